@@ -1,0 +1,161 @@
+package exec
+
+import (
+	"archive/tar"
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/cavaliergopher/cpio"
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
+)
+
+// member is one entry of an archive.
+type member struct {
+	name string
+	mode fs.FileMode
+	size int64
+	// target is set for a symbolic link, and for a hard link, whose mode is that of a file.
+	target string
+	body   io.Reader
+}
+
+var errNotArchive = errors.New("not a .tgz, .deb or .rpm file")
+
+// walkArchive visits the files of a tarball, a Debian package or an RPM, told apart by content.
+func walkArchive(source io.Reader, visit func(member) error) error {
+	reader := bufio.NewReader(source)
+	walk := walkTar
+	var payload io.Reader = reader
+	var err error
+	switch magic, _ := reader.Peek(8); {
+	case string(magic) == "!<arch>\n":
+		payload, err = debPayload(reader)
+	case bytes.HasPrefix(magic, []byte("\xed\xab\xee\xdb")):
+		walk, err = walkCpio, skipRPMHeaders(reader)
+	}
+	if err != nil {
+		return err
+	}
+	plain, err := decompress(bufio.NewReader(payload))
+	if err != nil {
+		return err
+	}
+	defer plain.Close()
+	return walk(plain, visit)
+}
+
+func decompress(reader *bufio.Reader) (io.ReadCloser, error) {
+	switch magic, _ := reader.Peek(6); {
+	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		return gzip.NewReader(reader)
+	case bytes.HasPrefix(magic, []byte("\xfd7zXZ")):
+		plain, err := xz.NewReader(reader)
+		return io.NopCloser(plain), err
+	case bytes.HasPrefix(magic, []byte("\x28\xb5\x2f\xfd")):
+		plain, err := zstd.NewReader(reader, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(256<<20))
+		if err != nil {
+			return nil, err
+		}
+		return plain.IOReadCloser(), nil
+	}
+	return nil, errNotArchive
+}
+
+// debPayload finds data.tar.* in the ar container.
+func debPayload(reader *bufio.Reader) (io.Reader, error) {
+	skip := int64(len("!<arch>\n"))
+	for {
+		var header [60]byte
+		if _, err := io.CopyN(io.Discard, reader, skip); err != nil {
+			return nil, errNotArchive
+		}
+		if _, err := io.ReadFull(reader, header[:]); err != nil {
+			return nil, errNotArchive
+		}
+		size, err := strconv.ParseInt(strings.TrimSpace(string(header[48:58])), 10, 64)
+		if err != nil || size < 0 {
+			return nil, errNotArchive
+		}
+		if bytes.HasPrefix(header[:], []byte("data.tar")) {
+			return io.LimitReader(reader, size), nil
+		}
+		skip = size + size%2
+	}
+}
+
+// skipRPMHeaders passes the lead, the signature (padded to 8 bytes) and the header.
+func skipRPMHeaders(reader *bufio.Reader) error {
+	const leadSize, indexEntrySize = 96, 16
+	if _, err := reader.Discard(leadSize); err != nil {
+		return errNotArchive
+	}
+	for _, alignment := range []int64{8, 1} {
+		var intro struct{ Magic, _, Entries, Size uint32 }
+		if binary.Read(reader, binary.BigEndian, &intro) != nil || intro.Magic != 0x8eade801 {
+			return errNotArchive
+		}
+		length := int64(intro.Entries)*indexEntrySize + int64(intro.Size)
+		if _, err := io.CopyN(io.Discard, reader, (length+alignment-1)/alignment*alignment); err != nil {
+			return errNotArchive
+		}
+	}
+	return nil
+}
+
+func walkTar(source io.Reader, visit func(member) error) error {
+	reader := tar.NewReader(source)
+	return walkMembers(visit, func() (member, error) {
+		header, err := reader.Next()
+		if err != nil {
+			return member{}, err
+		}
+		return member{header.Name, header.FileInfo().Mode(), header.Size, header.Linkname, reader}, nil
+	})
+}
+
+func walkCpio(source io.Reader, visit func(member) error) error {
+	reader := cpio.NewReader(source)
+	return walkMembers(visit, func() (member, error) {
+		header, err := reader.Next()
+		if err != nil {
+			return member{}, err
+		}
+		return member{strings.TrimPrefix(header.Name, "/"), header.FileInfo().Mode(), header.Size, header.Linkname, reader}, nil
+	})
+}
+
+// Limits for archives, far above NVIDIA's largest driver bundle.
+const (
+	MaxArchiveEntries = 100_000
+	MaxUnpackedSize   = 8 << 30
+)
+
+func walkMembers(visit func(member) error, next func() (member, error)) error {
+	var total int64
+	for range MaxArchiveEntries + 1 {
+		m, err := next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return fmt.Errorf("the archive is damaged: %w", err)
+		}
+		if m.size < 0 || m.size > MaxUnpackedSize-total {
+			return fmt.Errorf("the archive unpacks to more than the limit of %s", Size(MaxUnpackedSize))
+		}
+		total += m.size
+		if err := visit(m); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("the archive has more than the limit of %d entries", MaxArchiveEntries)
+}

@@ -1,0 +1,116 @@
+package exec
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"time"
+)
+
+// Change is one line of a plan. The same value is previewed, run, logged and journalled.
+type Change struct {
+	Title string
+	// Host is empty for this host.
+	Host string
+	Op   Op
+	// Cuts names the interfaces that the change can take down.
+	Cuts []string
+	// Note is what the user should know before agreeing.
+	Note string
+	// Confirm is a word to be typed before the plan runs.
+	Confirm string
+	// Insist asks for that word on a terminal even under --yes.
+	Insist bool
+	// Check is the step's own reading of the output. Without one, any failure stops the plan.
+	Check func(Output) error
+	Until *Wait
+	// Saves are the values that the change replaces, for the journal.
+	Saves []Value
+	// Permanent says what undo will not take back.
+	Permanent string
+	// Passive changes, such as a measurement, leave the configuration as it is.
+	Passive bool
+}
+
+// Wait is a bounded wait after a change.
+type Wait struct {
+	For   string
+	Limit time.Duration
+	Done  func(context.Context) bool
+	// Optional waits leave the verdict to the next probe.
+	Optional bool
+}
+
+// Shell is the change as a line to paste on this host.
+func (c Change) Shell() string { return onHost(c.Host, c.Op.Shell()) }
+
+func onHost(host, line string) string {
+	if host == "" {
+		return line
+	}
+	return Quote("ssh", host, line)
+}
+
+// Plan is an action as a list of changes.
+type Plan []Change
+
+// Shell lists the lines to paste.
+func (p Plan) Shell() []string {
+	lines := make([]string, len(p))
+	for i, change := range p {
+		lines[i] = change.Shell()
+	}
+	return lines
+}
+
+// Do is a plan of one command.
+func Do(title string, argv ...string) Plan { return Plan{{Title: title, Op: Run(argv...)}} }
+
+// On assigns every change to a host.
+func (p Plan) On(host string) Plan {
+	for i := range p {
+		p[i].Host = host
+	}
+	return p
+}
+
+// Alters reports whether the plan changes any configuration.
+func (p Plan) Alters() bool {
+	for _, change := range p {
+		if !change.Passive {
+			return true
+		}
+	}
+	return false
+}
+
+// Content reads a file; it is nil where there is none.
+func (v View) Content(file string) (*Blob, error) {
+	data, err := v.Bytes(file, MaxFileSize)
+	if Missing(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", file, err)
+	}
+	return &data, nil
+}
+
+// PlanFile plans a file's content. The plan is empty when the file is already so.
+func (v View) PlanFile(file, content string, mode fs.FileMode) (Plan, error) {
+	before, err := v.Content(file)
+	if err != nil || (before != nil && string(*before) == content) {
+		return nil, err
+	}
+	op := WriteFile{Path: file, Content: Blob(content), Mode: mode, Before: before}
+	return Plan{{Title: "write " + file, Host: v.Name(), Op: op}}, nil
+}
+
+// PlanRemoval plans a file's absence.
+func (v View) PlanRemoval(file string) (Plan, error) {
+	before, err := v.Content(file)
+	if before == nil {
+		return nil, err
+	}
+	return Plan{{Title: "remove " + file, Host: v.Name(), Op: RemoveFile{Path: file, Before: before}}}, nil
+}

@@ -1,0 +1,136 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"time"
+)
+
+// Entry is what one action of one step replaced on one host. Each is a file, so damage to one spares the rest.
+type Entry struct {
+	ID   int    `json:"id"`
+	Step string `json:"step"`
+	// Time is the same on both hosts for one action.
+	Time      time.Time   `json:"time"`
+	BootID    string      `json:"boot_id"`
+	Titles    []string    `json:"titles"`
+	Files     []SavedFile `json:"files,omitempty"`
+	Values    []Value     `json:"values,omitempty"`
+	Permanent []string    `json:"permanent,omitempty"`
+	Undone    bool        `json:"undone,omitempty"`
+}
+
+// SavedFile is a file before and after; nil is no file.
+type SavedFile struct {
+	Path    string      `json:"path"`
+	Old     *Blob       `json:"old"`
+	New     *Blob       `json:"new"`
+	Mode    fs.FileMode `json:"mode,omitempty"`
+	MadeDir bool        `json:"made_dir,omitempty"`
+}
+
+// Value is a setting before and after. Its step gives Subject (a port, a card, a unit) and Key their meaning.
+type Value struct {
+	Subject string `json:"subject"`
+	Key     string `json:"key"`
+	Old     string `json:"old"`
+	New     string `json:"new"`
+}
+
+func (e *Entry) addFile(file SavedFile) {
+	if i := slices.IndexFunc(e.Files, func(f SavedFile) bool { return f.Path == file.Path }); i >= 0 {
+		e.Files[i].New = file.New
+		return
+	}
+	e.Files = append(e.Files, file)
+}
+
+func (e *Entry) addValue(value Value) {
+	if i := slices.IndexFunc(e.Values, func(v Value) bool { return v.Subject == value.Subject && v.Key == value.Key }); i >= 0 {
+		e.Values[i].New = value.New
+		return
+	}
+	e.Values = append(e.Values, value)
+}
+
+// Value finds a saved value.
+func (e Entry) Value(subject, key string) (Value, bool) {
+	for _, value := range e.Values {
+		if value.Subject == subject && value.Key == key {
+			return value, true
+		}
+	}
+	return Value{}, false
+}
+
+// Reversible reports whether the entry holds anything to put back.
+func (e Entry) Reversible() bool { return len(e.Files)+len(e.Values) > 0 }
+
+func entryName(id int) string { return fmt.Sprintf("journal/%06d.json", id) }
+
+func entryIDs(view View) []int {
+	var ids []int
+	for _, file := range view.Glob(StateDir + "/journal/*.json") {
+		var id int
+		if _, err := fmt.Sscanf(path.Base(file), "%d.json", &id); err == nil {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// NextEntryID is the id that the next entry will get.
+func NextEntryID(view View) int { return slices.Max(append(entryIDs(view), 0)) + 1 }
+
+// SaveEntry stores an entry. Only root may read it, since it holds copies of files.
+func SaveEntry(ctx context.Context, machine Machine, entry Entry) error {
+	return Save(ctx, machine, entryName(entry.ID), entry, 0o600)
+}
+
+// Journal returns the entries that can be read, newest first, and an error for those that cannot.
+func Journal(view View) ([]Entry, error) {
+	var entries []Entry
+	var problems []error
+	for _, id := range slices.Backward(entryIDs(view)) {
+		entry, err := Load[Entry](view, entryName(id))
+		if err != nil {
+			problems = append(problems, err)
+			continue
+		}
+		entries = append(entries, entry)
+	}
+	return entries, errors.Join(problems...)
+}
+
+// DamagedAfter reports an entry newer than id that cannot be read.
+func DamagedAfter(view View, id int) bool {
+	return slices.ContainsFunc(entryIDs(view), func(other int) bool {
+		_, err := Load[Entry](view, entryName(other))
+		return other > id && err != nil
+	})
+}
+
+// PlanRestore plans the return of an entry's files. It also names those that were edited since, and leaves them out.
+func PlanRestore(view View, entry Entry) (plan Plan, edited []string, err error) {
+	for _, file := range slices.Backward(entry.Files) {
+		now, err := view.Content(file.Path)
+		if err != nil {
+			return nil, nil, err
+		}
+		switch {
+		case sameContent(now, file.Old):
+		case !sameContent(now, file.New):
+			edited = append(edited, file.Path)
+		case file.Old == nil:
+			plan = append(plan, Change{Title: "remove " + file.Path, Op: RemoveFile{Path: file.Path, Before: now, AndDir: file.MadeDir}})
+		default:
+			plan = append(plan, Change{Title: "restore " + file.Path, Op: WriteFile{Path: file.Path, Content: *file.Old, Mode: file.Mode, Before: now}})
+		}
+	}
+	return plan.On(view.Name()), edited, nil
+}

@@ -1,0 +1,192 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	osexec "os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	defaultCommandTimeout = 2 * time.Minute
+	// stopGrace is the time between SIGTERM and SIGKILL.
+	stopGrace = 3 * time.Second
+)
+
+// searchPath adds the sbin folders, which users lack and package managers need.
+func searchPath() string {
+	return os.Getenv("PATH") + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+}
+
+func findProgram(name string) (string, error) {
+	candidates := []string{name}
+	if !filepath.IsAbs(name) {
+		candidates = nil
+		for _, dir := range filepath.SplitList(searchPath()) {
+			if filepath.IsAbs(dir) {
+				candidates = append(candidates, filepath.Join(dir, name))
+			}
+		}
+	}
+	for _, file := range candidates {
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			return file, nil
+		}
+	}
+	return "", &Failure{Kind: Fail(fs.ErrNotExist).Kind, Message: name + " is not installed"}
+}
+
+// prepare makes a process in a session of its own, so that it can neither ask the terminal nor be hit by Ctrl+C.
+func prepare(ctx context.Context, command Command) (*osexec.Cmd, error) {
+	if len(command.Argv) == 0 {
+		return nil, errors.New("an empty command")
+	}
+	program, err := findProgram(command.Argv[0])
+	if err != nil {
+		return nil, err
+	}
+	cmd := osexec.CommandContext(ctx, program, command.Argv[1:]...)
+	cmd.Env = append(append(os.Environ(), "LC_ALL=C", "PATH="+searchPath()), command.Env...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return unix.Kill(-cmd.Process.Pid, unix.SIGTERM) }
+	cmd.WaitDelay = stopGrace
+	return cmd, nil
+}
+
+func runCommand(ctx context.Context, command Command, sink Sink) Output {
+	if command.Steady {
+		ctx = context.WithoutCancel(ctx)
+	}
+	if command.Timeout == 0 {
+		command.Timeout = defaultCommandTimeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, command.Timeout)
+	defer cancel()
+	cmd, err := prepare(ctx, command)
+	if err != nil {
+		return Output{Err: Fail(err)}
+	}
+	if command.Stdin != nil {
+		// A file, not a pipe: some tools open /dev/stdin and seek in it.
+		stdin, err := memoryFile(command.Stdin)
+		if err != nil {
+			return Output{Err: Fail(err)}
+		}
+		defer stdin.Close()
+		cmd.Stdin = stdin
+	}
+	collector := &Collector{Sink: sink}
+	if command.Steady {
+		err = runDetachedFromOutput(cmd, collector)
+	} else {
+		err = runTied(cmd, collector)
+	}
+	output := outputOf(err)
+	output.TimedOut = err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded)
+	output.Text = collector.Finish()
+	return output
+}
+
+// runTied runs a process that dies with this one, and leaves no child behind.
+func runTied(cmd *osexec.Cmd, out io.Writer) error {
+	// The death signal follows the thread that started the process.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	cmd.SysProcAttr.Pdeathsig = unix.SIGKILL
+	cmd.Stdout, cmd.Stderr = out, out
+	err := cmd.Run()
+	if err != nil && cmd.Process != nil {
+		_ = unix.Kill(-cmd.Process.Pid, unix.SIGKILL) // usually none is left
+	}
+	if errors.Is(err, osexec.ErrWaitDelay) {
+		return nil // it succeeded, and only a child held the pipe
+	}
+	return err
+}
+
+// runDetachedFromOutput gives the process a file to write to: a pipe would kill it if this process died.
+func runDetachedFromOutput(cmd *osexec.Cmd, out io.Writer) error {
+	file, err := memoryFile(nil)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	cmd.Stdout, cmd.Stderr = file, file
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	return followUntilExit(cmd, file, func(data []byte, end int64) {
+		_, _ = out.Write(data)
+		// Give back the memory of what has been read.
+		_ = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, end)
+	})
+}
+
+func followUntilExit(cmd *osexec.Cmd, file *os.File, consume func(data []byte, end int64)) error {
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	tail := fileTail{file: file}
+	for {
+		select {
+		case err := <-exited:
+			tail.drain(consume)
+			return err
+		case <-time.After(tailInterval):
+			tail.drain(consume)
+		}
+	}
+}
+
+const tailInterval = 50 * time.Millisecond
+
+// fileTail reads a file that another process is appending to.
+type fileTail struct {
+	file   *os.File
+	offset int64
+	buffer [32 << 10]byte
+}
+
+func (t *fileTail) drain(consume func(data []byte, end int64)) {
+	for {
+		n, _ := t.file.ReadAt(t.buffer[:], t.offset) // the end of the file is no error here
+		if n == 0 {
+			return
+		}
+		t.offset += int64(n)
+		consume(t.buffer[:n], t.offset)
+	}
+}
+
+func memoryFile(content []byte) (*os.File, error) {
+	fd, err := unix.MemfdCreate("ibwizard", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, fmt.Errorf("make a file in memory: %w", err)
+	}
+	file := os.NewFile(uintptr(fd), "memory")
+	if _, err := file.WriteAt(content, 0); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func outputOf(err error) Output {
+	var exit *osexec.ExitError
+	if !errors.As(err, &exit) {
+		return Output{Err: Fail(err)}
+	}
+	output := Output{Exit: exit.ExitCode()}
+	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		output.Signal = strings.ToLower(status.Signal().String())
+	}
+	return output
+}

@@ -1,0 +1,63 @@
+package exec
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)?|[ -/]*[0-~])`)
+
+// Clean makes one line of foreign text safe to print: no escape sequences, controls or direction overrides.
+func Clean(line string) string {
+	if !strings.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return line
+	}
+	var clean strings.Builder
+	column := 0
+	for _, r := range escapeSequence.ReplaceAllString(strings.ToValidUTF8(line, "?"), "") {
+		switch {
+		case r == '\t':
+			width := 8 - column%8
+			clean.WriteString(strings.Repeat(" ", width))
+			column += width
+		case r == '\n':
+			clean.WriteByte(' ')
+			column++
+		case !unicode.IsControl(r) && !unicode.Is(unicode.Bidi_Control, r):
+			clean.WriteRune(r)
+			column++
+		}
+	}
+	return clean.String()
+}
+
+// CleanLines is Clean for text that keeps its line breaks.
+func CleanLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Clean(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// MatchLines answers a ReadMatches request from a file's text.
+func MatchLines(text, pattern string) ([]string, error) {
+	wanted, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, err
+	}
+	var found []string
+	for i, line := range strings.Split(text, "\n") {
+		if wanted.MatchString(line) {
+			found = append(found, strconv.Itoa(i+1)+":"+line)
+		}
+	}
+	return found, nil
+}
+
+// Quote writes words so that a POSIX shell reads them back unchanged.
+func Quote(words ...string) string { return shellescape.QuoteCommand(words) }

@@ -1,0 +1,172 @@
+package probe
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"ibwizard/exec"
+)
+
+// ToolsDir holds firmware tools that were unpacked for cards which the system's own do not serve.
+const ToolsDir = exec.StateDir + "/tools"
+
+// Toolset is one installation of NVIDIA's MFT or of the open mstflint. A tool that it lacks is empty.
+type Toolset struct {
+	// Suite is "mft" or "mstflint".
+	Suite                      string
+	Version                    Version
+	Flint, Config, Link, Reset string
+	// Dir is set for a private copy under ToolsDir.
+	Dir string
+	// Broken says why the tools do not start.
+	Broken string
+}
+
+var (
+	toolVersion    = regexp.MustCompile(`\b(mft|mstflint) (\d+\.\d+\.\d+(?:-\d+)?)`)
+	missingLibrary = regexp.MustCompile(`error while loading shared libraries: ([\w.+-]+):`)
+)
+
+// ParseToolVersion reads the output of --version. The first number in it can be a script's own.
+func ParseToolVersion(text string) (suite string, version Version) {
+	if match := toolVersion.FindStringSubmatch(text); match != nil {
+		return match[1], Version(match[2])
+	}
+	return "", ""
+}
+
+// MissingLibrary names the shared library for want of which the tools do not start.
+func (t Toolset) MissingLibrary() string {
+	if match := missingLibrary.FindStringSubmatch(t.Broken); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func (t Toolset) String() string {
+	name := strings.Replace(t.Suite, "mft", "MFT", 1) + " " + string(t.Version)
+	if t.Dir != "" {
+		return name + " (private copy)"
+	}
+	return name
+}
+
+// TooNew reports a release that has dropped the model. Some of those crash on it.
+func (t Toolset) TooNew(model Model) bool {
+	return model.NewestTools != "" && t.Version.Compare(Version(model.NewestTools)) > 0
+}
+
+// Fits reports whether the tools serve a model.
+func (t Toolset) Fits(model Model) bool {
+	return t.Broken == "" && !t.TooNew(model) && t.Version.Compare(Version(model.OldestTools)) >= 0
+}
+
+// Toolsets lists the system's tools, then the private ones. The error says that the host could not tell.
+func (h *Host) Toolsets() ([]Toolset, error) {
+	if _, err := h.Program("mstflint"); err != nil && !exec.Missing(err) {
+		return nil, err
+	}
+	return Fact(h, "toolsets", func() []Toolset {
+		var found []Toolset
+		for _, dir := range append([]string{""}, h.Glob(ToolsDir+"/[^.]*")...) {
+			for _, names := range [][4]string{
+				{"mstflint", "mstconfig", "mstlink", "mstfwreset"},
+				{"flint", "mlxconfig", "mlxlink", "mlxfwreset"},
+			} {
+				if tools, ok := h.readToolset(dir, names); ok {
+					found = append(found, tools)
+				}
+			}
+		}
+		return found
+	}), nil
+}
+
+func (h *Host) readToolset(dir string, names [4]string) (Toolset, bool) {
+	find := func(name string) string {
+		candidates := []string{name}
+		if dir != "" {
+			// Where MFT has a wrapper script, that looks for the real program in /usr/bin.
+			candidates = []string{path.Join(dir, "usr/bin", name+"_ext"), path.Join(dir, "usr/bin", name)}
+		}
+		for _, candidate := range candidates {
+			if h.Has(candidate) {
+				return candidate
+			}
+		}
+		return ""
+	}
+	tools := Toolset{Dir: dir, Flint: find(names[0]), Config: find(names[1]), Link: find(names[2]), Reset: find(names[3])}
+	if tools.Flint == "" || tools.Config == "" {
+		return tools, false
+	}
+	// Of the two, this one needs more libraries.
+	output := h.Query(exec.Run(tools.Config, "--version"))
+	if tools.Suite, tools.Version = ParseToolVersion(output.Text); tools.Version == "" {
+		tools.Suite, tools.Broken = names[0], "it prints no version"
+		if err := output.Failed(); err != nil {
+			tools.Broken = err.Error()
+		}
+	}
+	return tools, true
+}
+
+// Tools returns the first toolset that fits the card.
+func (c *Card) Tools() (Toolset, bool) {
+	all, _ := c.Host.Toolsets()
+	for _, tools := range all {
+		if tools.Fits(c.Model) {
+			return tools, true
+		}
+	}
+	return Toolset{}, false
+}
+
+// ToolDevice is the name by which a tool reaches the card: MFT's own where its modules are loaded, else the PCI address.
+func (c *Card) ToolDevice(tools Toolset) string {
+	if tools.Suite == "mft" && tools.Dir == "" {
+		for _, node := range c.Host.MSTNodes() {
+			if node.PCI == c.PCI && strings.Contains(node.Path, "pciconf") {
+				return node.Path
+			}
+		}
+	}
+	return c.PCI
+}
+
+// MSTNode is a /dev/mst name, which holds no PCI address of its own.
+type MSTNode struct{ Path, PCI string }
+
+// MSTNodes is empty unless `mst start` has been run.
+func (h *Host) MSTNodes() []MSTNode {
+	if len(h.Glob("/dev/mst/*")) == 0 {
+		return nil
+	}
+	return ParseMSTStatus(h.Query(exec.Run("mst", "status")).Text)
+}
+
+var mstNode = regexp.MustCompile(`(/dev/mst/[\w.]+)\s[^/]*?domain:bus:dev\.fn=([0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7])`)
+
+// ParseMSTStatus reads `mst status`.
+func ParseMSTStatus(text string) []MSTNode {
+	var nodes []MSTNode
+	for _, match := range mstNode.FindAllStringSubmatch(text, -1) {
+		nodes = append(nodes, MSTNode{match[1], match[2]})
+	}
+	return nodes
+}
+
+// Lockdown names the kernel's lockdown mode; empty if there is none.
+func (h *Host) Lockdown() string {
+	_, rest, _ := strings.Cut(h.Value("/sys/kernel/security/lockdown"), "[")
+	if mode, _, _ := strings.Cut(rest, "]"); mode != "none" {
+		return mode
+	}
+	return ""
+}
+
+// LockedOut reports that lockdown keeps the tools off the card: it is on, and no access module is loaded.
+func (c *Card) LockedOut() bool {
+	return c.Host.Lockdown() != "" && len(c.Host.MSTNodes()) == 0 && len(c.Host.Glob("/dev/"+c.PCI+"_mst*")) == 0
+}

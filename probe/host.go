@@ -1,0 +1,59 @@
+// Package probe turns what a machine shows into typed facts. It neither judges nor changes.
+package probe
+
+import (
+	"sync"
+
+	"ibwizard/exec"
+)
+
+// Host is one machine during one pass. Each fact is read when first wanted, and once.
+type Host struct {
+	exec.View
+	facts sync.Map
+}
+
+// NewHost starts a pass over a machine.
+func NewHost(view exec.View) *Host { return &Host{View: view} }
+
+// Again starts a new pass, to see what has changed.
+func (h *Host) Again() *Host { return NewHost(h.Anew()) }
+
+// Label names the host in a sentence.
+func (h *Host) Label() string {
+	if h.Name() == "" {
+		return "this host"
+	}
+	return h.Name()
+}
+
+// Fact computes a value once per pass, however many steps ask for it at the same time.
+func Fact[T any](h *Host, key string, read func() T) T {
+	once, _ := h.facts.LoadOrStore(key, sync.OnceValue(read))
+	return once.(func() T)()
+}
+
+// Each maps items side by side, keeping their order. A panic in one resumes in the caller.
+func Each[T, R any](items []T, read func(T) R) []R {
+	const atOnce = 16
+	results, panics := make([]R, len(items)), make([]any, len(items))
+	slots := make(chan struct{}, atOnce)
+	var group sync.WaitGroup
+	for i, item := range items {
+		slots <- struct{}{}
+		group.Go(func() {
+			defer func() {
+				panics[i] = recover()
+				<-slots
+			}()
+			results[i] = read(item)
+		})
+	}
+	group.Wait()
+	for _, value := range panics {
+		if value != nil {
+			panic(value)
+		}
+	}
+	return results
+}

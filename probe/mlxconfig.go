@@ -1,0 +1,95 @@
+package probe
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"ibwizard/exec"
+)
+
+var settingRow = regexp.MustCompile(`^\s*\*?\s*(?:RO\s*)?([A-Z][A-Z0-9_]{3,})((?:\s+(?:\w+\(\d+\)|\d+|N/A))+)\s*$`)
+
+// ParseSettings reads mlxconfig's table: each setting's last column, which is the next boot's value or the new one.
+func ParseSettings(text string) map[string]int {
+	settings := map[string]int{}
+	for line := range strings.Lines(text) {
+		row := settingRow.FindStringSubmatch(line)
+		if row == nil {
+			continue
+		}
+		columns := strings.Fields(row[2])
+		last := columns[len(columns)-1]
+		if number, err := strconv.Atoi(strings.TrimSuffix(last[strings.IndexByte(last, '(')+1:], ")")); err == nil {
+			settings[row[1]] = number
+		}
+	}
+	return settings
+}
+
+var modeNumbers = map[Mode]int{ModeIB: 1, ModeEth: 2, ModeAuto: 3}
+
+// LinkTypeSetting is the argument that makes mlxconfig store a port's mode.
+func LinkTypeSetting(port *Port, mode Mode) string {
+	return linkTypeName(port) + "=" + strconv.Itoa(modeNumbers[mode])
+}
+
+func linkTypeName(port *Port) string { return "LINK_TYPE_P" + strconv.Itoa(port.Cage) }
+
+// settings asks by name, which is several times faster than a whole table.
+func (c *Card) settings(names ...string) (map[string]int, error) {
+	tools, err := c.Access()
+	if err != nil {
+		return nil, err
+	}
+	output := c.onCard(append([]string{tools.Config, "-d", c.ToolDevice(tools), "query"}, names...)...)
+	// A usable table can come with a failure for some other row.
+	if settings := ParseSettings(output.Text); len(settings) > 0 {
+		return settings, nil
+	}
+	if err := ToolError(output); err != nil {
+		return nil, err
+	}
+	return nil, ErrNoSetting
+}
+
+// StoredMode is the mode that the card will start in. ErrNoSetting means that its firmware has only one.
+func (p *Port) StoredMode() (Mode, error) {
+	var names []string
+	for _, port := range p.Card.Ports {
+		names = append(names, linkTypeName(port))
+	}
+	settings, err := p.Card.settings(names...)
+	if errors.Is(err, ErrNoSetting) && len(names) > 1 { // perhaps only the other port lacks it
+		settings, err = p.Card.settings(linkTypeName(p))
+	}
+	for mode, number := range modeNumbers {
+		if settings[linkTypeName(p)] == number {
+			return mode, nil
+		}
+	}
+	if err == nil {
+		err = ErrNoSetting
+	}
+	return "", err
+}
+
+// EmbeddedCPU reads a BlueField's INTERNAL_CPU_MODEL: true where its Arm cores own the ports.
+func (c *Card) EmbeddedCPU() (bool, error) {
+	const name = "INTERNAL_CPU_MODEL"
+	settings, err := c.settings(name)
+	return settings[name] == 1, err
+}
+
+var pciResetLevel = regexp.MustCompile(`(?m)^3: Driver restart and PCI reset\s+-Supported`)
+
+// CanReset reports whether mlxfwreset can restart the card alone, which saves a reboot.
+func (c *Card) CanReset() bool {
+	tools, err := c.Access()
+	// On a BlueField the reset takes the Arm cores' system with it.
+	if err != nil || c.Model.Family != Mlx5 || c.Model.DPU || tools.Reset == "" {
+		return false
+	}
+	return pciResetLevel.MatchString(exec.CleanLines(c.onCard(tools.Reset, "-d", c.ToolDevice(tools), "query").Text))
+}

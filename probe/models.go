@@ -1,0 +1,86 @@
+package probe
+
+import "slices"
+
+// Family is the kernel driver that serves a chip.
+type Family string
+
+// The driver families.
+const (
+	Mlx4 Family = "mlx4"
+	Mlx5 Family = "mlx5"
+)
+
+// Core is the module that binds to the PCI function.
+func (f Family) Core() string { return string(f) + "_core" }
+
+// RDMA is the module that makes the RDMA device.
+func (f Family) RDMA() string { return string(f) + "_ib" }
+
+// Model is one chip generation.
+type Model struct {
+	Name   string
+	Family Family
+	// IDs are the PCI device ids in service; RecoveryIDs are shown instead when the flash holds no firmware.
+	IDs, RecoveryIDs []uint16
+	// FirmwareMajor starts every firmware version for the chip; 0 if it is not known.
+	FirmwareMajor int
+	// LastFirmware is the final release of a discontinued line.
+	LastFirmware string
+	// OldestTools and NewestTools bound the MFT or mstflint releases that serve it; empty is no bound.
+	OldestTools, NewestTools string
+	// NewestOFED is the last line of NVIDIA's driver stack with a driver for it.
+	NewestOFED string
+
+	EthernetOnly, InfiniBandOnly bool
+	// SharedFunction chips have both ports on one PCI function.
+	SharedFunction bool
+	DPU, Virtual   bool
+}
+
+// Models is the card table.
+var Models = []Model{
+	{Name: "ConnectX-2", Family: Mlx4, IDs: []uint16{0x6340, 0x634a, 0x6732, 0x673c, 0x6746, 0x6778}, RecoveryIDs: []uint16{0x191},
+		FirmwareMajor: 2, NewestTools: "3.8", NewestOFED: "4.9", SharedFunction: true},
+	{Name: "ConnectX-2 EN", Family: Mlx4, IDs: []uint16{0x6368, 0x6372, 0x6750, 0x675a, 0x6764, 0x676e},
+		FirmwareMajor: 2, NewestTools: "3.8", NewestOFED: "4.9", SharedFunction: true, EthernetOnly: true},
+	{Name: "ConnectX-3", Family: Mlx4, IDs: []uint16{0x1003}, RecoveryIDs: []uint16{0x1f6},
+		FirmwareMajor: 2, LastFirmware: "2.42.5000", NewestTools: "4.25", NewestOFED: "5.0", SharedFunction: true},
+	{Name: "ConnectX-3 Pro", Family: Mlx4, IDs: []uint16{0x1007}, RecoveryIDs: []uint16{0x1f8},
+		FirmwareMajor: 2, LastFirmware: "2.42.5000", NewestTools: "4.25", NewestOFED: "5.0", SharedFunction: true},
+	{Name: "Connect-IB", Family: Mlx5, IDs: []uint16{0x1011}, RecoveryIDs: []uint16{0x1ff},
+		NewestOFED: "5.0", SharedFunction: true, InfiniBandOnly: true},
+	{Name: "ConnectX-4", Family: Mlx5, IDs: []uint16{0x1013}, RecoveryIDs: []uint16{0x209}, FirmwareMajor: 12},
+	{Name: "ConnectX-4 Lx", Family: Mlx5, IDs: []uint16{0x1015}, RecoveryIDs: []uint16{0x20b}, FirmwareMajor: 14, EthernetOnly: true},
+	{Name: "ConnectX-5", Family: Mlx5, IDs: []uint16{0x1017}, RecoveryIDs: []uint16{0x20d}, FirmwareMajor: 16},
+	{Name: "ConnectX-5 Ex", Family: Mlx5, IDs: []uint16{0x1019}, FirmwareMajor: 16},
+	{Name: "ConnectX-6", Family: Mlx5, IDs: []uint16{0x101b}, RecoveryIDs: []uint16{0x20f, 0x210}, FirmwareMajor: 20, OldestTools: "4.12"},
+	{Name: "ConnectX-6 Dx", Family: Mlx5, IDs: []uint16{0x101d}, RecoveryIDs: []uint16{0x212, 0x213},
+		FirmwareMajor: 22, OldestTools: "4.14", EthernetOnly: true},
+	{Name: "ConnectX-6 Lx", Family: Mlx5, IDs: []uint16{0x101f}, RecoveryIDs: []uint16{0x216, 0x217},
+		FirmwareMajor: 26, OldestTools: "4.16", EthernetOnly: true},
+	{Name: "ConnectX-7", Family: Mlx5, IDs: []uint16{0x1021}, RecoveryIDs: []uint16{0x218, 0x219}, FirmwareMajor: 28, OldestTools: "4.21"},
+	{Name: "ConnectX-8", Family: Mlx5, IDs: []uint16{0x1023}, RecoveryIDs: []uint16{0x21e, 0x21f}, FirmwareMajor: 40, OldestTools: "4.31"},
+	{Name: "BlueField", Family: Mlx5, IDs: []uint16{0xa2d2}, RecoveryIDs: []uint16{0x211}, FirmwareMajor: 18, DPU: true},
+	{Name: "BlueField-2", Family: Mlx5, IDs: []uint16{0xa2d6}, RecoveryIDs: []uint16{0x214, 0x215},
+		FirmwareMajor: 24, OldestTools: "4.16", DPU: true},
+	{Name: "BlueField-3", Family: Mlx5, IDs: []uint16{0xa2dc, 0xa2d9}, RecoveryIDs: []uint16{0x21c, 0x21d},
+		FirmwareMajor: 32, OldestTools: "4.24", DPU: true},
+	{Name: "ConnectX-2/3 virtual function", Family: Mlx4, IDs: []uint16{0x1002, 0x1004}, SharedFunction: true, Virtual: true},
+	{Name: "ConnectX virtual function", Family: Mlx5, IDs: []uint16{0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e, 0xa2d3}, Virtual: true},
+}
+
+// ModelOf looks a PCI device id up. Bridges, switches and management functions are not in the table.
+func ModelOf(id uint16) (model Model, recovery, known bool) {
+	for _, model := range Models {
+		if recovery := slices.Contains(model.RecoveryIDs, id); recovery || slices.Contains(model.IDs, id) {
+			return model, recovery, true
+		}
+	}
+	return Model{}, false, false
+}
+
+// unlistedModel stands for a chip that is not in the table, but that a ConnectX driver has taken.
+func unlistedModel(family Family) Model {
+	return Model{Name: "ConnectX (" + string(family) + ")", Family: family, SharedFunction: family == Mlx4}
+}

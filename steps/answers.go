@@ -1,0 +1,206 @@
+package steps
+
+import (
+	"errors"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+)
+
+// Answers maps an option to its values. One about a port is written PORT=VALUE.
+// An option with no value was asked, and left open.
+type Answers map[string][]string
+
+// Value returns the last value of an option that is not about ports.
+func (a Answers) Value(option string) string {
+	if values := a[option]; len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
+
+// Int is 0 where there is no answer.
+func (a Answers) Int(option string) int {
+	number, _ := strconv.Atoi(a.Value(option)) // checked when it was parsed
+	return number
+}
+
+// Is reads a switch.
+func (a Answers) Is(option string) bool { return a.Value(option) == "true" }
+
+// Asked reports whether an option has been given or asked.
+func (a Answers) Asked(option string) bool {
+	_, asked := a[option]
+	return asked
+}
+
+// Bare returns the answer that names no port.
+func (a Answers) Bare(option string) string {
+	for _, value := range slices.Backward(a[option]) {
+		if !strings.Contains(value, "=") {
+			return value
+		}
+	}
+	return ""
+}
+
+// Own returns the answer that names a port.
+func (a Answers) Own(port probe.PortID, option string) (string, bool) {
+	for _, value := range slices.Backward(a[option]) {
+		if own, found := strings.CutPrefix(value, port.Qualified()+"="); found {
+			return own, true
+		}
+	}
+	return "", false
+}
+
+func (a Answers) mention(port probe.PortID) bool {
+	for option := range a {
+		if value, _ := a.Own(port, option); value != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// Over returns the answers of base, with every option that is given here replaced.
+func (a Answers) Over(base Answers) Answers {
+	merged := Answers{}
+	maps.Copy(merged, base)
+	maps.Copy(merged, a)
+	return merged
+}
+
+// Lasting leaves out what is never stored.
+func (a Answers) Lasting(options []Option) Answers {
+	lasting := Answers{}
+	for _, option := range options {
+		values := Where(a[option.Name], func(value string) bool { return value != "" && !strings.HasSuffix(value, "=") })
+		if !option.Transient && len(values) > 0 {
+			lasting[option.Name] = values
+		}
+	}
+	return lasting
+}
+
+// Clean parses one value as a person typed it. A relative path is taken from the place's Dir.
+func (o Option) Clean(text string, place exec.Self) (string, error) {
+	var port string
+	if o.Path {
+		text = cleanPath(text, place)
+	} else {
+		text = Tidy(text)
+	}
+	if name, value, found := strings.Cut(text, "="); found && o.PerPort {
+		port, text = strings.TrimSpace(name)+"=", strings.TrimSpace(value)
+	}
+	parse := o.Parse
+	if o.Argument == "" {
+		parse = parseSwitch
+	}
+	var err error
+	switch {
+	case text == "":
+		err = errors.New("the value is empty")
+	case strings.ContainsFunc(port+text, unicode.IsControl):
+		err = errors.New("the value holds a control character")
+	case parse != nil:
+		text, err = parse(text)
+	}
+	return port + text, err
+}
+
+func cleanPath(text string, place exec.Self) string {
+	text = strings.TrimSpace(text)
+	// Dragging a file into a terminal wraps its name in quotes.
+	if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') {
+		text = text[1:last]
+	}
+	text = strings.Replace(text, "～/", "~/", 1)
+	switch {
+	case text == "" || strings.Contains(text, "://"):
+		return text
+	case text == "~" || strings.HasPrefix(text, "~/"):
+		return path.Join(place.Home, text[1:])
+	case path.IsAbs(text):
+		return path.Clean(text)
+	}
+	return path.Join(place.Dir, text)
+}
+
+// CleanAnswers parses what was given as flags.
+func CleanAnswers(options []Option, raw Answers, place exec.Self) (Answers, error) {
+	clean := Answers{}
+	for _, option := range options {
+		for _, text := range raw[option.Name] {
+			if err := clean.add(option, text, place); err != nil {
+				return nil, BadInput("--%s: %v", option.Name, err)
+			}
+		}
+	}
+	return clean, nil
+}
+
+func (a Answers) add(option Option, text string, place exec.Self) error {
+	parts := []string{text}
+	if option.Repeats {
+		parts = strings.Split(Tidy(text), ",")
+	}
+	for _, part := range parts {
+		value, err := option.Clean(part, place)
+		if err != nil {
+			return err
+		}
+		if slices.Contains(a[option.Name], value) {
+			continue
+		}
+		if earlier := a.rival(option, value); earlier != "" {
+			return errors.New("both " + earlier + " and " + value + " were given")
+		}
+		a[option.Name] = append(a[option.Name], value)
+	}
+	return nil
+}
+
+// rival finds an earlier value that answers the same question.
+func (a Answers) rival(option Option, value string) string {
+	subject := func(value string) string { return value[:strings.IndexByte(value, '=')+1] }
+	for _, earlier := range a[option.Name] {
+		if !option.Repeats && (!option.PerPort || subject(earlier) == subject(value)) {
+			return earlier
+		}
+	}
+	return ""
+}
+
+// withLastingNames rewrites every name of a port as its id, since the other names change along the way.
+func (a Answers) withLastingNames(options []Option, hosts []*probe.Host) (Answers, error) {
+	resolved := a.Over(nil)
+	for _, option := range options {
+		if !a.Asked(option.Name) || (!option.PerPort && option.Name != OptionPort) {
+			continue
+		}
+		resolved[option.Name] = nil
+		for _, value := range a[option.Name] {
+			name, answer, named := strings.Cut(value, "=")
+			if option.PerPort && !named {
+				resolved[option.Name] = append(resolved[option.Name], value)
+				continue
+			}
+			ports, err := FindPorts(hosts, name)
+			if err != nil {
+				return nil, err
+			}
+			for _, port := range ports {
+				resolved[option.Name] = append(resolved[option.Name], strings.TrimSuffix(port.ID.Qualified()+"="+answer, "="))
+			}
+		}
+	}
+	return resolved, nil
+}

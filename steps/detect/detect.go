@@ -1,0 +1,111 @@
+// Package detect finds the cards and their ports, and sees that each has its driver.
+package detect
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+)
+
+// Step is the first of the checklist.
+type Step struct{}
+
+// Describe implements steps.Step.
+func (Step) Describe() steps.Description {
+	return steps.Description{
+		Name: steps.Detect, Title: "Cards", Purpose: "Finds the cards, and lets you choose the ports to work on.",
+		Findings: []*steps.Kind{noCard, notBound, driverFailed, driverMissing, passedThrough, inRecovery, pcieLimited, slotPowerLow},
+	}
+}
+
+// Probe implements steps.Step.
+func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
+	var result steps.Result
+	var cards []*probe.Card
+	for _, host := range env.Hosts {
+		inventory := host.Inventory()
+		cards = append(cards, inventory.Cards...)
+		if len(inventory.Cards) == 0 && inventory.Complete {
+			result.Find(noCard.OnHost(host, "no ConnectX card was found in %s", host.Label()).Saw("no PCI function of vendor 15b3 is a network card"))
+		}
+		for _, card := range inventory.Cards {
+			describe(env, card, &result)
+			if matters(env, card) {
+				judge(env, card, &result)
+			}
+		}
+		if len(inventory.Foreign) > 0 {
+			result.Detail("Other RDMA devices, left alone: %s.", strings.Join(inventory.Foreign, ", "))
+		}
+	}
+	result.Set(steps.OK, "%s", steps.CardTally(cards))
+	if len(cards) == 0 {
+		result.Set(steps.Unknown, "the list of PCI devices could not be read")
+	}
+	if len(env.Ports) > 0 {
+		result.Summary += "; working on " + steps.Labels(env.Ports)
+	}
+	if host := env.Hosts[0]; host.Has("lspci") {
+		lspci := exec.Run("lspci", "-d", "15b3:")
+		result.Output = func() steps.ToolOutput { return steps.ToolOutput{Command: lspci.Shell(), Text: host.Query(lspci).Text} }
+	}
+	return result
+}
+
+// matters leaves out the cards that --port has passed over.
+func matters(env steps.Env, card *probe.Card) bool {
+	return len(env.Answers[steps.OptionPort]) == 0 || slices.Contains(env.Cards(), card)
+}
+
+func describe(env steps.Env, card *probe.Card, result *steps.Result) {
+	facts := []string{card.Model.Name}
+	if pcie := card.PCIe(); pcie.Limited() {
+		facts = append(facts, fmt.Sprintf("%s (it can do %s)", pcie.Narrowest, pcie.Capable))
+	} else if pcie.Narrowest.Known() {
+		facts = append(facts, pcie.Narrowest.String())
+	}
+	for _, port := range card.Ports {
+		result.Pass(port, steps.RungCard, "%s", strings.Join(facts, ", "))
+		if port.Device != "" {
+			result.Pass(port, steps.RungDriver, "%s", strings.TrimPrefix(port.Function().Driver+", as "+port.Device, ", as "))
+		}
+	}
+	if card.HasPCI() && card.Functions[0].Driver != "" {
+		facts = append(facts, card.Functions[0].Driver)
+	}
+	if card.VirtualFunctions > 0 {
+		facts = append(facts, steps.Count(card.VirtualFunctions, "virtual function"))
+	}
+	result.Detail("%s: %s", card.Label(), strings.Join(facts, ", "))
+	for _, port := range card.Ports {
+		result.Detail("  %s%s", portLine(port), map[bool]string{true: ", chosen"}[env.Chosen(port)])
+	}
+}
+
+func portLine(port *probe.Port) string {
+	words := []string{port.Label(), port.Netdev, string(port.Layer), steps.PortState(port)}
+	return strings.Join(steps.Where(words, func(word string) bool { return word != "" }), " ")
+}
+
+// Ask implements steps.Step.
+func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
+	if !env.Requested || env.Answers.Asked(steps.OptionPort) || len(env.AllPorts()) < 2 || result.Has(notBound) {
+		return nil
+	}
+	question := &steps.Question{
+		Option: steps.OptionPort, Form: steps.ChooseMany, Recommended: true,
+		Title: "Which ports should be set up?", Help: "Space marks or unmarks a port.",
+	}
+	for _, port := range env.AllPorts() {
+		question.Choices = append(question.Choices, steps.Choice{Value: port.ID.Qualified(), Label: portLine(port)})
+		if env.Chosen(port) {
+			question.Default = append(question.Default, port.ID.Qualified())
+		}
+	}
+	return question
+}

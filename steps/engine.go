@@ -1,0 +1,209 @@
+package steps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+)
+
+// Numbered is how many steps have a number. Later ones go by name.
+const Numbered = 8
+
+// Engine is the state machine behind the wizard and every command. It does one thing at a time.
+type Engine struct {
+	Steps []Step
+	UI    UI
+	Log   *exec.Log
+	// Dial reaches a peer.
+	Dial func(ctx context.Context, target string) (exec.Machine, error)
+	// Yes takes the recommended answers. Terminal means that a person can type.
+	Yes, DryRun, Doctor, Terminal bool
+
+	// machinesMutex is for Glance, which runs beside everything else.
+	machinesMutex sync.Mutex
+	machines      []exec.Machine
+	hosts         []*probe.Host
+	given         Answers
+	// answered holds what was said to each step's questions.
+	answered map[string]Answers
+	// held are results that the host cannot show again: a failure, or measurements just made.
+	held    map[string]Outcome
+	changes []string
+	changed bool
+	locked  bool
+}
+
+// Open connects to the peer, if one is named, and checks the answers against the hardware. It changes nothing.
+func (e *Engine) Open(ctx context.Context, machines []exec.Machine, given Answers) error {
+	e.machines, e.given = machines, given
+	e.answered, e.held = map[string]Answers{}, map[string]Outcome{}
+	if target := given.Value(OptionPeer); target != "" {
+		if err := e.connect(ctx, target); err != nil {
+			return err
+		}
+	}
+	e.look(ctx)
+	resolved, err := given.withLastingNames(e.Options(), e.hosts)
+	if err == nil {
+		e.given = resolved
+	}
+	return err
+}
+
+// Close hangs up on the peer.
+func (e *Engine) Close() {
+	for _, machine := range e.machines {
+		if closer, ok := machine.(io.Closer); ok {
+			_ = closer.Close() // a peer that is rebooting has gone already
+		}
+	}
+	e.Log.Flush()
+}
+
+func (e *Engine) connect(ctx context.Context, target string) error {
+	var peer exec.Machine
+	err := e.UI.Lend(func() (err error) {
+		peer, err = e.Dial(ctx, target)
+		return err
+	})
+	if err != nil {
+		return Refuse("peer-unreachable", "%v", err)
+	}
+	e.machinesMutex.Lock()
+	e.machines = append(e.machines, peer)
+	e.machinesMutex.Unlock()
+	e.given = Answers{OptionPeer: {target}}.Over(e.given)
+	return nil
+}
+
+// AddPeer asks for the other host, and connects to it.
+func (e *Engine) AddPeer(ctx context.Context) error {
+	if len(e.machines) > 1 {
+		return BadInput("%s is the peer already", e.machines[1].Name())
+	}
+	e.look(ctx)
+	return e.ask(ctx, "", *PeerQuestion("ibwizard reaches it with your ssh, and shows both ends of the cable. Leave it empty for none."))
+}
+
+// Options lists every option of the checklist.
+func (e *Engine) Options() []Option { return Options(e.Steps) }
+
+// Find takes a step's name or number.
+func (e *Engine) Find(name string) (Step, error) {
+	wanted := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(Tidy(name)))
+	var names []string
+	for i, step := range e.Steps {
+		if step.Describe().Name == wanted || (i < Numbered && strconv.Itoa(i+1) == wanted) {
+			return step, nil
+		}
+		names = append(names, step.Describe().Name)
+	}
+	return nil, BadInput("there is no step %q%s (the steps are %s)", name, DidYouMean(wanted, names), strings.Join(names, ", "))
+}
+
+// look starts a new pass: nothing that was read before is used again.
+func (e *Engine) look(ctx context.Context) { e.hosts = e.newHosts(ctx) }
+
+func (e *Engine) newHosts(ctx context.Context) []*probe.Host {
+	e.machinesMutex.Lock()
+	defer e.machinesMutex.Unlock()
+	hosts := make([]*probe.Host, len(e.machines))
+	for i, machine := range e.machines {
+		hosts[i] = probe.NewHost(exec.NewView(ctx, machine))
+	}
+	return hosts
+}
+
+// Answers is all that has been given or said so far.
+func (e *Engine) Answers() Answers {
+	merged := e.given.Over(nil)
+	for _, step := range e.Steps {
+		for option, values := range e.answered[step.Describe().Name] {
+			merged[option] = append(slices.Clone(merged[option]), values...)
+		}
+	}
+	return merged
+}
+
+func (e *Engine) env() Env {
+	answers := e.Answers()
+	probe.Each(e.hosts, (*probe.Host).Inventory)
+	return Env{Hosts: e.hosts, Ports: choosePorts(e.hosts, answers), Answers: answers, Doctor: e.Doctor}
+}
+
+func (e *Engine) notice(format string, args ...any) {
+	e.UI.Show(Notice{exec.Clean(fmt.Sprintf(format, args...))})
+}
+
+// Validate lets steps reject their answers before anything changes.
+func (e *Engine) Validate(checklist ...Step) error {
+	env := e.env()
+	for _, step := range checklist {
+		if validator, ok := step.(Validator); ok {
+			if err := validator.Validate(env); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// lock takes every host's lock, unless an enclosing call has.
+func (e *Engine) lock(ctx context.Context) (unlock func(), err error) {
+	if e.locked || e.DryRun {
+		return func() {}, nil
+	}
+	unlock = func() {
+		for _, machine := range e.machines {
+			machine.Apply(context.WithoutCancel(ctx), exec.Lock{Path: exec.LockPath, Release: true}, exec.Discard)
+		}
+		e.locked = false
+	}
+	if err := e.takeLocks(ctx); err != nil {
+		unlock()
+		return nil, err
+	}
+	e.locked = true
+	return unlock, nil
+}
+
+func (e *Engine) takeLocks(ctx context.Context) error {
+	for _, machine := range e.machines {
+		if !exec.NewView(ctx, machine).Root() {
+			continue // it can change nothing
+		}
+		err := machine.Apply(ctx, exec.Lock{Path: exec.LockPath}, exec.Discard).Failed()
+		if errors.Is(err, exec.ErrBusy) {
+			return Refuse("busy", "%s%v; wait for it to end (`ibwizard status` works meanwhile)", hostPrefix(machine.Name()), err)
+		}
+		if err != nil {
+			return Refuse("no-lock", "%scannot take the lock, so nothing was changed: %v", hostPrefix(machine.Name()), err)
+		}
+	}
+	return nil
+}
+
+func hostPrefix(host string) string {
+	if host == "" {
+		return ""
+	}
+	return "on " + host + ": "
+}
+
+// Exclusive returns the job, such as a burn, that bars changes and reboots now.
+func (e *Engine) Exclusive(ctx context.Context) (exec.JobRecord, bool) {
+	for _, host := range e.newHosts(ctx) {
+		if record, running := exec.ExclusiveJob(host.View); running {
+			return record, true
+		}
+	}
+	return exec.JobRecord{}, false
+}

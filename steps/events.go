@@ -1,0 +1,61 @@
+package steps
+
+import (
+	"context"
+
+	"ibwizard/exec"
+)
+
+// UI is the wizard, or plain lines. Show may be called from several goroutines.
+type UI interface {
+	Show(Event)
+	// Ask returns ErrDeclined when the user backs out, or when there is no input.
+	Ask(context.Context, Question) ([]string, error)
+	// Approve asks whether to run the plan that was just shown.
+	Approve(context.Context) error
+	// Lend hands the terminal to a program that asks its own questions.
+	Lend(func() error) error
+}
+
+// Event is something that the engine tells the interface.
+type Event interface{ event() }
+
+// Probed is one step's fresh result.
+type Probed struct{ Outcome Outcome }
+
+// Proposed is a plan, before it is approved.
+type Proposed struct {
+	Step string
+	Plan exec.Plan
+	// Warnings say what the plan cuts, and what else to know before agreeing.
+	Warnings []string
+}
+
+// Started is a change that begins. It has one command line for each pane.
+type Started struct {
+	Index  int
+	Change exec.Change
+	Panes  []string
+}
+
+// Printed is a line of a change's output.
+type Printed struct {
+	Pane int
+	Line exec.Line
+}
+
+// Finished is a change that has ended.
+type Finished struct {
+	Index int
+	Err   error
+}
+
+// Notice is a sentence for the user.
+type Notice struct{ Text string }
+
+func (Probed) event()   {}
+func (Proposed) event() {}
+func (Started) event()  {}
+func (Printed) event()  {}
+func (Finished) event() {}
+func (Notice) event()   {}

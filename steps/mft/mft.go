@@ -1,0 +1,176 @@
+// Package mft provides a firmware tool that fits each card: NVIDIA's MFT, or the open mstflint.
+package mft
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+const optionArchive = "mft-archive"
+
+var (
+	missing = &steps.Kind{
+		Code: "mft-missing", Severity: steps.Warning, Status: steps.Todo, Rung: steps.RungMode, Aside: true,
+		Symptom: "Neither mstflint nor NVIDIA's flint is installed, or it does not start.",
+		Cause:   "Without one, the firmware cannot be read or burned, and the card cannot store a port mode.",
+		ByHand:  "Install mstflint. It needs no kernel headers and no `mst start`.",
+	}
+	tooNew = &steps.Kind{
+		Code: "mft-too-new", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungMode, Aside: true,
+		Symptom: "mstconfig says \"Unsupported device\", or mstflint crashes.",
+		Cause:   "Release 4.26 dropped ConnectX-3. Debian 13, Proxmox 9 and Ubuntu 24.04 ship later ones.",
+		ByHand:  "Give NVIDIA's mft-4.25*.tgz, or an mstflint package up to 4.25, to `ibwizard run mft --mft-archive`. Port modes can be set without.",
+	}
+	tooOld = &steps.Kind{
+		Code: "mft-too-old", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungMode, Aside: true,
+		Symptom: "flint cannot open the card.",
+		Cause:   "The tools are older than the card.",
+		ByHand:  "Give a newer MFT or mstflint package to `ibwizard run mft --mft-archive`.",
+	}
+	lockdown = &steps.Kind{
+		Code: "kernel-lockdown", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungMode, Aside: true,
+		Symptom: "The firmware tools cannot open the card, even as root, and blame a semaphore or crspace.",
+		Cause:   "Secure Boot makes the kernel forbid direct PCI access. Links work all the same.",
+		ByHand:  "To burn firmware or store a mode in the card, switch Secure Boot off, or load a signed access module.",
+	}
+)
+
+// Step judges the tools card by card: no release serves both ConnectX-3 and ConnectX-8.
+type Step struct{}
+
+// Describe implements steps.Step.
+func (Step) Describe() steps.Description {
+	return steps.Description{
+		Name: steps.MFT, Title: "Firmware tools", Purpose: "Provides an mstflint or MFT that fits each card; ConnectX-3 needs 4.25 or older.",
+		Options: []steps.Option{{
+			Name: optionArchive, Argument: "FILE|URL", Path: true, Parse: parseArchive,
+			Help: "unpack these firmware tools (.tgz, .deb or .rpm) for cards that the system's own do not serve",
+		}},
+		Findings: []*steps.Kind{missing, tooNew, tooOld, lockdown},
+	}
+}
+
+func parseArchive(location string) (string, error) {
+	if strings.Contains(location, "://") && !strings.HasPrefix(location, "https://") {
+		return "", errors.New("only an https address will do, since the tools run as root")
+	}
+	return location, nil
+}
+
+// shippedVersion is the oldest mstflint that a system's repositories may hold, where that is known to be too new for some card.
+func shippedVersion(os probe.OS) probe.Version {
+	switch {
+	case os.ID == "debian" && (os.Version == "" || os.Version.Major() >= 13):
+		return "4.31"
+	case os.ID == "ubuntu" && os.Version.Major() >= 24:
+		return "4.26"
+	}
+	return "4.0"
+}
+
+func unserved(env steps.Env, host *probe.Host) []*probe.Card {
+	return steps.Where(env.CardsOn(host), func(card *probe.Card) bool {
+		_, served := card.Tools()
+		return card.Flashable() && !served
+	})
+}
+
+// installHelps reports that the system has no tools yet, and that its own would serve the card.
+func installHelps(card *probe.Card) bool {
+	all, _ := card.Host.Toolsets()
+	return !slices.ContainsFunc(all, func(tools probe.Toolset) bool { return tools.Dir == "" }) &&
+		system.PackageFor(card.Host, system.Mstflint) != "" && !(probe.Toolset{Version: shippedVersion(card.Host.OS())}).TooNew(card.Model)
+}
+
+// Probe implements steps.Step.
+func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
+	if env.Hurried() {
+		return steps.Because(steps.Skipped, "not needed to find this cause")
+	}
+	result := steps.Because(steps.Skipped, "no card here has a flash of its own")
+	var inUse []string
+	for _, host := range env.Hosts {
+		if _, err := host.Toolsets(); err != nil {
+			result.Set(steps.Unknown, "what is installed on %s is not known", host.Label())
+			continue
+		}
+		cards := steps.Where(env.CardsOn(host), (*probe.Card).Flashable)
+		var judged []string
+		for _, card := range cards {
+			if tools, served := card.Tools(); served {
+				result.Detail("%s: %s fits the %s%s.", card.Label(), tools, card.Model.Name, limit(card.Model))
+				inUse = append(inUse, tools.String())
+			} else if !slices.Contains(judged, card.Model.Name) {
+				judged = append(judged, card.Model.Name)
+				result.Find(judge(env, card))
+			}
+		}
+		if slices.ContainsFunc(cards, (*probe.Card).LockedOut) {
+			result.Find(lockdown.OnHost(host, "kernel lockdown keeps the firmware tools off the cards of %s", host.Label()).
+				Saw("/sys/kernel/security/lockdown: %s", host.Lockdown()))
+		}
+	}
+	if len(inUse) > 0 {
+		result.Set(steps.OK, "%s", steps.List(slices.Compact(inUse)))
+	}
+	return result
+}
+
+func limit(model probe.Model) string {
+	if model.NewestTools == "" {
+		return ""
+	}
+	return ", which needs " + model.NewestTools + " or older"
+}
+
+func judge(env steps.Env, card *probe.Card) steps.Finding {
+	host, model := card.Host, card.Model
+	all, _ := host.Toolsets()
+	working := steps.Where(all, func(tools probe.Toolset) bool { return tools.Broken == "" })
+	shipped := probe.Toolset{Version: shippedVersion(host.OS())}
+	var finding steps.Finding
+	switch {
+	case len(working) > 0 && working[0].TooNew(model):
+		finding = tooNew.OnCard(card, "%s is too new for the %s", working[0], model.Name).Wanted("%s or older", model.NewestTools)
+	case len(working) > 0:
+		finding = tooOld.OnCard(card, "%s is too old for the %s", working[0], model.Name).Wanted("%s or newer", model.OldestTools)
+	case shipped.TooNew(model):
+		finding = tooNew.OnCard(card, "the mstflint of %s is too new for the %s", host.OS(), model.Name).Wanted("%s or older", model.NewestTools)
+	case installHelps(card):
+		finding = missing.OnCard(card, "%s has no firmware tool", host.Label()).Do("`ibwizard run mft` installs mstflint.")
+	default:
+		finding = missing.OnCard(card, "%s has no firmware tool that starts", host.Label()).As(steps.Warning, steps.Warn).
+			Do("Install mstflint by hand, or give a package of it to --mft-archive.")
+	}
+	for _, tools := range all {
+		finding = finding.Saw("%s: %s%s", tools.Config, tools.Version, tools.Broken)
+	}
+	if env.Answers.Value(optionArchive) != "" {
+		finding.Status = steps.Todo
+	}
+	return finding
+}
+
+// Ask implements steps.Step.
+func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
+	if !env.Requested || env.Answers.Asked(optionArchive) || (!result.Has(tooNew) && !result.Has(tooOld)) {
+		return nil
+	}
+	question := &steps.Question{
+		Option: optionArchive, Form: steps.TypeText, Title: "Firmware tools to unpack: a file or an https address",
+		Help: "They go into ibwizard's own folder. Leave it empty to go on without.",
+	}
+	if host := env.Hosts[0]; result.Has(tooNew) {
+		self, _ := host.Self()
+		arch := strings.Replace(self.Arch, "amd64", "x86_64", 1)
+		kind := map[bool]string{true: "deb", false: "rpm"}[host.OS().Is("debian")]
+		question.Default = []string{"https://www.mellanox.com/downloads/MFT/mft-4.25.1-11-" + arch + "-" + kind + ".tgz"}
+	}
+	return question
+}

@@ -1,0 +1,112 @@
+package mft
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+const downloadsDir = exec.StateDir + "/downloads"
+
+// Validate implements steps.Validator.
+func (Step) Validate(env steps.Env) error {
+	if location := env.Answers.Value(optionArchive); path.IsAbs(location) {
+		if _, err := env.Hosts[0].Info(location); err != nil {
+			return steps.BadInput("--mft-archive: %v", err)
+		}
+	}
+	return nil
+}
+
+// Plan implements steps.Step.
+func (Step) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, error) {
+	var plan exec.Plan
+	for _, host := range env.Hosts {
+		var own exec.Plan
+		var err error
+		switch cards := unserved(env, host); {
+		case len(cards) > 0 && env.Answers.Value(optionArchive) != "":
+			own, err = planArchive(env, cards[0])
+		case slices.ContainsFunc(cards, installHelps):
+			own, err = system.Install(env, host, system.Mstflint)
+		}
+		if err != nil {
+			return nil, err
+		}
+		plan = append(plan, own.On(host.Name())...)
+	}
+	return plan, nil
+}
+
+var unsafeInName = regexp.MustCompile(`^[.-]+|[^A-Za-z0-9._-]`)
+
+// planArchive gives the next stage: fetch and unpack; unpack the package inside NVIDIA's archive; add libraries.
+func planArchive(env steps.Env, card *probe.Card) (exec.Plan, error) {
+	host, location := card.Host, env.Answers.Value(optionArchive)
+	base, _, _ := strings.Cut(path.Base(location), "?")
+	file := unsafeInName.ReplaceAllString(base, "_")
+	dir := path.Join(probe.ToolsDir, "from-"+file)
+	outer, inner := "unpacked "+host.Name(), "unpacked inside "+host.Name()
+
+	if !env.Notes.Marked(outer) {
+		plan, archive, err := planFetch(env, host, location, file)
+		plan = append(plan, unpack(archive, dir))
+		env.Notes.MarkAfter(&plan[len(plan)-1], outer)
+		return plan, err
+	}
+	if packages := append(host.Glob(dir+"/*/DEBS/mft_*.deb"), host.Glob(dir+"/*/RPMS/mft-[0-9]*.rpm")...); len(packages) > 0 && !env.Notes.Marked(inner) {
+		change := unpack(packages[0], dir)
+		env.Notes.MarkAfter(&change, inner)
+		return exec.Plan{change}, nil
+	}
+	all, _ := host.Toolsets()
+	i := slices.IndexFunc(all, func(tools probe.Toolset) bool { return tools.Dir == dir })
+	switch {
+	case i < 0:
+		return nil, fmt.Errorf("%s holds neither mstflint nor flint", base)
+	case all[i].Broken == "":
+		return nil, fmt.Errorf("%s holds %s, which does not fit the %s%s", base, all[i], card.Model.Name, limit(card.Model))
+	}
+	if library := libraryPackage(host, all[i].MissingLibrary()); library != "" {
+		return system.Install(env, host, library)
+	}
+	return nil, fmt.Errorf("the tools from %s do not start on this system: %s", base, all[i].Broken)
+}
+
+func planFetch(env steps.Env, host *probe.Host, location, file string) (plan exec.Plan, archive string, err error) {
+	archive = path.Join(downloadsDir, file)
+	switch {
+	case !path.IsAbs(location):
+		return exec.Plan{{Title: "download " + file, Op: exec.Download{URL: location, To: archive}, Passive: true}}, archive, nil
+	case host == env.Hosts[0]:
+		return nil, location, nil
+	}
+	data, err := env.Hosts[0].Bytes(location, exec.MaxDownloadSize)
+	return exec.Plan{{Title: "copy " + file, Op: exec.CopyIn{From: location, To: archive, Data: data}, Passive: true}}, archive, err
+}
+
+func unpack(archive, dir string) exec.Change {
+	return exec.Change{
+		Title: "unpack " + path.Base(archive), Op: exec.Unpack{Archive: archive, To: dir}, Permanent: "the tools in " + dir,
+		Check: system.RefuseArchive,
+	}
+}
+
+// libraryPackage names the package for a library that the tools need and do not bring.
+func libraryPackage(host *probe.Host, library string) system.Need {
+	if library != "" && !host.OS().Is("debian") {
+		return system.Need(library + "()(64bit)") // RPM systems install by what a package provides
+	}
+	return map[string]system.Need{
+		"libmuparser.so.2": "libmuparser2v5", "libsqlite3.so.0": "libsqlite3-0", "libgomp.so.1": "libgomp1", "libexpat.so.1": "libexpat1",
+		"libjsoncpp.so.25": "libjsoncpp25", "libibmad.so.5": "libibmad5", "libxml2.so.2": "libxml2",
+	}[library]
+}

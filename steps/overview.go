@@ -1,0 +1,74 @@
+package steps
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ibwizard/probe"
+)
+
+// Overview is the head and the port strip of the screen.
+type Overview struct {
+	// Host is the name, the system and the cards.
+	Host  []string
+	Root  bool
+	Ports []PortLine
+}
+
+// PortLine is one port in a few words.
+type PortLine struct {
+	Label, State, Rate string
+	Linked, Working    bool
+}
+
+func (p PortLine) String() string { return strings.TrimSpace(p.Label + " " + p.State + " " + p.Rate) }
+
+func overviewOf(hosts []*probe.Host) Overview {
+	overview := Overview{Root: hosts[0].Root()}
+	name := hosts[0].Hostname()
+	var cards []*probe.Card
+	for _, host := range hosts {
+		if host.Name() != "" {
+			name += " + " + host.Name()
+		}
+		cards = append(cards, host.Cards()...)
+		for _, port := range host.Ports() {
+			line := PortLine{Label: port.Label(), State: PortState(port), Linked: port.Linked(), Working: port.State == probe.Active}
+			if port.Rate.Gbps > 0 {
+				line.Rate = fmt.Sprintf("%gG", port.Rate.Gbps)
+			}
+			overview.Ports = append(overview.Ports, line)
+		}
+	}
+	overview.Host = Where([]string{name, hosts[0].OS().String(), CardTally(cards)}, func(part string) bool { return part != "" })
+	return overview
+}
+
+// PortState is the state that says the most: for a port that is down, the physical one.
+func PortState(port *probe.Port) string {
+	switch {
+	case port.State == "":
+		return "state unknown"
+	case port.State == probe.Down && port.Physical != "":
+		return "Down (" + string(port.Physical) + ")"
+	}
+	return string(port.State)
+}
+
+// CardTally writes "2 x ConnectX-3 Pro".
+func CardTally(cards []*probe.Card) string {
+	var names []string
+	counts := map[string]int{}
+	for _, card := range cards {
+		if counts[card.Model.Name]++; !slices.Contains(names, card.Model.Name) {
+			names = append(names, card.Model.Name)
+		}
+	}
+	for i, name := range names {
+		if counts[name] > 1 {
+			names[i] = fmt.Sprintf("%d x %s", counts[name], name)
+		}
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,89 @@
+package packages
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+const openibd = "openibd.service"
+
+// drops reports that a release of NVIDIA's stack has no driver for a card.
+func drops(version probe.Version, card *probe.Card) bool {
+	return card.Model.NewestOFED != "" && version != "" && version.Compare(probe.Version(card.Model.NewestOFED)) > 0
+}
+
+// modulesAreNVIDIAs goes by where the running kernel would load its core RDMA module from.
+func modulesAreNVIDIAs(host *probe.Host) (theirs, known bool) {
+	file, known := host.ModuleFile("ib_core")
+	return strings.Contains(file, "/updates/") || strings.Contains(file, "/extra/") || strings.Contains(file, "/weak-updates/"), known
+}
+
+// probeOFED reports whether the stack, if there is one, is sound enough for the other checks to mean anything.
+func probeOFED(env steps.Env, host *probe.Host, result *steps.Result) bool {
+	stack := host.OFED()
+	if !stack.Installed {
+		return true
+	}
+	result.Detail("%s runs %s. None of the system's RDMA packages is mixed into it.", host.Label(), stack)
+	if enabled, known := system.UnitEnabled(host, openibd); known && !enabled {
+		result.Find(openibdNotAtBoot.OnHost(host, "openibd does not start at boot on %s", host.Label()).Do("`ibwizard run packages` enables it."))
+	}
+	for _, card := range env.CardsOn(host) {
+		if drops(stack.Version, card) && card.Ports[0].Device == "" {
+			result.Find(ofedDropsCard.OnCard(card, "%s has no driver for the %s", stack, card.Model.Name).Wanted("the kernel's own driver"))
+			return false
+		}
+	}
+	switch theirs, known := modulesAreNVIDIAs(host); {
+	case known && !theirs:
+		file, _ := host.ModuleFile("ib_core")
+		finding := ofedModulesMissing.OnHost(host, "kernel %s has outrun %s, which has no modules for it", host.Kernel(), stack).
+			Saw("ib_core would load from %q", file).Wanted("a module under updates/ or extra/")
+		if event, found := host.LastKernelEvent("", probe.SymbolMismatch); found {
+			finding = finding.Saw("kernel: %s", event.Line)
+		}
+		result.Find(finding)
+		return false
+	case known && host.ModuleMissing("mlx_compat") && !host.ModuleMissing("ib_core"):
+		result.Find(ofedPending.OnHost(host, "%s is installed on %s, and waits for a reboot", stack, host.Label()).Saw("mlx_compat is not loaded"))
+		return false
+	}
+	if event, found := host.LastKernelEvent("", probe.SymbolMismatch); found {
+		result.Detail("A module of the kernel's own does not load with this stack: %s", event.Line)
+	}
+	return true
+}
+
+func planOpenibd(env steps.Env, host *probe.Host, found steps.Result) exec.Plan {
+	var plan exec.Plan
+	if found.Has(openibdNotAtBoot) {
+		plan = system.Enable(openibd)
+	}
+	if found.Has(ofedPending) && env.Answers.Is(steps.OptionReset) {
+		plan = append(plan, exec.Change{
+			Title: "restart NVIDIA's driver stack", Cuts: system.Netdevs(host.Cards()...), Check: checkOpenibd,
+			Note: "Every ConnectX link of " + host.Label() + " drops, Ethernet too, with all that runs over it.",
+			Op:   exec.Command{Argv: []string{"/etc/init.d/openibd", "restart"}, Timeout: 5 * time.Minute, Steady: true},
+		})
+	}
+	return plan
+}
+
+// checkOpenibd reads the lines: the last one says OK even when no module has loaded.
+func checkOpenibd(output exec.Output) error {
+	switch report := probe.ParseOFEDReport(output.Text); {
+	case report.Holder != "":
+		return fmt.Errorf("the module %s keeps the stack from unloading; reboot instead", report.Holder)
+	case report.ModulesMissing:
+		return fmt.Errorf("the stack has no modules for this kernel; install it again with --%s", optionOFED)
+	case !report.Succeeded:
+		return fmt.Errorf("openibd said %q; reboot instead", output.LastLine())
+	}
+	return nil
+}

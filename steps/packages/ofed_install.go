@@ -1,0 +1,224 @@
+package packages
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+const (
+	buildLimit = 2 * time.Hour
+	// The stages of an installation, as marks in the action's notes.
+	unpacked, prepared, rebuilt, installed = "ofed unpacked", "ofed prepared", "ofed rebuilt", "ofed installed"
+)
+
+// wantsOFED is for this host alone: a bundle fits one system and one kernel.
+func wantsOFED(env steps.Env) bool {
+	file, host := env.Answers.Value(optionOFED), env.Hosts[0]
+	if file == "" || env.Notes.Marked(installed) {
+		return false
+	}
+	wanted := namedBundle(file).version
+	if b, found := readBundle(host, ofedDir+"/given"); found && wanted == "" && env.Notes.Marked(unpacked) {
+		wanted = b.version
+	}
+	if stack := host.OFED(); stack.Version == "" || wanted == "" || stack.Version.Compare(wanted) != 0 {
+		return true
+	}
+	theirs, _ := modulesAreNVIDIAs(host)
+	return !theirs
+}
+
+// Validate implements steps.Validator.
+func (Step) Validate(env steps.Env) error {
+	file := env.Answers.Value(optionOFED)
+	if file == "" {
+		return nil
+	}
+	if _, err := env.Hosts[0].Info(file); err != nil {
+		return steps.BadInput("--ofed: %v", err)
+	}
+	return namedBundle(file).fits(env.Hosts[0])
+}
+
+// planOFED gives one stage at a time, since each needs what the one before has made.
+func planOFED(env steps.Env) (exec.Plan, error) {
+	host := env.Hosts[0]
+	removal, err := planRemoval(host)
+	if err != nil {
+		return nil, err
+	}
+	if !env.Notes.Marked(unpacked) {
+		plan := planUnpack(env.Answers.Value(optionOFED), ofedDir+"/given")
+		plan[0].Note = "The kernel's own driver does RDMA, IPoIB and RoCE, and survives kernel updates. " +
+			"MLNX_OFED is worth it only for a feature that needs it, such as GPUDirect or InfiniBand virtual functions."
+		env.Notes.MarkAfter(&plan[len(plan)-1], unpacked)
+		return plan, nil
+	}
+	given, found := readBundle(host, ofedDir+"/given")
+	if !found {
+		return nil, steps.Refuse("ofed-unfit", "%s holds no mlnxofedinstall", env.Answers.Value(optionOFED))
+	}
+	if err := given.fits(host); err != nil {
+		return nil, err
+	}
+	switch {
+	case !env.Notes.Marked(prepared):
+		return planPrerequisites(env, host, given)
+	case given.hasModulesFor(host):
+		return append(removal, installer(env, given)), nil
+	case !env.Notes.Marked(rebuilt):
+		return planRebuild(env, given), nil
+	}
+	// The rebuild installs nothing. It leaves a new bundle, whose own installer is the one to run.
+	if extended, found := readBundle(host, ofedDir+"/rebuilt"); found {
+		return append(removal, installer(env, extended)), nil
+	}
+	archives := host.Glob(ofedDir + "/build/*-ext.tgz")
+	if len(archives) == 0 {
+		return nil, errors.New("the rebuild left no new bundle in " + ofedDir + "/build")
+	}
+	return planUnpack(archives[0], ofedDir+"/rebuilt"), nil
+}
+
+// planPrerequisites asks the installer itself what it lacks.
+func planPrerequisites(env steps.Env, host *probe.Host, given bundle) (exec.Plan, error) {
+	const wanted = "ofed wants "
+	var needs []system.Need
+	for _, name := range env.Notes.After(wanted) {
+		needs = append(needs, system.Need(name))
+	}
+	if !env.Notes.Marked(wanted) {
+		check := exec.Run(path.Join(given.dir, "mlnxofedinstall"), "--check-deps-only", "--without-fw-update")
+		return exec.Plan{{Title: "ask the installer what it needs", Op: check, Passive: true, Check: func(output exec.Output) error {
+			missing := probe.ParseOFEDReport(output.Text).MissingPackages
+			env.Notes.Mark(wanted)
+			for _, name := range missing {
+				env.Notes.Mark(wanted + name)
+			}
+			if len(missing) > 0 {
+				return nil
+			}
+			return explainInstaller(output)
+		}}}, nil
+	}
+	if !host.Exists("/lib/modules/" + host.Kernel() + "/build") {
+		needs = append(needs, kernelHeaders(host))
+	}
+	plan, err := system.Install(env, host, needs...)
+	if err == nil && len(plan) == 0 {
+		env.Notes.Mark(prepared)
+		return planOFED(env)
+	}
+	if err == nil {
+		env.Notes.MarkAfter(&plan[len(plan)-1], prepared)
+	}
+	return plan, err
+}
+
+func kernelHeaders(host *probe.Host) system.Need {
+	switch os := host.OS(); {
+	case os.Proxmox && os.Version.Major() < 12:
+		return system.Need("pve-headers-" + host.Kernel())
+	case os.Proxmox:
+		return system.Need("proxmox-headers-" + host.Kernel())
+	case os.Is("debian"):
+		return system.Need("linux-headers-" + host.Kernel())
+	case os.Is("suse"):
+		return "kernel-default-devel"
+	}
+	return system.Need("kernel-devel-" + host.Kernel())
+}
+
+func planRebuild(env steps.Env, given bundle) exec.Plan {
+	const build = ofedDir + "/build"
+	plan := append(exec.Do("clear an earlier build", "rm", "-rf", build, ofedDir+"/rebuilt"), exec.Do("make the build folder", "mkdir", "-p", build)...)
+	plan = append(plan, exec.Change{
+		Title: "build the modules for this kernel (this takes long)", Check: explainInstaller,
+		Op: exec.Run(path.Join(given.dir, "mlnx_add_kernel_support.sh"), "-m", given.dir, "--make-tgz", "--skip-repo", "-t", build, "-y").Within(buildLimit),
+	})
+	for i := range plan {
+		plan[i].Passive = true
+	}
+	env.Notes.MarkAfter(&plan[len(plan)-1], rebuilt)
+	return plan
+}
+
+// installer never gets --force, which purges all that depends on the RDMA libraries, and never flashes firmware.
+func installer(env steps.Env, b bundle) exec.Change {
+	change := exec.Change{
+		Title: "install MLNX_OFED " + string(b.version), Permanent: "MLNX_OFED (its own ofed_uninstall.sh removes it)", Check: explainInstaller,
+		Note: "The installer replaces the system's RDMA packages and modules. It does not touch the firmware.",
+		Op:   exec.Command{Argv: []string{path.Join(b.dir, "mlnxofedinstall"), "--without-fw-update"}, Stdin: exec.Blob("y\n"), Timeout: buildLimit, Steady: true},
+	}
+	env.Notes.MarkAfter(&change, installed)
+	return change
+}
+
+func explainInstaller(output exec.Output) error {
+	if output.Failed() == nil {
+		return nil
+	}
+	var cause string
+	switch report := probe.ParseOFEDReport(output.Text); {
+	case len(report.Dependants) > 0:
+		cause = "remove " + strings.Join(report.Dependants, " ") + " first, if you can do without them"
+	case len(report.MissingPackages) > 0:
+		cause = "install " + strings.Join(report.MissingPackages, " ") + " first"
+	case report.UnsupportedKernel != "" || report.BuildFailed:
+		cause = "this bundle does not build for the running kernel; use a newer one, or the kernel's own driver. See " + report.Log
+	case report.FailedPackage != "":
+		cause = report.FailedPackage + " did not install. See " + report.Log
+	case output.Exit == 28:
+		cause = "the disk is full"
+	default:
+		return output.Failed()
+	}
+	return fmt.Errorf("%s (exit %d)", cause, output.Exit)
+}
+
+var (
+	removedPackage = regexp.MustCompile(`(?m)^Remv (\S+)|is needed by \(installed\) (\S+)`)
+	hypervisor     = regexp.MustCompile(`^(qemu|pve-|proxmox-|libvirt|xen-)`)
+	ownLibraries   = regexp.MustCompile(`^(lib)?(ib|rdma|mlx|osm|opensm|infiniband|perftest|qperf|mstflint|srptools|python3-pyverbs)`)
+)
+
+// planRemoval shows what has to make way, and refuses to take anything else along.
+func planRemoval(host *probe.Host) (exec.Plan, error) {
+	manager, _ := system.Packager(host)
+	if manager.WouldRemove == nil || host.OFED().Installed {
+		return nil, nil
+	}
+	var removed []string
+	for _, root := range []string{"libibverbs1", "libibverbs", "libibumad3", "libibumad", "rdma-core", "mstflint"} {
+		for _, match := range removedPackage.FindAllStringSubmatch(host.Query(exec.Run(append(slices.Clone(manager.WouldRemove), root)...)).Text, -1) {
+			removed = append(removed, match[1]+match[2])
+		}
+	}
+	removed = slices.Compact(slices.Sorted(slices.Values(removed)))
+	if doomed := steps.Where(removed, hypervisor.MatchString); len(doomed) > 0 {
+		return nil, steps.Refuse("ofed-removes-hypervisor", "MLNX_OFED would remove the hypervisor (%s), which depends on the system's RDMA libraries; "+
+			"keep the kernel's own driver here", strings.Join(doomed, " "))
+	}
+	if others := steps.Where(removed, func(name string) bool { return !ownLibraries.MatchString(name) }); len(others) > 0 {
+		return nil, steps.Refuse("ofed-removes-packages", "MLNX_OFED would also remove %s; remove those yourself first, if you can do without them",
+			strings.Join(others, " "))
+	}
+	if len(removed) == 0 || manager.Remove == nil {
+		return nil, nil
+	}
+	listed := strings.Join(removed, " ")
+	return exec.Plan{{
+		Title: "remove the system's RDMA packages", Note: "These are removed: " + listed + ".", Permanent: "the removal of " + listed,
+		Op: exec.Command{Argv: slices.Concat(manager.Remove, removed), Env: manager.Env, Timeout: buildLimit, Steady: true},
+	}}, nil
+}

@@ -1,0 +1,172 @@
+// Package packages sees to the RDMA packages, the kernel modules and NVIDIA's own driver stack.
+package packages
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+const optionOFED = "ofed"
+
+// Step never installs opensm: on Debian, that starts one on every port.
+type Step struct{ steps.NoQuestions }
+
+// Describe implements steps.Step.
+func (Step) Describe() steps.Description {
+	return steps.Description{
+		Name: steps.Packages, Title: "Packages", Purpose: "Installs the RDMA packages that are missing, and loads the kernel modules.",
+		Options: []steps.Option{{
+			Name: optionOFED, Argument: "FILE", Path: true, Transient: true,
+			Help: "install NVIDIA's MLNX_OFED from this .tgz or .iso (the kernel's own driver serves most uses)",
+		}},
+		Findings: []*steps.Kind{
+			packageMissing, rdmaDriverNotLoaded, umadNotLoaded, providerMissing, verbsNotLoaded, moduleNotLoaded, moduleNotAtBoot,
+			kernelModulesMissing, system.RepositoryUnauthorized, ofedModulesMissing, ofedDropsCard, ofedPending, openibdNotAtBoot,
+		},
+	}
+}
+
+// A package is judged by what it brings, which is the same on every system and needs no package database.
+var programs = []struct {
+	need    system.Need
+	program string
+}{
+	{system.PCIUtils, "lspci"}, {system.VerbsUtils, "ibv_devinfo"}, {system.RDMACMUtils, "rping"},
+	{system.Diagnostics, "ibstat"}, {system.Perftest, "ib_write_bw"},
+}
+
+func hasRDMACore(host *probe.Host) bool {
+	const rules = "/lib/udev/rules.d/90-rdma-hw-modules.rules"
+	return host.Exists(rules) || host.Exists("/usr"+rules) || host.Exists("/etc/rdma/rdma.conf") || host.OFED().Installed
+}
+
+func missingTools(host *probe.Host) []system.Need {
+	var missing []system.Need
+	if !hasRDMACore(host) {
+		missing = append(missing, system.RDMACore)
+	}
+	for _, tool := range programs {
+		if !host.Has(tool.program) {
+			missing = append(missing, tool.need)
+		}
+	}
+	return missing
+}
+
+func lacksProvider(cards []*probe.Card) bool {
+	return slices.ContainsFunc(cards, func(card *probe.Card) bool {
+		has, known := card.Host.HasProvider(card.Model.Family)
+		return known && !has
+	})
+}
+
+func obtainable(host *probe.Host, needs []system.Need) []system.Need {
+	return steps.Where(needs, func(need system.Need) bool { return system.PackageFor(host, need) != "" })
+}
+
+// Probe implements steps.Step.
+func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
+	result := steps.Because(steps.OK, "the packages are installed and the modules loaded")
+	for _, host := range env.Hosts {
+		if len(env.CardsOn(host)) == 0 {
+			continue
+		}
+		if _, err := host.Program("ibstat"); err != nil && !exec.Missing(err) {
+			result.Set(steps.Unknown, "what is installed on %s is not known", host.Label())
+			continue
+		}
+		if probeOFED(env, host, &result) {
+			probeModules(env, host, &result)
+			probePackages(env, host, &result)
+		}
+	}
+	if wantsOFED(env) {
+		result.Set(steps.Todo, "MLNX_OFED is to be installed")
+	}
+	return result
+}
+
+func probePackages(env steps.Env, host *probe.Host, result *steps.Result) {
+	if cards := env.CardsOn(host); lacksProvider(cards) {
+		finding := providerMissing.OnHost(host, "RDMA programs on %s cannot use the card: libibverbs has no driver for it", host.Label()).
+			Saw("no lib%s-rdmav*.so is installed", cards[0].Model.Family).Do("`ibwizard run packages` installs it.")
+		if system.PackageFor(host, system.Providers) == "" {
+			finding = finding.As(steps.Error, steps.Blocked).Do("%s", system.WhyNoPackage(host))
+		}
+		result.Find(finding)
+	}
+	missing := missingTools(host)
+	if len(missing) == 0 {
+		return
+	}
+	var names []string
+	for _, need := range missing {
+		names = append(names, string(need))
+	}
+	finding := packageMissing.OnHost(host, "%s lacks %s", host.Label(), steps.List(names)).Do("`ibwizard run packages` installs what is missing.")
+	if len(obtainable(host, missing)) == 0 {
+		finding = finding.As(steps.Warning, steps.Warn).Do("%s", system.WhyNoPackage(host))
+	}
+	result.Find(finding)
+}
+
+// Plan implements steps.Step.
+func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Plan, error) {
+	if wantsOFED(env) {
+		return planOFED(env)
+	}
+	var plan exec.Plan
+	for _, host := range env.Hosts {
+		if len(env.CardsOn(host)) == 0 {
+			continue
+		}
+		own, err := planHost(env, host, steps.Where(result.Findings, func(f steps.Finding) bool { return f.Host == host.Name() }))
+		if err != nil {
+			return nil, err
+		}
+		plan = append(plan, own.On(host.Name())...)
+	}
+	return plan, nil
+}
+
+func planHost(env steps.Env, host *probe.Host, findings []steps.Finding) (exec.Plan, error) {
+	found := steps.Result{Findings: findings}
+	if found.Has(ofedModulesMissing) || found.Has(ofedDropsCard) || found.Has(ofedPending) {
+		return planOpenibd(env, host, found), nil
+	}
+	needs := missingTools(host)
+	if found.Has(providerMissing) {
+		needs = append(needs, system.Providers)
+	}
+	absent := found.Has(kernelModulesMissing)
+	if absent && host.OS().Is("ubuntu") {
+		needs, absent = append(needs, extraModules(host)), false
+	}
+	plan, err := system.Install(env, host, obtainable(host, needs)...)
+	if err != nil || absent {
+		return plan, err
+	}
+	modules, err := planModules(env, host)
+	return slices.Concat(plan, modules, planOpenibd(env, host, found)), err
+}
+
+func extraModules(host *probe.Host) system.Need {
+	return system.Need("linux-modules-extra-" + strings.TrimSpace(host.Kernel()))
+}
+
+// Undo implements steps.Undoer.
+func (Step) Undo(_ context.Context, _ steps.Env, undoing steps.Undoing) (exec.Plan, error) {
+	plan := undoing.Files
+	if _, saved := undoing.Entry.Value(openibd, system.KeyEnabled); saved {
+		if enabled, _ := system.UnitEnabled(undoing.Host, openibd); enabled {
+			plan = append(plan, system.Systemctl("disable", openibd)...)
+		}
+	}
+	return plan.On(undoing.Host.Name()), nil
+}

@@ -1,0 +1,96 @@
+package steps
+
+import (
+	"slices"
+	"time"
+)
+
+// Outcome is a step's result, with what the step is.
+type Outcome struct {
+	Description
+	Result
+	// Plan is set by a dry run: the shell lines, as far as they can be known.
+	Plan []string
+}
+
+// Report is where things stand.
+type Report struct {
+	Env   Env
+	Steps []Outcome
+	// Causes are the findings of other steps that block a step which ran alone.
+	Causes []Finding
+	// Changed is true once the configuration has changed, or would have under a dry run.
+	Changed bool
+	Changes []string
+	LogPath string
+	// RevertIn is the time left to keep a change that may have cut a connection; 0 if there is none.
+	RevertIn time.Duration
+	// Busy is true while a job such as a burn runs.
+	Busy bool
+}
+
+// The exit codes.
+const (
+	ExitOK      = 0
+	ExitOpen    = 1
+	ExitRefused = 2
+	ExitReboot  = 3
+)
+
+// Findings lists all of them, worst first.
+func (r Report) Findings() []Finding {
+	findings := slices.Clone(r.Causes)
+	for _, step := range r.Steps {
+		findings = append(findings, step.Result.Findings...)
+	}
+	sortFindings(findings)
+	return findings
+}
+
+// Measurements lists those of every step.
+func (r Report) Measurements() []Measurement {
+	var measurements []Measurement
+	for _, step := range r.Steps {
+		measurements = append(measurements, step.Measurements...)
+	}
+	return measurements
+}
+
+// WaitingForReboot lists the findings that only a reboot settles.
+func (r Report) WaitingForReboot() []Finding {
+	return Where(r.Findings(), func(f Finding) bool { return f.Status == Reboot })
+}
+
+// HeldByReboot reports a step that is blocked by one which only waits for a reboot.
+func (r Report) HeldByReboot(step Outcome) bool {
+	return step.Status == Blocked && slices.ContainsFunc(r.WaitingForReboot(), func(f Finding) bool { return f.Step == step.WaitsFor })
+}
+
+// ExitCode goes by the statuses.
+func (r Report) ExitCode() int {
+	switch {
+	case slices.ContainsFunc(r.Steps, func(step Outcome) bool { return step.Status.Open() && !r.HeldByReboot(step) }):
+		return ExitOpen
+	case len(r.WaitingForReboot()) > 0:
+		return ExitReboot
+	}
+	return ExitOK
+}
+
+// DoctorExitCode goes by the findings.
+func (r Report) DoctorExitCode() int {
+	if slices.ContainsFunc(r.Findings(), func(f Finding) bool { return f.Severity == Error }) {
+		return ExitOpen
+	}
+	return ExitOK
+}
+
+// Suggests reports whether the wizard should stop at an optional step.
+func (r Report) Suggests(step Outcome) bool {
+	if !step.Optional || step.Status != Skipped {
+		return false
+	}
+	return len(step.OfferedAfter) == 0 || slices.ContainsFunc(r.Findings(), func(f Finding) bool {
+		return slices.Contains(step.OfferedAfter, f.Kind.Code)
+	})
+}

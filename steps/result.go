@@ -1,0 +1,150 @@
+package steps
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+)
+
+// Status is where a step stands.
+type Status string
+
+// The statuses. Their spelling is part of the JSON.
+const (
+	OK      Status = "ok"
+	Skipped Status = "skipped"
+	Unknown Status = "unknown"
+	Warn    Status = "warn"
+	Reboot  Status = "reboot"
+	Blocked Status = "blocked"
+	Todo    Status = "todo"
+	Failed  Status = "failed"
+)
+
+func (s Status) rank() int {
+	return slices.Index([]Status{Warn, Reboot, Blocked, Todo, Failed}, s)
+}
+
+// Open reports a status that calls for something to be done now.
+func (s Status) Open() bool { return s.rank() >= Blocked.rank() }
+
+// Result is what a probe saw.
+type Result struct {
+	// Status and Summary stand unless a finding is worse.
+	Status  Status
+	Summary string
+	// WaitsFor names the step that must come first.
+	WaitsFor string
+	Details  []string
+	Findings []Finding
+	// Passed are the rungs of the doctor's ladder that hold.
+	Passed       []Passed
+	Measurements []Measurement
+	Figures      []Figure
+	// TookEffect is true after the reboot that the step was waiting for.
+	TookEffect bool
+	// Output runs a tool whose report suits the command pane. Only the wizard calls it.
+	Output func() ToolOutput
+}
+
+// ToolOutput is a command line and what it printed.
+type ToolOutput struct{ Command, Text string }
+
+// Passed is a rung that holds for a port.
+type Passed struct {
+	Port probe.PortID
+	Rung Rung
+	Text string
+}
+
+// Because starts a result with its status and summary.
+func Because(status Status, format string, args ...any) Result {
+	return Result{Status: status, Summary: fmt.Sprintf(format, args...)}
+}
+
+// Set replaces the status and summary.
+func (r *Result) Set(status Status, format string, args ...any) {
+	r.Status, r.Summary = status, fmt.Sprintf(format, args...)
+}
+
+// WaitFor marks the result as blocked by another step.
+func (r *Result) WaitFor(step, format string, args ...any) {
+	r.Set(Blocked, format, args...)
+	r.WaitsFor = step
+}
+
+// Detail adds a line of explanation.
+func (r *Result) Detail(format string, args ...any) {
+	if line := fmt.Sprintf(format, args...); !slices.Contains(r.Details, line) {
+		r.Details = append(r.Details, line)
+	}
+}
+
+// Find adds findings.
+func (r *Result) Find(findings ...Finding) { r.Findings = append(r.Findings, findings...) }
+
+// Pass notes a rung that holds.
+func (r *Result) Pass(port *probe.Port, rung Rung, format string, args ...any) {
+	r.Passed = append(r.Passed, Passed{port.ID, rung, fmt.Sprintf(format, args...)})
+}
+
+// Has reports a finding of a kind.
+func (r *Result) Has(kind *Kind) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Kind == kind })
+}
+
+// settle orders the findings, lets the worst one set the status, and makes all text safe to print.
+func (r *Result) settle(step string, doctor bool) {
+	for i := range r.Findings {
+		finding := &r.Findings[i]
+		finding.Step = step
+		if doctor && finding.Kind.Aside {
+			finding.Severity, finding.Status = Info, OK
+		}
+		finding.Summary, finding.Fix, finding.Expected = exec.Clean(finding.Summary), exec.Clean(finding.Fix), exec.Clean(finding.Expected)
+		finding.Evidence = cleanAll(finding.Evidence)
+	}
+	sortFindings(r.Findings)
+	for _, finding := range r.Findings {
+		if finding.Status.rank() > r.Status.rank() {
+			r.Status, r.Summary = finding.Status, finding.Summary
+		}
+	}
+	r.Summary, r.Details = exec.Clean(r.Summary), cleanAll(r.Details)
+}
+
+func cleanAll(lines []string) []string {
+	clean := make([]string, len(lines))
+	for i, line := range lines {
+		clean[i] = exec.Clean(line)
+	}
+	return clean
+}
+
+// List joins words as a sentence does: "a, b and c".
+func List(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
+// Count writes "1 port" or "2 ports".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Labels names ports in a sentence.
+func Labels(ports []*probe.Port) string {
+	labels := make([]string, len(ports))
+	for i, port := range ports {
+		labels[i] = port.Label()
+	}
+	return List(labels)
+}

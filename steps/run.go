@@ -1,0 +1,201 @@
+package steps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+)
+
+// action is one step being worked through.
+type action struct {
+	step      Step
+	name      string
+	requested bool
+	// ports are fixed at the start: a mode switch drops the links by which they were chosen.
+	ports   []probe.PortID
+	notes   *Notes
+	applier *exec.Applier
+	seen    []string
+	preview []string
+}
+
+func (e *Engine) newAction(step Step, journal bool) *action {
+	name := step.Describe().Name
+	return &action{step: step, name: name, notes: &Notes{}, applier: &exec.Applier{Step: name, Journal: journal, Output: e.print}}
+}
+
+// Run works one step through: probe, ask, plan, apply, and again until nothing is left. The report holds that step alone.
+func (e *Engine) Run(ctx context.Context, step Step) (Report, error) {
+	unlock, err := e.lock(ctx)
+	if err != nil {
+		return e.report(e.env(), nil), err
+	}
+	e.look(ctx)
+	outcome, err := e.work(ctx, step, true)
+	unlock()
+	err = errors.Join(err, e.OfferToKeep(ctx))
+
+	env := e.env()
+	report := e.report(env, []Outcome{outcome})
+	if cause, findErr := e.Find(outcome.WaitsFor); findErr == nil {
+		report.Causes = Where(e.probe(ctx, cause, env).Result.Findings, func(f Finding) bool { return f.Status.rank() >= Reboot.rank() })
+	}
+	return report, err
+}
+
+func (e *Engine) work(ctx context.Context, step Step, requested bool) (Outcome, error) {
+	a := e.newAction(step, true)
+	a.requested = requested
+	earlier := e.answered[a.name]
+	delete(e.answered, a.name)
+	delete(e.held, a.name)
+
+	outcome, err := e.rounds(ctx, a)
+	if a.seen != nil && !e.DryRun && ctx.Err() == nil {
+		e.look(ctx)
+		env := e.env()
+		env.Requested, env.Notes = requested, a.notes
+		outcome = e.probe(ctx, step, env)
+	}
+	outcome.Plan = a.preview
+	e.conclude(ctx, a, &outcome, err)
+
+	e.answered[a.name] = e.answered[a.name].Lasting(e.Options())
+	if err != nil && a.seen == nil {
+		e.answered[a.name] = earlier
+	}
+	e.UI.Show(Probed{outcome})
+	return outcome, err
+}
+
+func (e *Engine) conclude(ctx context.Context, a *action, outcome *Outcome, err error) {
+	failed := err != nil && ErrorCode(err) == "failed"
+	if failed {
+		outcome.Status, outcome.Summary = Failed, exec.Clean(err.Error())
+		e.Log.Line("failed: " + outcome.Summary)
+	}
+	if failed || len(a.notes.Measurements)+len(a.notes.Findings) > 0 || a.preview != nil {
+		e.held[a.name] = *outcome
+	}
+	if len(a.notes.Measurements) > 0 && e.hosts[0].Root() {
+		if err := keepMeasurements(ctx, e.machines[0], a.notes.Measurements); err != nil {
+			e.notice("The results were not stored: %v", err)
+		}
+	}
+	if !e.DryRun && !Refused(err) && ctx.Err() == nil {
+		e.noteReboot(ctx, *outcome, a.seen != nil)
+	}
+	e.Log.Flush()
+}
+
+func (e *Engine) actionEnv(a *action) Env {
+	env := e.env()
+	env.Requested, env.Notes = a.requested, a.notes
+	if a.ports != nil {
+		env.Ports = Where(env.AllPorts(), func(port *probe.Port) bool { return slices.Contains(a.ports, port.ID) })
+	}
+	return env
+}
+
+func (e *Engine) rounds(ctx context.Context, a *action) (Outcome, error) {
+	for {
+		env := e.actionEnv(a)
+		outcome := e.probe(ctx, a.step, env)
+		if ctx.Err() != nil || (len(env.Ports) == 0 && outcome.WaitsFor != "") {
+			return outcome, ctx.Err()
+		}
+		if a.seen == nil {
+			e.UI.Show(Probed{outcome})
+		}
+		if question := a.step.Ask(env, outcome.Result); question != nil {
+			if err := e.ask(ctx, a.name, *question); err != nil {
+				return outcome, err
+			}
+			continue
+		}
+		for _, port := range env.Ports {
+			a.ports = append(a.ports, port.ID)
+		}
+		more, err := e.round(ctx, a, func(env Env) (exec.Plan, error) { return a.step.Plan(ctx, env, outcome.Result) })
+		if err != nil || !more {
+			return outcome, err
+		}
+	}
+}
+
+// round makes one plan and runs it. It reports whether there may be more to do.
+func (e *Engine) round(ctx context.Context, a *action, makePlan func(Env) (exec.Plan, error)) (bool, error) {
+	env := e.actionEnv(a)
+	plan, err := makePlan(env)
+	var review review
+	if err == nil {
+		review, err = e.review(env, a, plan)
+	}
+	var refusal *Refusal
+	if errors.As(err, &refusal) && refusal.Consent != "" && e.Terminal && !e.Yes && !e.DryRun {
+		return true, e.askConsent(ctx, a.name, refusal)
+	}
+	if err != nil || len(plan) == 0 {
+		return false, err
+	}
+
+	lines := strings.Join(plan.Shell(), "\n")
+	if slices.Contains(a.seen, lines) {
+		return false, fmt.Errorf("the plan ran, but the host does not show its effect (%s)", plan[0].Title)
+	}
+	e.UI.Show(Proposed{Step: a.name, Plan: plan, Warnings: review.warnings})
+	if e.DryRun {
+		a.preview, e.changed = append(a.preview, plan.Shell()...), e.changed || plan.Alters()
+		return false, nil
+	}
+	if err := e.approve(ctx, env, plan); err != nil {
+		return false, err
+	}
+	a.seen = append(a.seen, lines)
+	err = e.apply(ctx, a, plan, review.risked)
+	e.look(ctx)
+	return true, err
+}
+
+func (e *Engine) apply(ctx context.Context, a *action, plan exec.Plan, risked []string) error {
+	a.applier.Machines = e.machines
+	if err := e.armRevert(ctx, risked); err != nil {
+		return fmt.Errorf("cannot arm the timed revert, so nothing was changed: %w", err)
+	}
+	defer e.extendRevert(ctx)
+	for i, change := range plan {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		panes := []string{change.Shell()}
+		if pair, ok := change.Op.(exec.Pair); ok {
+			panes = pair.Lines()
+		}
+		e.Log.Line("# " + a.name + ": " + change.Title)
+		e.Log.Line("$ " + change.Shell())
+		e.Log.Flush()
+		e.UI.Show(Started{i, change, panes})
+		err := a.applier.Apply(ctx, change)
+		e.changed = e.changed || a.applier.Touched
+		e.UI.Show(Finished{i, err})
+		if err != nil {
+			return fmt.Errorf("%s%s: %w", hostPrefix(change.Host), change.Title, err)
+		}
+		if !change.Passive {
+			e.changes = append(e.changes, exec.Clean(hostPrefix(change.Host)+change.Title))
+		}
+	}
+	return nil
+}
+
+func (e *Engine) print(pane int, line exec.Line) {
+	if !line.Partial {
+		e.Log.Line(line.Text)
+	}
+	e.UI.Show(Printed{pane, line})
+}

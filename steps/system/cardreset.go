@@ -1,0 +1,107 @@
+package system
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+)
+
+// Netdevs names the interfaces of some cards.
+func Netdevs(cards ...*probe.Card) []string {
+	var names []string
+	for _, card := range cards {
+		for _, port := range card.Ports {
+			names = append(names, port.Netdev)
+		}
+	}
+	return names
+}
+
+// AroundReset wraps changes that make a card's devices go and come back.
+// An opensm that loses its card never recovers, so it is stopped first. Ports that keep their mode get back what they had.
+func AroundReset(card *probe.Card, reset exec.Plan, keepsMode func(*probe.Port) bool) exec.Plan {
+	service := SubnetManager(card.Host)
+	processes, _ := card.Host.OpenSMs()
+	var before, after exec.Plan
+	var stopped []string
+	for _, process := range processes {
+		port := service.PortOf(process)
+		switch {
+		case port == nil || port.Card != card || slices.Contains(stopped, process.Unit):
+		case process.Unit == "":
+			before = append(before, exec.Change{
+				Title: "stop the opensm on " + port.Label(), Op: exec.Run("kill", strconv.Itoa(process.PID)),
+				Note: "The opensm on " + port.Label() + " was started by hand, and is not started again.",
+			})
+		default:
+			stopped = append(stopped, process.Unit)
+			stop := Systemctl("stop", process.Unit)
+			stop[0].Saves = []exec.Value{{Subject: process.Unit, Key: KeyActive, Old: "true", New: "false"}}
+			before = append(before, stop...)
+			if keepsMode(port) || !service.Instances && otherCardHasSM(card) {
+				after = append(after, Systemctl("start", process.Unit)...)
+			}
+		}
+	}
+	reset[0].Cuts = Netdevs(card)
+	reset = append(reset, Settle())
+	for _, port := range card.Ports {
+		state := CaptureLink(port)
+		reset[0].Saves = append(reset[0].Saves, state.Save(port))
+		if keepsMode(port) {
+			reset = append(reset, state.Rebuild(port.Netdev)...)
+		}
+	}
+	return slices.Concat(before, reset, after).On(card.Host.Name())
+}
+
+func otherCardHasSM(card *probe.Card) bool {
+	return slices.ContainsFunc(card.Host.Ports(), func(port *probe.Port) bool { return port.Card != card && port.IsSM })
+}
+
+// resettable lists the cards on which mlxfwreset would settle a finding that waits for a reboot.
+func resettable(env steps.Env, result steps.Result) []*probe.Card {
+	return steps.Where(env.Cards(), func(card *probe.Card) bool {
+		waits := slices.ContainsFunc(result.Findings, func(f steps.Finding) bool {
+			return f.Status == steps.Reboot && f.Host == card.Host.Name() && f.Card == card.PCI
+		})
+		return waits && !env.Notes.Marked("reset "+card.Label()) && !card.Host.InVM() && card.CanReset()
+	})
+}
+
+// AskReset offers mlxfwreset in place of a reboot.
+func AskReset(env steps.Env, result steps.Result) *steps.Question {
+	if !env.Requested || env.Answers.Asked(steps.OptionReset) || len(resettable(env, result)) == 0 {
+		return nil
+	}
+	return &steps.Question{
+		Option: steps.OptionReset, Form: steps.YesOrNo, Default: []string{"false"},
+		Title: "Restart the card now, instead of a reboot?", Help: "Its driver restarts, and all its links drop for some seconds.",
+	}
+}
+
+// PlanReset restarts the cards that wait for it, with consent. Where that fails, the reboot is still there.
+func PlanReset(env steps.Env, result steps.Result, keepsMode func(*probe.Port) bool) exec.Plan {
+	if !env.Answers.Is(steps.OptionReset) {
+		return nil
+	}
+	var plan exec.Plan
+	for _, card := range resettable(env, result) {
+		tools, _ := card.Access()
+		// Level 3 by name: left to itself, the tool may choose level 4, which reboots the host.
+		command := exec.Run(tools.Reset, "-d", card.ToolDevice(tools), "--level", "3", "--yes", "reset").Within(10 * time.Minute)
+		command.Steady = true
+		plan = append(plan, AroundReset(card, exec.Plan{{
+			Title: "restart " + card.Label(), Op: command,
+			Check: func(exec.Output) error {
+				env.Notes.Mark("reset " + card.Label())
+				return nil
+			},
+		}}, keepsMode)...)
+	}
+	return plan
+}

@@ -1,0 +1,138 @@
+package system
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+)
+
+// RepositoryUnauthorized can come up in any step that installs.
+var RepositoryUnauthorized = &steps.Kind{
+	Code: "repository-unauthorized", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungTraffic, Aside: true,
+	Symptom: "`apt-get update` ends with 401 Unauthorized.",
+	Cause:   "Proxmox's enterprise repository needs a subscription. The RDMA packages come from Debian, so they install all the same.",
+	ByHand:  "Switch the enterprise repositories off, or use pve-no-subscription.",
+}
+
+const (
+	refreshLimit = 5 * time.Minute
+	installLimit = 20 * time.Minute
+)
+
+// Install plans the packages for some needs.
+func Install(env steps.Env, host *probe.Host, needs ...Need) (exec.Plan, error) {
+	var names []string
+	for _, need := range needs {
+		name := PackageFor(host, need)
+		if name == "" {
+			return nil, steps.Refuse("no-package", "%s is missing on %s. %s", need, host.Label(), WhyNoPackage(host))
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return nil, nil
+	}
+	manager, _ := Packager(host)
+	var plan exec.Plan
+	argv := slices.Concat(manager.Install, names)
+	if dir := env.Answers.Value(steps.OptionPackageDir); dir != "" {
+		var err error
+		if argv, err = manager.offlineCommand(host, dir, names); err != nil {
+			return nil, err
+		}
+	} else if manager.Refresh != nil && !aptListsAreFresh(host) {
+		plan = append(plan, manager.refresh(env, host))
+	}
+	listed := strings.Join(names, " ")
+	plan = append(plan, exec.Change{
+		Title: "install " + listed, Permanent: "the installation of " + listed,
+		Op:    exec.Command{Argv: argv, Env: manager.Env, Timeout: installLimit, Steady: true},
+		Check: func(output exec.Output) error { return manager.explain(output, listed) },
+	})
+	return plan.On(host.Name()), nil
+}
+
+func aptListsAreFresh(host *probe.Host) bool {
+	info, err := host.Info("/var/lib/apt/lists/partial")
+	return err == nil && info.Age < 30*time.Minute && len(host.Glob("/var/lib/apt/lists/*_Packages*")) > 0
+}
+
+// refresh never stops the plan: one broken repository fails it, and the others are refreshed all the same.
+func (m PackageManager) refresh(env steps.Env, host *probe.Host) exec.Change {
+	return exec.Change{
+		Title: "refresh the package lists", Op: exec.Command{Argv: m.Refresh, Timeout: refreshLimit}, Passive: true,
+		Check: func(output exec.Output) error {
+			for line := range strings.Lines(output.Text) {
+				if strings.Contains(line, "401  Unauthorized") {
+					finding := RepositoryUnauthorized.OnHost(host, "a package repository answers 401; the RDMA packages do not come from it")
+					env.Notes.Findings = append(env.Notes.Findings, finding.Saw("%s", strings.TrimSpace(line)))
+					break
+				}
+			}
+			return nil
+		},
+	}
+}
+
+func (m PackageManager) offlineCommand(host *probe.Host, dir string, names []string) ([]string, error) {
+	entries, err := host.List(dir)
+	if err != nil {
+		return nil, steps.BadInput("--package-dir on %s: %v", host.Label(), err)
+	}
+	argv := slices.Clone(m.Offline)
+	for _, entry := range entries {
+		// Where every file is installed, opensm has to wait for the step that has checked the fabric.
+		unasked := m.OfflineSource == "" && strings.HasPrefix(entry, string(OpenSM)) && !slices.Contains(names, string(OpenSM))
+		if match, _ := path.Match(m.Files, entry); match && !unasked {
+			argv = append(argv, m.OfflineSource+path.Join(dir, entry))
+		}
+	}
+	if len(argv) == len(m.Offline) {
+		return nil, steps.BadInput("%s holds no %s; bring %s, with what they depend on", dir, m.Files, strings.Join(names, " "))
+	}
+	if m.OfflineSource != "" {
+		argv = append(argv, names...)
+	}
+	return argv, nil
+}
+
+var unobtainable = []string{
+	"Unable to locate package", "has no installation candidate", "Failed to fetch", "Unable to fetch", "unmet dependencies", // apt
+	"Failed to download metadata", "Unable to find a match", "Could not resolve host", "Cannot find a valid baseurl", // dnf, yum
+	"not found in package names", "target not found", "failed retrieving file", // zypper, pacman
+}
+
+func (m PackageManager) explain(output exec.Output, names string) error {
+	says := func(text string) bool { return strings.Contains(output.Text, text) }
+	err := output.Failed()
+	switch {
+	case err == nil:
+		return nil
+	case slices.ContainsFunc(m.Locked, says):
+		return fmt.Errorf("another program holds %s's lock; let it finish, then try again (%w)", m.Program, err)
+	case says("No space left on device") || says("enough free space"):
+		return fmt.Errorf("the disk is full; free some space, then try again (%w)", err)
+	case says("Read-only file system"):
+		return fmt.Errorf("the file system is read-only; remount it read-write, then try again (%w)", err)
+	case slices.ContainsFunc(unobtainable, says):
+		return fmt.Errorf("the packages could not be fetched; with no network, bring %s and what they depend on, "+
+			"and name their folder with --package-dir (%w)", names, err)
+	}
+	return err
+}
+
+// RefuseArchive is the check for unpacking: a bad archive is bad input, and has left nothing behind.
+func RefuseArchive(output exec.Output) error {
+	if err := output.Failed(); err != nil {
+		return steps.Refuse("bad-archive", "%v", err)
+	}
+	return nil
+}

@@ -135,6 +135,10 @@ func (p *Port) nodeAt(to route) (Node, error) {
 
 func (p *Port) descriptionAt(to route) string {
 	data, _ := p.get(to, attrDescription, 0) // a node may have none
+	return parseDescription(data)
+}
+
+func parseDescription(data []byte) string {
 	text, _, _ := strings.Cut(string(data), "\x00")
 	return strings.TrimSpace(exec.Clean(text))
 }

@@ -25,11 +25,19 @@ func ParseShellVariables(text string) map[string]string {
 	for line := range strings.Lines(text) {
 		name, value, found := strings.Cut(strings.TrimSpace(exec.Clean(line)), "=")
 		if found && !strings.HasPrefix(name, "#") {
-			value, _, _ = strings.Cut(value, " #")
-			variables[strings.TrimSpace(name)] = strings.Trim(value, `"' `)
+			variables[strings.TrimSpace(strings.TrimPrefix(name, "export "))] = shellValue(strings.TrimSpace(value))
 		}
 	}
 	return variables
+}
+
+func shellValue(text string) string {
+	end := " #"
+	if strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'") {
+		end, text = text[:1], text[1:]
+	}
+	value, _, _ := strings.Cut(text, end)
+	return strings.TrimSpace(value)
 }
 
 // OS names the system.
@@ -55,8 +63,10 @@ func (o OS) String() string {
 	return name
 }
 
+const hostnameFile = "/proc/sys/kernel/hostname"
+
 // Hostname is the kernel's name for the host.
-func (h *Host) Hostname() string { return h.Value("/proc/sys/kernel/hostname") }
+func (h *Host) Hostname() string { return h.Value(hostnameFile) }
 
 // Kernel is the running release.
 func (h *Host) Kernel() string { return h.Value("/proc/sys/kernel/osrelease") }

@@ -1,0 +1,173 @@
+package probe
+
+import (
+	"encoding/binary"
+	"net/netip"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"ibwizard/exec"
+)
+
+// Redact returns a copy of a bundle with other host names, addresses, GUIDs, serial numbers and user folders.
+// Questions and answers change alike, so the copy replays to the same findings. Each call uses a new secret mapping.
+func Redact(bundle exec.Bundle) exec.Bundle {
+	r := &redactor{scrambler: newScrambler(), aliases: map[string]map[string]string{}, hosts: map[string]bool{}}
+	for _, recording := range bundle.Hosts {
+		r.learn(recording)
+	}
+	bundle.Ports = mapped(bundle.Ports, func(port string) string {
+		for _, recording := range bundle.Hosts {
+			if own, found := strings.CutPrefix(port, recording.Host+":"); found {
+				return qualify(r.host(recording.Host), r.text(own))
+			}
+		}
+		return r.prose(port)
+	})
+	bundle.Hosts = mapped(bundle.Hosts, func(recording exec.Recording) exec.Recording {
+		return exec.Recording{Host: r.host(recording.Host), Time: recording.Time, Reads: mapped(recording.Reads, r.reading)}
+	})
+	return bundle
+}
+
+type redactor struct {
+	scrambler
+	// aliases has, for each kind of name, the ones given out so far.
+	aliases map[string]map[string]string
+	hosts   map[string]bool
+	folders []string
+}
+
+func mapped[T any](items []T, change func(T) T) []T {
+	items = slices.Clone(items)
+	for i := range items {
+		items[i] = change(items[i])
+	}
+	return items
+}
+
+// edited changes a copy, since the original bundle stays in use.
+func edited[T any](value *T, edit func(*T)) *T {
+	if value == nil {
+		return nil
+	}
+	clone := *value
+	edit(&clone)
+	return &clone
+}
+
+func (r *redactor) reading(reading exec.Reading) exec.Reading {
+	request, response := reading.Request, reading.Response
+	if len(response.Data) > 0 {
+		response.Data = r.data(request, response.Data)
+	}
+	if request.Kind == exec.ReadMatches {
+		response.Names = mapped(response.Names, func(line string) string {
+			number, text, _ := strings.Cut(line, ":")
+			return number + ":" + string(r.data(request, exec.Blob(text)))
+		})
+	} else {
+		response.Names = mapped(response.Names, r.text)
+	}
+	response.Err = edited(response.Err, r.failure)
+	response.Output = edited(response.Output, func(o *exec.Output) { o.Text, o.Err = r.prose(o.Text), edited(o.Err, r.failure) })
+	response.Network = edited(response.Network, r.network)
+	response.Self = edited(response.Self, func(s *exec.Self) { s.Home, s.Dir = r.text(s.Home), r.text(s.Dir) })
+	response.Processes = mapped(response.Processes, func(p exec.Process) exec.Process {
+		p.Argv, p.Cgroup = mapped(p.Argv, r.prose), r.text(p.Cgroup)
+		return p
+	})
+
+	request.Subject, request.Pattern = r.text(request.Subject), r.text(request.Pattern)
+	request.Command = edited(request.Command, func(c *exec.Command) { c.Argv, c.Env = mapped(c.Argv, r.text), mapped(c.Env, r.text) })
+	return exec.Reading{Request: request, Response: response}
+}
+
+func (r *redactor) failure(f *exec.Failure) { f.Message = r.prose(f.Message) }
+
+var (
+	// A host called "debian" must not change its os-release, and a release can look like an address.
+	releaseFile = regexp.MustCompile(`/(os-?release|fw_ver|version|modules\.builtin)$`)
+	serialFile  = regexp.MustCompile(`(serial|/product_uuid|/machine-id|/vpd)$`)
+	sessionName = regexp.MustCompile(`^(SSH_CONNECTION|TMUX|STY|ZELLIJ)=`)
+)
+
+func (r *redactor) data(request exec.Request, data exec.Blob) exec.Blob {
+	text := string(data)
+	switch file := request.Subject; {
+	case request.Kind == exec.ReadDevice:
+		return r.reply(data)
+	case request.Kind == exec.ReadKernelLog:
+		text = r.prose(text)
+	case request.Kind != exec.ReadFile && request.Kind != exec.ReadTail && request.Kind != exec.ReadMatches:
+		text = r.text(text)
+	case releaseFile.MatchString(file):
+	case file == hostnameFile:
+		text = r.host(strings.TrimSpace(text)) + "\n"
+	case path.Base(file) == "node_desc":
+		text = r.description(strings.TrimSpace(text)) + "\n"
+	case serialFile.MatchString(file):
+		text = r.alias("SERIAL", strings.TrimSpace(text)) + "\n"
+	case strings.HasPrefix(file, "/proc/net/tcp"):
+		text = r.socketTable(text)
+	case strings.HasPrefix(file, "/proc/") && path.Base(file) == "environ":
+		settings := slices.DeleteFunc(strings.Split(text, "\x00"), func(s string) bool { return !sessionName.MatchString(s) })
+		text = r.prose(strings.Join(settings, "\x00"))
+	case strings.HasPrefix(file, "/sys/"):
+		text = r.text(text)
+	default:
+		text = r.prose(text)
+	}
+	return exec.Blob(text)
+}
+
+func (r *redactor) network(network *exec.Network) {
+	network.Links = mapped(network.Links, func(link exec.Link) exec.Link {
+		link.Name, link.Master, link.Parent = r.text(link.Name), r.text(link.Master), r.text(link.Parent)
+		link.Addresses = mapped(link.Addresses, func(a exec.Address) exec.Address {
+			a.Prefix = r.prefix(a.Prefix)
+			return a
+		})
+		return link
+	})
+	network.Routes = mapped(network.Routes, func(route exec.Route) exec.Route {
+		return exec.Route{To: r.prefix(route.To), Link: r.text(route.Link), Via: r.address(route.Via)}
+	})
+}
+
+// replyParts finds the attribute and its data in what a umad device gave back.
+func replyParts(reply []byte) (attribute uint16, data []byte) {
+	if len(reply) < umadHeaderSize+packetPathOffset {
+		return 0, nil
+	}
+	packet := reply[umadHeaderSize:]
+	return binary.BigEndian.Uint16(packet[16:]), packet[packetDataOffset:packetPathOffset]
+}
+
+func (r *redactor) reply(reply exec.Blob) exec.Blob {
+	reply = slices.Clone(reply)
+	attribute, data := replyParts(reply)
+	replaceGUIDs := func(offsets ...int) {
+		for _, offset := range offsets {
+			binary.BigEndian.PutUint64(data[offset:], r.guid(binary.BigEndian.Uint64(data[offset:])))
+		}
+	}
+	switch attribute {
+	case attrDescription:
+		description := r.description(parseDescription(data))
+		clear(data)
+		copy(data, description)
+	case attrNodeInfo:
+		replaceGUIDs(4, 12, 20)
+	case attrPortInfo:
+		clear(data[:8]) // the M_Key is a password
+		prefix := r.address(netip.AddrFrom16([16]byte(slices.Concat(data[8:16], make([]byte, 8)))))
+		copy(data[8:16], prefix.AsSlice())
+	case attrManagerInfo:
+		replaceGUIDs(0)
+		clear(data[8:16]) // and so is the SM_Key
+	}
+	return reply
+}

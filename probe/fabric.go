@@ -121,7 +121,8 @@ func (s *managerSearch) ask(to route, claimant GUID) {
 }
 
 func (s *managerSearch) visit(to route, node Node) {
-	if slices.Contains(s.Members, node.PortGUID) {
+	// Cards that were never given GUIDs all have the same one.
+	if slices.Contains(s.Members, node.PortGUID) && !node.PortGUID.Blank() {
 		return
 	}
 	s.Members = append(s.Members, node.PortGUID)

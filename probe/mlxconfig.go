@@ -9,13 +9,13 @@ import (
 	"ibwizard/exec"
 )
 
-var settingRow = regexp.MustCompile(`^\s*\*?\s*(?:RO\s*)?([A-Z][A-Z0-9_]{3,})((?:\s+(?:\w+\(\d+\)|\d+|N/A))+)\s*$`)
+var settingRow = regexp.MustCompile(`^\s*\*?\s*(?:RO\s+)?([A-Z][A-Z0-9_]{3,})((?:\s+(?:\w+\(\d+\)|\d+|N/A))+)\s*$`)
 
 // ParseSettings reads mlxconfig's table: each setting's last column, which is the next boot's value or the new one.
 func ParseSettings(text string) map[string]int {
 	settings := map[string]int{}
 	for line := range strings.Lines(text) {
-		row := settingRow.FindStringSubmatch(line)
+		row := settingRow.FindStringSubmatch(exec.Clean(line))
 		if row == nil {
 			continue
 		}

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"net/netip"
 	"path"
 	"strconv"
@@ -20,13 +21,13 @@ func (p *Port) readNetdev() {
 	for _, name := range names {
 		dir := path.Join(parent, name)
 		child := h.Value(dir, "iflink") != h.Value(dir, "ifindex") || h.Value(dir, "parent") != ""
-		if child || !p.owns(dir) {
+		layer := map[string]Layer{"1": Ethernet, infinibandType: InfiniBand}[h.Value(dir, "type")]
+		// Old kernels give every IPoIB interface the first port's number.
+		otherLayer := layer != "" && p.Layer != "" && layer != p.Layer
+		if child || otherLayer || !p.owns(dir) {
 			continue
 		}
-		p.Netdev = name
-		if p.Layer == "" {
-			p.Layer = map[string]Layer{"1": Ethernet, infinibandType: InfiniBand}[h.Value(dir, "type")]
-		}
+		p.Netdev, p.Layer = name, cmp.Or(p.Layer, layer)
 		// An Ethernet port's RDMA rate is only a translation into InfiniBand's names.
 		if mbps, _ := strconv.Atoi(h.Value(dir, "speed")); p.Layer == Ethernet && p.Linked() && mbps > 0 {
 			p.Rate.Gbps = float64(mbps) / 1000

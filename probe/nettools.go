@@ -9,7 +9,7 @@ import (
 var (
 	iperfRate   = regexp.MustCompile(`(\d{1,12}(?:\.\d+)?) ([KMG]?)bits/sec`)
 	qperfResult = regexp.MustCompile(`(?m)^\s*(bw|latency)\s*=\s*(\d{1,15}(?:\.\d+)?) (\S+)`)
-	pingCounts  = regexp.MustCompile(`(\d+) packets transmitted, (\d+) received`)
+	pingCounts  = regexp.MustCompile(`(\d+) packets transmitted, (\d+) (?:packets )?received`)
 	pingAverage = regexp.MustCompile(`min/avg/max\S* = [\d.]+/(\d{1,9}(?:\.\d+)?)/`)
 )
 

@@ -76,16 +76,23 @@ func ParseOFEDReport(text string) OFEDReport {
 		return ""
 	}
 	report := OFEDReport{
-		Dependants: strings.Fields(last(ofedDependants)), UnsupportedKernel: last(ofedKernel), FailedPackage: last(ofedPackage),
+		MissingPackages: packageNames(last(ofedInstallHint)), Dependants: packageNames(last(ofedDependants)),
+		UnsupportedKernel: last(ofedKernel), FailedPackage: last(ofedPackage),
 		BuildFailed: strings.Contains(text, "Failed to build"), Holder: last(ofedHolder), Log: last(ofedLog),
 		ModulesMissing: strings.Contains(text, "does not exist, skipping"),
-	}
-	for _, name := range strings.Fields(last(ofedInstallHint)) {
-		if !strings.HasPrefix(name, "-") {
-			report.MissingPackages = append(report.MissingPackages, name)
-		}
 	}
 	report.Succeeded = containsAny(text, "Installation passed successfully", "Installation finished successfully", "Loading HCA driver") &&
 		!strings.Contains(text, "[FAILED]")
 	return report
+}
+
+// packageNames leaves out what a package manager would take for an option.
+func packageNames(text string) []string {
+	var names []string
+	for name := range strings.FieldsSeq(text) {
+		if !strings.HasPrefix(name, "-") {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -18,7 +18,10 @@ type OpenSM struct {
 	Age  time.Duration
 }
 
-var serviceInCgroup = regexp.MustCompile(`/(opensm[^/\n]*\.service)`)
+var (
+	serviceInCgroup = regexp.MustCompile(`/(opensm[^/\n]*\.service)`)
+	guidArgument    = regexp.MustCompile(` (?:-g ?|--guid[ =])(\w+)`)
+)
 
 // OpenSMs lists the running subnet managers.
 func (h *Host) OpenSMs() ([]OpenSM, error) {
@@ -26,12 +29,8 @@ func (h *Host) OpenSMs() ([]OpenSM, error) {
 	var found []OpenSM
 	for _, process := range processes {
 		sm := OpenSM{PID: process.PID, Age: process.Age}
-		for i, word := range process.Argv {
-			if value, joined := strings.CutPrefix(word, "--guid="); joined {
-				sm.GUID = ParseGUID(value)
-			} else if (word == "-g" || word == "--guid") && i+1 < len(process.Argv) {
-				sm.GUID = ParseGUID(process.Argv[i+1])
-			}
+		for _, match := range guidArgument.FindAllStringSubmatch(strings.Join(process.Argv, " "), -1) {
+			sm.GUID = ParseGUID(match[1])
 		}
 		if match := serviceInCgroup.FindStringSubmatch(process.Cgroup); match != nil {
 			sm.Unit = match[1]

@@ -38,7 +38,9 @@ func (h *Host) readPCICards() (cards []*Card, complete bool) {
 		if !known {
 			continue
 		}
-		if last := len(cards) - 1; last >= 0 && !model.SharedFunction && !model.Virtual && sameSlot(cards[last].PCI, address) {
+		// A virtual machine can be given different cards as functions of one slot.
+		last := len(cards) - 1
+		if last >= 0 && !model.SharedFunction && !model.Virtual && cards[last].DeviceID == uint16(id) && sameSlot(cards[last].PCI, address) {
 			cards[last].Functions = append(cards[last].Functions, function)
 			continue
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"ibwizard/exec"
 )
 
 // Sample is one row of a perftest table: a bandwidth or a latency.
@@ -86,7 +88,7 @@ func ParseTestFailure(text string) (TestFailure, string) {
 	for _, known := range testFailures {
 		for line := range strings.Lines(text) {
 			if containsAny(line, known.texts...) {
-				return known.failure, strings.TrimSpace(line)
+				return known.failure, strings.TrimSpace(exec.Clean(line))
 			}
 		}
 	}

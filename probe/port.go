@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"net/netip"
 	"strconv"
 	"strings"
 )
@@ -75,6 +76,9 @@ type GUID uint64
 
 // ParseGUID takes any spelling: 0x..., bare hex, or groups with colons. Of a GID it takes the low half.
 func ParseGUID(text string) GUID {
+	if gid, err := netip.ParseAddr(text); err == nil && strings.Contains(text, "::") {
+		text = gid.WithZone("").StringExpanded()
+	}
 	digits := strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(text), "0x"), ":", "")
 	value, err := strconv.ParseUint(digits[max(0, len(digits)-16):], 16, 64)
 	if err != nil {

@@ -3,6 +3,7 @@ package exec
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"time"
@@ -36,6 +37,10 @@ func (a *Applier) pane(number int) Sink { return func(line Line) { a.Output(numb
 
 // Apply runs one change, checks its output and waits for its effect.
 func (a *Applier) Apply(ctx context.Context, change Change) error {
+	// Writes, steady commands and jobs do not look at the context, so they must not start.
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	machine, err := a.machine(change.Host)
 	if err != nil {
 		return err
@@ -56,7 +61,8 @@ func (a *Applier) Apply(ctx context.Context, change Change) error {
 		output = machine.Apply(ctx, change.Op, a.pane(0))
 	}
 	// An operation that could not even start, or an atomic write that failed, has changed nothing.
-	a.Touched = a.Touched || (!change.Passive && (output.Err == nil || ctx.Err() != nil))
+	begun := output.Err == nil || output.Text != "" || errors.Is(output.Err, ErrUnknown) || ctx.Err() != nil
+	a.Touched = a.Touched || (!change.Passive && begun)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -50,7 +50,15 @@ func walkArchive(source io.Reader, visit func(member) error) error {
 		return err
 	}
 	defer plain.Close()
-	return walk(plain, visit)
+	if err := walk(plain, visit); err != nil {
+		return err
+	}
+	// The checksum comes after the last entry and its padding. What follows the checksum does not matter.
+	const longestPadding = 1 << 20
+	if _, err := io.Copy(io.Discard, io.LimitReader(plain, longestPadding)); err != nil && !errors.Is(err, gzip.ErrHeader) {
+		return fmt.Errorf("the archive is damaged: %w", err)
+	}
+	return nil
 }
 
 func decompress(reader *bufio.Reader) (io.ReadCloser, error) {
@@ -124,12 +132,30 @@ func walkTar(source io.Reader, visit func(member) error) error {
 
 func walkCpio(source io.Reader, visit func(member) error) error {
 	reader := cpio.NewReader(source)
-	return walkMembers(visit, func() (member, error) {
+	// Of a file with several names, all but the last come empty. They are visited again, as links to that one.
+	emptyNames := map[int64][]string{}
+	var links []member
+	return walkMembers(visit, func() (m member, err error) {
+		if len(links) > 0 {
+			m, links = links[0], links[1:]
+			return m, nil
+		}
 		header, err := reader.Next()
 		if err != nil {
 			return member{}, err
 		}
-		return member{strings.TrimPrefix(header.Name, "/"), header.FileInfo().Mode(), header.Size, header.Linkname, reader}, nil
+		m = member{strings.TrimPrefix(header.Name, "/"), header.FileInfo().Mode(), header.Size, header.Linkname, reader}
+		switch {
+		case !m.mode.IsRegular() || header.Links < 2:
+		case m.size == 0:
+			emptyNames[header.Inode] = append(emptyNames[header.Inode], m.name)
+		default:
+			for _, name := range emptyNames[header.Inode] {
+				links = append(links, member{name: name, target: m.name, body: strings.NewReader("")})
+			}
+			delete(emptyNames, header.Inode)
+		}
+		return m, nil
 	})
 }
 

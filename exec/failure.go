@@ -3,6 +3,7 @@ package exec
 import (
 	"errors"
 	"io/fs"
+	"strings"
 	"syscall"
 )
 
@@ -47,13 +48,14 @@ func Fail(err error) *Failure {
 }
 
 func (f *Failure) Error() string {
-	switch f.Kind {
-	case "no-space":
-		return f.Message + "; free some space there and try again"
-	case "read-only":
-		return f.Message + "; remount it read-write and try again"
+	advice := map[string]string{
+		"no-space":  "; free some space there and try again",
+		"read-only": "; remount it read-write and try again",
+	}[f.Kind]
+	if strings.Contains(f.Message, advice) { // it was made from another Failure
+		return f.Message
 	}
-	return f.Message
+	return f.Message + advice
 }
 
 // Is matches the error that the failure was made from.

@@ -10,6 +10,7 @@ import (
 	osexec "os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -24,8 +25,10 @@ const (
 )
 
 // searchPath adds the sbin folders, which users lack and package managers need.
+// It leaves out relative ones, or a script run as root would take programs from the working folder.
 func searchPath() string {
-	return os.Getenv("PATH") + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+	dirs := filepath.SplitList(os.Getenv("PATH") + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin")
+	return strings.Join(slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) }), ":")
 }
 
 func findProgram(name string) (string, error) {
@@ -33,9 +36,7 @@ func findProgram(name string) (string, error) {
 	if !filepath.IsAbs(name) {
 		candidates = nil
 		for _, dir := range filepath.SplitList(searchPath()) {
-			if filepath.IsAbs(dir) {
-				candidates = append(candidates, filepath.Join(dir, name))
-			}
+			candidates = append(candidates, filepath.Join(dir, name))
 		}
 	}
 	for _, file := range candidates {
@@ -92,7 +93,10 @@ func runCommand(ctx context.Context, command Command, sink Sink) Output {
 		err = runTied(cmd, collector)
 	}
 	output := outputOf(err)
-	output.TimedOut = err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		output.TimedOut, output.Err = true, nil
+		killGroup(cmd)
+	}
 	output.Text = collector.Finish()
 	return output
 }
@@ -105,13 +109,19 @@ func runTied(cmd *osexec.Cmd, out io.Writer) error {
 	cmd.SysProcAttr.Pdeathsig = unix.SIGKILL
 	cmd.Stdout, cmd.Stderr = out, out
 	err := cmd.Run()
-	if err != nil && cmd.Process != nil {
-		_ = unix.Kill(-cmd.Process.Pid, unix.SIGKILL) // usually none is left
+	if err != nil {
+		killGroup(cmd)
 	}
 	if errors.Is(err, osexec.ErrWaitDelay) {
 		return nil // it succeeded, and only a child held the pipe
 	}
 	return err
+}
+
+func killGroup(cmd *osexec.Cmd) {
+	if cmd.Process != nil {
+		_ = unix.Kill(-cmd.Process.Pid, unix.SIGKILL) // usually none is left
+	}
 }
 
 // runDetachedFromOutput gives the process a file to write to: a pipe would kill it if this process died.

@@ -62,11 +62,14 @@ func readTail(file string, limit int64) (Blob, error) {
 		return nil, err
 	}
 	defer f.Close()
-	size, err := f.Seek(0, io.SeekEnd)
+	info, err := f.Stat()
 	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(io.NewSectionReader(f, max(0, size-limit), limit))
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", file)
+	}
+	return io.ReadAll(io.NewSectionReader(f, max(0, info.Size()-limit), limit))
 }
 
 func listDir(dir string) ([]string, error) {
@@ -108,6 +111,9 @@ func writeFile(file string, content []byte, mode fs.FileMode) error {
 func replaceFile(file string, mode fs.FileMode, fill func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(file); err == nil {
 		file = target
+	} else if target, err := os.Readlink(file); err == nil {
+		// Undo could not put such a link back.
+		return fmt.Errorf("%s is a link to %s, which is not there; repair or remove the link", file, target)
 	}
 	dir := filepath.Dir(file)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
@@ -118,9 +124,9 @@ func replaceFile(file string, mode fs.FileMode, fill func(io.Writer) error) erro
 		if !old.Mode().IsRegular() {
 			return fmt.Errorf("%s is not a regular file", file)
 		}
-		mode = old.Mode().Perm()
+		mode = old.Mode()
 	}
-	pending, err := renameio.NewPendingFile(file, renameio.WithTempDir(dir), renameio.WithStaticPermissions(mode))
+	pending, err := renameio.NewPendingFile(file, renameio.WithTempDir(dir), renameio.WithStaticPermissions(mode.Perm()))
 	if err != nil {
 		return fmt.Errorf("write %s: %w", file, withoutPath(err))
 	}
@@ -131,6 +137,9 @@ func replaceFile(file string, mode fs.FileMode, fill func(io.Writer) error) erro
 	}
 	if err == nil {
 		err = fill(pending)
+	}
+	if err == nil && mode != mode.Perm() { // a chown or a write clears the set-id bits
+		err = pending.Chmod(mode)
 	}
 	if err == nil {
 		err = pending.CloseAtomicallyReplace()

@@ -24,15 +24,21 @@ func startJob(ctx context.Context, local *Local, job Job, sink Sink) Output {
 		}
 		return Output{}
 	}
+	record := JobRecord{Job: job, BootID: view.BootID(), Started: time.Now().UTC()}
 	err := writeFile(jobOutput(job.Name), nil, 0o644)
 	if err == nil {
-		err = Save(ctx, local, JobFile(job.Name), JobRecord{Job: job, BootID: view.BootID(), Started: time.Now().UTC()}, 0o644)
+		err = Save(ctx, local, JobFile(job.Name), record, 0o644)
 	}
-	if err == nil {
-		err = launchJob(steady, view, job)
-	}
-	if err != nil || !job.Exclusive {
+	if err != nil {
 		return Output{Err: Fail(err)}
+	}
+	if err := launchJob(steady, view, job); err != nil {
+		// With a result on record, a process that comes late runs nothing.
+		record.Result = &Output{Err: Fail(err)}
+		return Output{Err: Fail(errors.Join(err, Save(ctx, local, JobFile(job.Name), record, 0o644)))}
+	}
+	if !job.Exclusive {
+		return Output{}
 	}
 	return followJob(ctx, local, job.Name, sink)
 }
@@ -108,7 +114,7 @@ func RunJob(ctx context.Context, name string) error {
 		return err
 	}
 	record, err := Load[JobRecord](NewView(ctx, local), JobFile(name))
-	if err != nil || record.PID != 0 {
+	if err != nil || record.PID != 0 || record.Result != nil {
 		return err
 	}
 	record.PID = os.Getpid()
@@ -144,6 +150,9 @@ func runAnswering(ctx context.Context, job Job, file *os.File) Output {
 	}
 	if err != nil {
 		return Output{Err: Fail(err)}
+	}
+	if job.Prompt == "" {
+		_ = stdin.Close() // or a question would wait for ever
 	}
 	answerer, collector := &Answerer{Job: job}, &Collector{Sink: Discard}
 	output := outputOf(followUntilExit(cmd, file, func(data []byte, _ int64) {

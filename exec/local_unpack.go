@@ -12,6 +12,10 @@ import (
 
 // unpack fills a folder beside the target and swaps it in, so that a refused archive leaves nothing.
 func unpack(op Unpack) error {
+	op.To = filepath.Clean(op.To)
+	if op.To == filepath.Dir(op.To) {
+		return fmt.Errorf("%s cannot be replaced by an archive", op.To)
+	}
 	source, err := os.Open(op.Archive)
 	if err != nil {
 		return err
@@ -48,6 +52,10 @@ func extract(root *os.Root, m member) error {
 		return root.MkdirAll(name, 0o755)
 	}
 	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	// A later entry replaces an earlier one, and does not write through it.
+	if err := root.Remove(name); err != nil && !Missing(err) {
 		return err
 	}
 	switch {

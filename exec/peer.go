@@ -55,6 +55,7 @@ func (p *Peer) call(ctx context.Context, m message, sink Sink) Response {
 	m.ID = int(p.lastID.Add(1))
 	reply := make(chan Response, 1)
 	p.calls.Store(m.ID, call{sink, reply})
+	defer p.calls.Delete(m.ID)
 	if p.requests.send(m) != nil {
 		return lost
 	}
@@ -64,6 +65,9 @@ func (p *Peer) call(ctx context.Context, m message, sink Sink) Response {
 	case response := <-reply:
 		return response
 	case <-p.gone:
+		if len(reply) > 0 { // it came just before the end
+			return <-reply
+		}
 		return lost
 	}
 }

@@ -53,7 +53,7 @@ type Replay struct {
 
 // NewReplay brings a recording to life.
 func NewReplay(recording Recording) *Replay {
-	replay := &Replay{readOnly: readOnly{recording.Host}, time: recording.Time, answers: map[string][]Response{}}
+	replay := &Replay{readOnly: readOnly{Clean(recording.Host)}, time: recording.Time, answers: map[string][]Response{}}
 	for _, reading := range recording.Reads {
 		key := reading.Request.key()
 		replay.answers[key] = append(replay.answers[key], reading.Response)

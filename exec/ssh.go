@@ -23,7 +23,7 @@ const Greeting = "ibwizard-peer"
 // bootstrap runs on the peer. It is one connection from start to end, so ssh asks for a password once.
 // It is one line and holds no "!", since the user's login shell may be csh.
 const bootstrap = `have=$(command -v ibwizard); ` +
-	`echo "` + Greeting + ` $(uname -m) $(test -n "$have" && sha256sum <"$have")"; read size; ` +
+	`echo "` + Greeting + ` $(uname -m) $(test -n "$have" && sha256sum <"$have")"; read size || exit; ` +
 	`if test "$size" -gt 0; then ` +
 	`for base in "${TMPDIR:-/tmp}" /var/tmp "$HOME"; do ` +
 	`dir=$(mktemp -d "$base/ibwizard.XXXXXX") || continue; have=$dir/ibwizard; ` +

@@ -42,13 +42,11 @@ func Load[T any](view View, name string) (T, error) {
 	if err == nil && stored.Format > StateFormat {
 		return value, &DamagedError{file, fmt.Sprintf("format %d is from a newer ibwizard", stored.Format)}
 	}
-	if err == nil {
-		err = json.Unmarshal(stored.Data, &value)
-	}
-	if err != nil || stored.Format < 1 {
+	var decoded T // a failure can leave it half filled
+	if err != nil || stored.Format < 1 || json.Unmarshal(stored.Data, &decoded) != nil {
 		return value, &DamagedError{file, "it is damaged"}
 	}
-	return value, nil
+	return decoded, nil
 }
 
 // Save writes a file under StateDir, atomically.

@@ -56,6 +56,16 @@ func (r Request) key() string {
 	if r.Command == nil && r.Exchange == nil {
 		return string(r.Kind) + " " + r.Subject + " " + r.Pattern
 	}
+	// Timeouts are left out, so that a release can change one and still replay older bundles.
+	if r.Command != nil {
+		command := r.Command.Within(0)
+		r.Command = &command
+	}
+	if r.Exchange != nil {
+		exchange := *r.Exchange
+		exchange.Timeout = 0
+		r.Exchange = &exchange
+	}
 	encoded, _ := json.Marshal(r) // plain data always encodes
 	return Blob(encoded).SHA256()
 }

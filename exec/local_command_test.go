@@ -1,0 +1,127 @@
+package exec
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestCommandOutcomes(t *testing.T) {
+	for _, steady := range []bool{false, true} {
+		run := func(command Command) Output {
+			command.Steady = steady
+			return apply(t, command)
+		}
+		equal(t, "success", run(shell(`echo $LC_ALL; echo two >&2; cat`)), Output{Text: "C\ntwo\n"})
+		failsWith(t, run(shell(`echo first; echo why; exit 3`)).Failed(), "why (exit 3)")
+		failsWith(t, run(shell(`kill -9 $$`)).Failed(), "signal (killed)")
+		equal(t, "a missing program", Missing(run(Run("no-such-program")).Failed()), true)
+		failsWith(t, run(Run()).Failed(), "empty command")
+	}
+}
+
+func TestStdinCanBeOpenedTwice(t *testing.T) {
+	command := Run("cat", "/dev/stdin", "/dev/stdin")
+	command.Stdin = Blob("image")
+	equal(t, "output", apply(t, command).Text, "imageimage")
+}
+
+func TestWorkingFolderIsNeverOnThePath(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("planted", []byte("#!/bin/sh\n"), 0o755))
+	for _, path := range []string{"", "."} {
+		t.Setenv("PATH", path)
+		equal(t, "exit of a script that calls it", apply(t, shell("planted")).Exit, 127)
+	}
+}
+
+// stubbornChild prints the id of a child that ignores SIGTERM. The parent makes a clean exit of one.
+const stubbornChild = `trap '' TERM; sleep 600 >/dev/null 2>&1 & trap 'exit 0' TERM; echo $!; wait`
+
+func TestTimeoutLeavesNoChild(t *testing.T) {
+	for _, steady := range []bool{false, true} {
+		command := shell(stubbornChild).Within(500 * time.Millisecond)
+		command.Steady = steady
+		output := apply(t, command)
+		failsWith(t, output.Failed(), "did not finish in time")
+		if output.Text != "" { // on a busy host it may not have come that far
+			awaitDeath(t, output.Text)
+		}
+	}
+}
+
+func TestCancelLeavesNoChild(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	output := new(Local).Apply(ctx, shell(stubbornChild), func(Line) { cancel() })
+	if output.Failed() == nil || output.TimedOut {
+		t.Errorf("got %+v, want a failure other than a timeout", output)
+	}
+	awaitDeath(t, output.Text)
+}
+
+func TestSteadyCommandOutlastsACancel(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	cancelled := filepath.Join(t.TempDir(), "cancelled")
+	command := shell(`echo started; until test -e "$1"; do sleep 0.05; done; sleep 0.1; echo finished`, cancelled)
+	command.Steady = true
+	output := new(Local).Apply(ctx, command, func(Line) {
+		cancel()
+		put(t, cancelled, "")
+	})
+	equal(t, "output", output, Output{Text: "started\nfinished\n"})
+}
+
+const testPrompt = "(y/n) [n] : "
+
+func TestAnswererAgreesOnlyToWhatIsExpectedAndOnce(t *testing.T) {
+	job := Job{Prompt: testPrompt, Agree: []string{"same version", "not failsafe"}}
+	answerer := &Answerer{Job: job}
+	for _, turn := range [][2]string{
+		{"It is the same ver", ""}, {"sion. Go on? (y/n) ", ""}, {"[n] : ", "y\n"},
+		{"Erase the GUIDs? " + testPrompt, "n\n"},
+		{"It is the same version. " + testPrompt, "n\n"},
+		{"It is not failsafe. " + testPrompt, "y\n"},
+	} {
+		equal(t, turn[0], answerer.Hear(turn[0]), turn[1])
+	}
+	equal(t, "the job's own list", job.Agree, []string{"same version", "not failsafe"})
+}
+
+func TestJobCommandGetsItsAnswers(t *testing.T) {
+	script := shell(`for question in expected other; do printf '%s %s' $question "$1"; read answer; echo "<$answer>"; done`, testPrompt)
+	for prompt, want := range map[string]string{testPrompt: "expected <y>\nother <n>\n", "": "expected <>\nother <>\n"} {
+		file, err := os.Create(filepath.Join(t.TempDir(), "log"))
+		must(t, err)
+		output := runAnswering(t.Context(), Job{Command: script, Prompt: prompt, Agree: []string{"expected"}}, file)
+		must(t, file.Close())
+		equal(t, "output", strings.ReplaceAll(output.Text, testPrompt, ""), want)
+	}
+}
+
+func TestJobRunsOnlyWhileItsOwnProcessDoes(t *testing.T) {
+	const itself = "ibwizard\x00" + JobCommand + "\x00burn\x00"
+	for name, test := range map[string]struct {
+		record  JobRecord
+		cmdline string
+		running bool
+	}{
+		"starting":       {JobRecord{BootID: "now"}, "", true},
+		"running":        {JobRecord{BootID: "now", PID: 9}, itself, true},
+		"id reused":      {JobRecord{BootID: "now", PID: 9}, "sshd\x00", false},
+		"ended":          {JobRecord{BootID: "now", PID: 9, Result: &Output{}}, itself, false},
+		"before a crash": {JobRecord{BootID: "earlier", PID: 9}, itself, false},
+	} {
+		m := newRooted(t)
+		m.write("/proc/sys/kernel/random/boot_id", "now\n")
+		m.write("/proc/9/cmdline", test.cmdline)
+		test.record.Job.Exclusive = true
+		must(t, Save(t.Context(), m, JobFile("burn"), test.record, 0o644))
+		_, running := ExclusiveJob(m.view())
+		equal(t, name, running, test.running)
+	}
+}

@@ -87,15 +87,15 @@ func runCommand(ctx context.Context, command Command, sink Sink) Output {
 		cmd.Stdin = stdin
 	}
 	collector := &Collector{Sink: sink}
-	if command.Steady {
-		err = runDetachedFromOutput(cmd, collector)
-	} else {
-		err = runTied(cmd, collector)
-	}
+	err = abandonIfStuck(ctx, 3*stopGrace, collector, func(out io.Writer) error {
+		if command.Steady {
+			return runDetachedFromOutput(ctx, cmd, out)
+		}
+		return runTied(cmd, out)
+	})
 	output := outputOf(err)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		output.TimedOut, output.Err = true, nil
-		killGroup(cmd)
 	}
 	output.Text = collector.Finish()
 	return output
@@ -125,7 +125,7 @@ func killGroup(cmd *osexec.Cmd) {
 }
 
 // runDetachedFromOutput gives the process a file to write to: a pipe would kill it if this process died.
-func runDetachedFromOutput(cmd *osexec.Cmd, out io.Writer) error {
+func runDetachedFromOutput(ctx context.Context, cmd *osexec.Cmd, out io.Writer) error {
 	file, err := memoryFile(nil)
 	if err != nil {
 		return err
@@ -135,46 +135,16 @@ func runDetachedFromOutput(cmd *osexec.Cmd, out io.Writer) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	defer func() {
+		if ctx.Err() != nil {
+			killGroup(cmd)
+		}
+	}()
 	return followUntilExit(cmd, file, func(data []byte, end int64) {
 		_, _ = out.Write(data)
 		// Give back the memory of what has been read.
 		_ = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, end)
 	})
-}
-
-func followUntilExit(cmd *osexec.Cmd, file *os.File, consume func(data []byte, end int64)) error {
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
-	tail := fileTail{file: file}
-	for {
-		select {
-		case err := <-exited:
-			tail.drain(consume)
-			return err
-		case <-time.After(tailInterval):
-			tail.drain(consume)
-		}
-	}
-}
-
-const tailInterval = 50 * time.Millisecond
-
-// fileTail reads a file that another process is appending to.
-type fileTail struct {
-	file   *os.File
-	offset int64
-	buffer [32 << 10]byte
-}
-
-func (t *fileTail) drain(consume func(data []byte, end int64)) {
-	for {
-		n, _ := t.file.ReadAt(t.buffer[:], t.offset) // the end of the file is no error here
-		if n == 0 {
-			return
-		}
-		t.offset += int64(n)
-		consume(t.buffer[:n], t.offset)
-	}
 }
 
 func memoryFile(content []byte) (*os.File, error) {

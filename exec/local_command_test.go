@@ -2,6 +2,8 @@ package exec
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,6 +63,23 @@ func TestCancelLeavesNoChild(t *testing.T) {
 		t.Errorf("got %+v, want a failure other than a timeout", output)
 	}
 	awaitDeath(t, output.Text)
+}
+
+func TestProcessThatNoSignalEndsIsAbandoned(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var heard strings.Builder
+	woken, ended := make(chan struct{}), make(chan struct{})
+	err := abandonIfStuck(ctx, time.Millisecond, &heard, func(out io.Writer) error {
+		defer close(ended)
+		fmt.Fprint(out, "early")
+		cancel()
+		<-woken
+		fmt.Fprint(out, "late")
+		return nil
+	})
+	close(woken)
+	<-ended
+	equal(t, "outcome", []any{err, heard.String()}, []any{errStuck, "early"})
 }
 
 func TestSteadyCommandOutlastsACancel(t *testing.T) {

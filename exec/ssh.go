@@ -15,6 +15,7 @@ import (
 )
 
 // ServeCommand is the hidden command under which this binary serves a Peer.
+// It must print Greeting and one more word on a line before it calls Serve.
 const ServeCommand = "__serve"
 
 // Greeting starts each line of the handshake, which sets it apart from what a login script prints.

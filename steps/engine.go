@@ -136,7 +136,7 @@ func (e *Engine) Answers() Answers {
 func (e *Engine) env() Env {
 	answers := e.Answers()
 	probe.Each(e.hosts, (*probe.Host).Inventory)
-	return Env{Hosts: e.hosts, Ports: choosePorts(e.hosts, answers), Answers: answers, Doctor: e.Doctor}
+	return Env{Hosts: e.hosts, Ports: choosePorts(e.hosts, answers), Answers: answers, Doctor: e.Doctor, given: e.given}
 }
 
 func (e *Engine) notice(format string, args ...any) {

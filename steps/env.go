@@ -21,6 +21,8 @@ type Env struct {
 	Requested bool
 	// Notes last for one action. They are nil when there is none.
 	Notes *Notes
+
+	given Answers
 }
 
 // Notes carry what the host cannot show from one round of an action to the next.
@@ -106,6 +108,15 @@ func (e Env) For(port *probe.Port, option string) string {
 		return value
 	}
 	return e.Answers.Bare(option)
+}
+
+// Given reports an option that came as a flag or from a file, not from a question.
+func (e Env) Given(option string) bool { return e.given.Asked(option) }
+
+// With returns the Env with one more answer about a port.
+func (e Env) With(port *probe.Port, option, value string) Env {
+	e.Answers = Answers{option: append(slices.Clone(e.Answers[option]), port.ID.Qualified()+"="+value)}.Over(e.Answers)
+	return e
 }
 
 // Open reports that a port has no answer yet, not even an empty one.

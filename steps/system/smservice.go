@@ -7,6 +7,7 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/probe"
+	"ibwizard/steps"
 )
 
 // SMService is how one family of systems runs opensm.
@@ -139,4 +140,26 @@ func (s SMService) PortOf(process probe.OpenSM) *probe.Port {
 		}
 	}
 	return nil
+}
+
+// RestartStopped plans the start of the opensm units that an entry stopped, except beside another host's live subnet manager.
+func RestartStopped(undoing steps.Undoing) exec.Plan {
+	host, service := undoing.Host, SubnetManager(undoing.Host)
+	var plan exec.Plan
+	for _, saved := range undoing.Entry.Values {
+		if saved.Key != KeyActive || saved.Old != "true" || UnitActive(host, saved.Subject) {
+			continue
+		}
+		served := steps.Where(host.Ports(), func(port *probe.Port) bool {
+			return port.Layer == probe.InfiniBand && service.UnitFor(port.GUID) == saved.Subject && (service.Instances || service.Ports().Covers(port))
+		})
+		foreign := func(port *probe.Port) bool {
+			manager := port.Fabric().Manager
+			return manager != nil && !slices.ContainsFunc(host.Ports(), func(p *probe.Port) bool { return p.GUID == manager.GUID })
+		}
+		if len(served) > 0 && !slices.ContainsFunc(served, foreign) {
+			plan = append(plan, Systemctl("start", saved.Subject)...)
+		}
+	}
+	return plan
 }

@@ -1,0 +1,183 @@
+package bandwidth
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+type iperf struct{}
+
+// onlyIperf2 is true where iperf 2 is on both ends and iperf3 is not. The two do not talk to each other.
+func onlyIperf2(t trial) bool {
+	everywhere := func(program string) bool {
+		return !slices.ContainsFunc(t.ends(), func(port *probe.Port) bool { return !port.Host().Has(program) })
+	}
+	return !everywhere("iperf3") && everywhere("iperf")
+}
+
+func (iperf) needs(t trial, host *probe.Host) []system.Need {
+	if onlyIperf2(t) {
+		return nil
+	}
+	return missing(host, "iperf3", system.Iperf3)
+}
+
+func (iperf) variants(t trial) ([]trial, error) {
+	t.overIP = true
+	return []trial{t}, nil
+}
+
+func (iperf) op(t trial) exec.Op {
+	options := []string{"-t", itoa(t.seconds()), "-P", itoa(min(128, cmp.Or(t.answers.Int(optionQueuePairs), 4))), "-f", "m"}
+	target := t.target(t.from)
+	if onlyIperf2(t) {
+		port := t.tcpPort(5001)
+		common := []string{"iperf", "-p", itoa(port)}
+		if strings.Contains(target, ":") {
+			common = append(common, "-V")
+		}
+		pair := t.pair(slices.Concat(common, []string{"-s"}), slices.Concat(common, []string{"-c", target}, options))
+		pair.Port, pair.Endless, pair.Greeting = port, true, "connected with"
+		if pair.Manual {
+			pair.RetryOn = "connect failed"
+		}
+		return pair
+	}
+	port := t.tcpPort(5201)
+	common := []string{"iperf3", "-p", itoa(port), "--forceflush"}
+	pair := t.pair(slices.Concat(common, []string{"-s", "-1"}), slices.Concat(common, []string{"-c", target}, options))
+	pair.Port, pair.Greeting = port, "Connecting to host"
+	if pair.Manual {
+		pair.RetryOn = "unable to connect to server"
+	}
+	return pair
+}
+
+func (iperf) read(_ trial, output string) []probe.Sample {
+	if gbps, found := probe.ParseIperf(output); found {
+		return []probe.Sample{{Gbps: gbps}}
+	}
+	return nil
+}
+
+type qperf struct{}
+
+func (qperf) needs(_ trial, host *probe.Host) []system.Need {
+	return missing(host, "qperf", system.Qperf)
+}
+
+// variants leaves RDMA out on RoCE without a shared IPv4 subnet: there qperf connects only through rdma_cm, over IPv4.
+func (qperf) variants(t trial) ([]trial, error) {
+	names := []string{"rc_rdma_write_bw", "rc_lat", "tcp_bw", "tcp_lat"}
+	if _, far, shared := t.sharedAddresses(); t.from.Layer == probe.Ethernet && (!shared || !far.Is4()) {
+		names = names[2:]
+	}
+	var trials []trial
+	for _, name := range names {
+		run := t
+		run.variant, run.settings, run.overIP = name, name, strings.HasPrefix(name, "tcp")
+		if run.bulk = name == "rc_rdma_write_bw"; run.bulk {
+			run.bytes = cmp.Or(int64(t.answers.Int(optionSize)), 1<<20)
+		}
+		trials = append(trials, run)
+	}
+	return trials, nil
+}
+
+func (qperf) op(t trial) exec.Op {
+	port := t.tcpPort(19765)
+	client := []string{"qperf", "-lp", itoa(port), "-t", itoa(t.seconds()), "-uu"}
+	if t.bytes != 0 {
+		client = append(client, "-m", itoa(t.bytes))
+	}
+	switch {
+	case t.overIP:
+		client = append(client, t.target(t.from))
+	case t.from.Layer == probe.Ethernet:
+		client = append(client, "-cm", "1", t.target(t.from))
+	default:
+		client = append(client, "-li", t.from.Device+":"+itoa(t.from.ID.Number), "-ri", t.to.Device+":"+itoa(t.to.ID.Number), t.meetingPoint())
+	}
+	pair := t.pair([]string{"qperf", "-lp", itoa(port)}, append(client, t.variant))
+	pair.Port, pair.Endless = port, true
+	return pair
+}
+
+func (qperf) read(t trial, output string) []probe.Sample {
+	if gbps, latency := probe.ParseQperf(output); gbps+latency > 0 {
+		return []probe.Sample{{Bytes: t.bytes, Gbps: gbps, LatencyUS: latency}}
+	}
+	return nil
+}
+
+type ping struct{}
+
+func (ping) needs(t trial, host *probe.Host) []system.Need {
+	if host != t.from.Host() {
+		return nil
+	}
+	return missing(host, "ping", system.Ping)
+}
+
+func (ping) variants(t trial) ([]trial, error) { return iperf{}.variants(t) }
+
+func (ping) op(t trial) exec.Op {
+	return t.command(t.from, "ping", "-c", "5", "-i", "0.2", "-w", "15", t.target(t.from))
+}
+
+func (ping) read(_ trial, output string) []probe.Sample {
+	if pings := probe.ParsePings(output); pings.Received > 0 {
+		return []probe.Sample{{LatencyUS: pings.AverageUS}}
+	}
+	return nil
+}
+
+type ibping struct{ ping }
+
+func (ibping) needs(_ trial, host *probe.Host) []system.Need {
+	return missing(host, "ibping", system.Diagnostics)
+}
+
+func (ibping) variants(t trial) ([]trial, error) {
+	if t.from.Layer != probe.InfiniBand {
+		return nil, steps.BadInput("ibping is for InfiniBand, and %s is Ethernet; use rping or ping", t.from.Label())
+	}
+	return []trial{t}, nil
+}
+
+func (ibping) op(t trial) exec.Op {
+	local := func(port *probe.Port) []string {
+		return []string{"ibping", "-C", port.Device, "-P", itoa(port.ID.Number)}
+	}
+	pair := t.pair(append(local(t.to), "-S"), append(local(t.from), "-c", "3", "-L", itoa(t.to.LID)))
+	pair.Endless = true
+	return pair
+}
+
+type rping struct{}
+
+func (rping) needs(_ trial, host *probe.Host) []system.Need {
+	return missing(host, "rping", system.RDMACMUtils)
+}
+
+func (rping) variants(t trial) ([]trial, error) { return iperf{}.variants(t) }
+
+func (rping) op(t trial) exec.Op {
+	pair := t.pair([]string{"rping", "-s", "-a", t.target(t.to), "-C", "3"}, []string{"rping", "-c", "-a", t.target(t.from), "-C", "3", "-v"})
+	// rdma_cm has no socket to watch; a server that is not ready rejects the client.
+	pair.RetryOn = "RDMA_CM_EVENT_REJECTED"
+	return pair
+}
+
+func (rping) read(_ trial, output string) []probe.Sample {
+	if strings.Contains(output, "ping data:") {
+		return []probe.Sample{{}}
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package bandwidth
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+// Plan implements steps.Step. What the tests need comes in a round of its own, since their commands depend on it.
+func (s Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Plan, error) {
+	if result.Status != steps.Todo || env.Notes.Marked(measured) {
+		return nil, nil
+	}
+	if err := s.Validate(env); err != nil {
+		return nil, err
+	}
+	trials, err := trialsOf(env)
+	if err != nil {
+		return nil, err
+	}
+	if plan, err := prepare(env, trials); err != nil || len(plan) > 0 {
+		return plan, err
+	}
+	stored, _ := steps.StoredMeasurements(env.Hosts[0].View) // the probe has told of any damage
+	watch := newWatch(trials)
+	var plan exec.Plan
+	for _, t := range trials {
+		op := t.tool.op(t)
+		change := exec.Change{
+			Title: fmt.Sprintf("%s from %s to %s", t.title(), t.from.Label(), t.far().Label()), Op: op, Passive: true,
+			// One failed test is a result, and no reason to stop the others.
+			Check: func(output exec.Output) error {
+				env.Notes.Mark(measured)
+				t.conclude(env, output, watch.lap(t), stored)
+				return nil
+			},
+		}
+		if pair, paired := op.(exec.Pair); !paired {
+			change.Host = t.from.ID.Host
+		} else if pair.Manual {
+			change.Note = fmt.Sprintf("On %s, start: %s", pair.Server.Host, pair.Server.Command.Shell())
+		}
+		plan = append(plan, change)
+	}
+	return plan, nil
+}
+
+func (t trial) title() string {
+	if t.variant != "" {
+		return t.name + " " + t.variant
+	}
+	return t.name
+}
+
+func trialsOf(env steps.Env) ([]trial, error) {
+	pairs := pairsOf(env)
+	if len(pairs) == 0 && len(env.Hosts) == 1 {
+		return nil, steps.Refuse("no-far-end", "no two Active ports of this host share a cable; "+
+			"name the other host with --peer HOST, or with --connect HOST where there is no ssh")
+	}
+	if len(pairs) == 0 {
+		return nil, steps.Refuse("no-far-end", "no Active port of this host reaches one of %s; `ibwizard doctor --peer` shows both ends", env.Hosts[1].Name())
+	}
+	var trials []trial
+	for _, chosen := range chosenTests(env.Answers) {
+		for _, pair := range pairs {
+			variants, err := chosen.tool.variants(trial{test: chosen, answers: env.Answers, from: pair[0], to: pair[1]})
+			if err != nil {
+				return nil, err
+			}
+			trials = append(trials, variants...)
+		}
+	}
+	return trials, nil
+}
+
+func prepare(env steps.Env, trials []trial) (exec.Plan, error) {
+	var plan exec.Plan
+	for _, host := range env.Hosts {
+		var needs []system.Need
+		for _, t := range trials {
+			if slices.ContainsFunc(t.ends(), func(port *probe.Port) bool { return port.Host() == host }) {
+				needs = append(needs, t.tool.needs(t, host)...)
+			}
+		}
+		install, err := system.Install(env, host, needs...)
+		if err != nil {
+			return nil, err
+		}
+		plan = append(plan, install...)
+	}
+	const waited = "waited for addresses"
+	var raised []*probe.Port
+	for _, t := range steps.Where(trials, func(t trial) bool { return t.overIP && t.to != nil }) {
+		_, _, shared := t.sharedAddresses()
+		for _, port := range t.ends() {
+			switch {
+			case slices.Contains(raised, port):
+			case port.Link() == nil:
+				return nil, steps.Refuse("no-address", "%s needs an interface on %s; run `ibwizard run packages` first", t.name, port.Label())
+			case !port.Link().Up:
+				raised, plan = append(raised, port), append(plan, system.BringUp(port))
+			case shared || hasLinkLocal(port):
+			case !env.Notes.Marked(waited):
+				// It may have come up a moment ago.
+				wait := system.Settle()
+				env.Notes.MarkAfter(&wait, waited)
+				raised, plan = append(raised, port), append(plan, wait)
+			default:
+				return nil, steps.Refuse("no-address", "%s needs addresses, and %s has no IPv6 link-local one; "+
+					"between two hosts, run `ibwizard run ip --peer HOST` first", t.name, port.Netdev)
+			}
+		}
+	}
+	if len(raised) > 0 {
+		plan[len(plan)-1].Until = &exec.Wait{For: "link-local addresses", Limit: 20 * time.Second, Optional: true, Done: func(context.Context) bool {
+			return !slices.ContainsFunc(raised, func(port *probe.Port) bool { return !hasLinkLocal(port.Again()) })
+		}}
+	}
+	return plan, nil
+}
+
+func hasLinkLocal(port *probe.Port) bool {
+	_, found := linkLocal(port)
+	return found
+}
+
+// Undo implements steps.Undoer, for an interface that was brought up for a test.
+func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.Plan, error) {
+	return system.RestoreLinks(env, undoing), nil
+}

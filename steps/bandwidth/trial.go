@@ -1,0 +1,190 @@
+package bandwidth
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+	"strconv"
+	"time"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+)
+
+// trial is one run of a tool between two ports.
+type trial struct {
+	test
+	answers steps.Answers
+	// from is the client's port. to is the server's; it is nil on a host that --connect names.
+	from, to *probe.Port
+	// variant tells the runs of one test apart, and settings what sets this one off from the default.
+	variant, settings string
+	bytes             int64
+	// overIP trials need the interfaces up. bulk ones move enough data to be judged against the link.
+	overIP, bulk, sweep, bothWays bool
+}
+
+func (t trial) seconds() int { return cmp.Or(t.answers.Int(optionDuration), 5) }
+
+// limit ends a tool that hangs, as after a pulled cable.
+func (t trial) limit() time.Duration {
+	if t.sweep {
+		return 5 * time.Minute
+	}
+	return time.Duration(t.seconds())*time.Second + 40*time.Second
+}
+
+func (t trial) ends() []*probe.Port {
+	if t.to == nil {
+		return []*probe.Port{t.from}
+	}
+	return []*probe.Port{t.from, t.to}
+}
+
+func (t trial) far() steps.End {
+	if t.to == nil {
+		return steps.End{Host: t.answers.Value(optionConnect)}
+	}
+	return steps.EndAt(t.to)
+}
+
+// tcpPort is the tool's own port, or the next on which nothing listens.
+func (t trial) tcpPort(usual int) int {
+	if given := t.answers.Int(optionTCPPort); given != 0 {
+		return given
+	}
+	for t.to != nil && t.to.Host().Listening(usual) {
+		usual++
+	}
+	return usual
+}
+
+// sharedAddresses finds an address of each end in one subnet, on the ports' own interfaces where possible.
+func (t trial) sharedAddresses() (near, far netip.Addr, found bool) {
+	if t.to == nil || t.to.Host() == t.from.Host() {
+		return near, far, false
+	}
+	for _, a := range t.from.Addresses() {
+		for _, b := range t.to.Addresses() {
+			if a.Overlaps(b) && a.Addr() != b.Addr() {
+				return a.Addr(), b.Addr(), true
+			}
+		}
+	}
+	return near, far, false
+}
+
+func linkLocal(port *probe.Port) (netip.Addr, bool) {
+	if link := port.Link(); link != nil {
+		for _, address := range link.Addresses {
+			if ip := address.Prefix.Addr(); ip.Is6() && ip.IsLinkLocalUnicast() && !address.Tentative {
+				return ip, true
+			}
+		}
+	}
+	return netip.Addr{}, false
+}
+
+// target is the far end's address as seen through a port. Between two ordinary addresses of one host traffic
+// would go over lo; a link-local address belongs to its interface, so that crosses the cable.
+func (t trial) target(through *probe.Port) string {
+	if t.to == nil {
+		return t.answers.Value(optionConnect)
+	}
+	if _, far, found := t.sharedAddresses(); found {
+		return far.String()
+	}
+	address, _ := linkLocal(t.to)
+	return address.WithZone(through.Netdev).String()
+}
+
+// meetingPoint is where the client finds the server for the TCP handshake that precedes RDMA.
+func (t trial) meetingPoint() string {
+	if t.to == nil {
+		return t.answers.Value(optionConnect)
+	}
+	if t.to.Host() == t.from.Host() {
+		return "127.0.0.1"
+	}
+	if _, far, found := t.sharedAddresses(); found && far.Is4() && t.from.Link().Up && t.to.Link().Up {
+		return far.String()
+	}
+	// The peer's own SSH connection shows an address of each host.
+	for _, connection := range t.to.Host().Connections() {
+		if t.to.ID.Host != "" {
+			return connection.Server.Addr().String()
+		}
+	}
+	for _, connection := range t.from.Host().Connections() {
+		return connection.Client.Addr().String()
+	}
+	return t.to.ID.Host
+}
+
+// command runs a tool next to the card, and with its output unbuffered: perftest does not flush into a pipe.
+func (t trial) command(port *probe.Port, argv ...string) exec.Command {
+	if port != nil {
+		host := port.Host()
+		if host.Has("stdbuf") {
+			argv = append([]string{"stdbuf", "-oL"}, argv...)
+		}
+		if cpus := port.Card.LocalCPUs(); port.Card.NUMANode() >= 0 && cpus != "" && host.Has("taskset") {
+			argv = append([]string{"taskset", "-c", cpus}, argv...)
+		}
+	}
+	return exec.Run(argv...).Within(t.limit())
+}
+
+func (t trial) pair(server, client []string) exec.Pair {
+	pair := exec.Pair{
+		Server: exec.End{Host: t.far().Host, Command: t.command(t.to, server...).Within(t.limit() + time.Minute)},
+		Client: exec.End{Host: t.from.ID.Host, Command: t.command(t.from, client...)},
+		Manual: t.to == nil,
+	}
+	return pair
+}
+
+func itoa[T ~int | ~int64 | ~uint16](number T) string { return strconv.FormatInt(int64(number), 10) }
+
+// reaches reports whether two Active ports can talk: over one cable, one fabric or one Ethernet subnet.
+func reaches(env steps.Env, a, b *probe.Port) bool {
+	if other, _ := env.OtherEnd(a); other == b {
+		return true
+	}
+	if a.Layer != b.Layer || a == b {
+		return false
+	}
+	if a.Layer == probe.Ethernet {
+		return steps.SharedSubnet(a, b)
+	}
+	here, there := a.Fabric().Manager, b.Fabric().Manager
+	return here != nil && there != nil && here.GUID == there.GUID
+}
+
+// pairsOf lists the client and server ports to test. With a peer, pairs within one host are left out.
+func pairsOf(env steps.Env) [][2]*probe.Port {
+	isActive := func(port *probe.Port) bool { return port.State == probe.Active }
+	clients := steps.Where(env.Ports, isActive)
+	if env.Answers.Value(optionConnect) != "" && len(clients) > 0 {
+		leaving := steps.Where(clients, func(port *probe.Port) bool {
+			other, _ := env.OtherEnd(port)
+			return other == nil
+		})
+		return [][2]*probe.Port{{append(leaving, clients...)[0], nil}}
+	}
+	matrix := env.Answers.Is(optionMatrix)
+	var pairs [][2]*probe.Port
+	used := func(port *probe.Port) bool {
+		return !matrix && slices.ContainsFunc(pairs, func(pair [2]*probe.Port) bool { return pair[0] == port || pair[1] == port })
+	}
+	for _, from := range clients {
+		// Chosen ports first, then the end of the cable that --port left out.
+		for _, to := range append(slices.Clone(clients), steps.Where(env.AllPorts(), func(p *probe.Port) bool { return isActive(p) && !env.Chosen(p) })...) {
+			if (len(env.Hosts) == 1 || from.Host() != to.Host()) && !used(from) && !used(to) && reaches(env, from, to) {
+				pairs = append(pairs, [2]*probe.Port{from, to})
+			}
+		}
+	}
+	return pairs
+}

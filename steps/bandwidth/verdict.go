@@ -1,0 +1,203 @@
+package bandwidth
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+)
+
+// passMark is the share of the lowest limit that counts as reaching it.
+const passMark = 0.9
+
+// smallestBulk is the message size from which the link, not the message rate, sets the pace.
+const smallestBulk = 64 << 10
+
+// limit is one ceiling on the way, in Gb/s.
+type limit struct {
+	kind, text string
+	gbps       float64
+}
+
+func linkLimit(port *probe.Port) limit {
+	efficiency := 0.98
+	if link := port.Link(); port.Layer == probe.Ethernet && link != nil {
+		// RoCE's packets are the largest power of two that fits the MTU, each with 82 bytes around it.
+		payload := 256.0
+		for payload < 4096 && payload*2 <= float64(link.MTU-96) {
+			payload *= 2
+		}
+		efficiency = payload / (payload + 82)
+	}
+	return limit{"link", "the link (" + port.Rate.String() + ")", efficiency * port.Rate.DataGbps()}
+}
+
+func slotLimit(port *probe.Port) limit {
+	pcie := port.Card.PCIe()
+	text := fmt.Sprintf("the %s slot of %s on %s", pcie.Narrowest, probe.ShortName("", port.Card.PCI), hostName(port.Host()))
+	if pcie.Upstream {
+		text = fmt.Sprintf("the %s bridge %s above %s on %s", pcie.Narrowest, pcie.Slot, probe.ShortName("", port.Card.PCI), hostName(port.Host()))
+	}
+	return limit{"pcie", text, pcie.Narrowest.PayloadGbps()}
+}
+
+func hostName(host *probe.Host) string {
+	if host.Name() == "" && host.Hostname() != "" {
+		return host.Hostname()
+	}
+	return host.Label()
+}
+
+// lowest finds the tightest limit of a kind, or of any, over some ports. Its kind is empty where none is known.
+func lowest(ports []*probe.Port, kinds ...func(*probe.Port) limit) limit {
+	var tightest limit
+	for _, port := range ports {
+		for _, kind := range kinds {
+			if l := kind(port); l.gbps > 0 && (tightest.kind == "" || l.gbps < tightest.gbps) {
+				tightest = l
+			}
+		}
+	}
+	return tightest
+}
+
+func (t trial) judge(m *steps.Measurement) {
+	ceiling := lowest(t.ends(), linkLimit, slotLimit)
+	if t.bothWays {
+		ceiling.gbps *= 2
+	}
+	// Two ports of one card share its slot, which carries each byte both ways.
+	if shared := slotLimit(t.from); t.bothWays && t.to != nil && t.to.Card == t.from.Card && shared.gbps > 0 && shared.gbps < ceiling.gbps {
+		ceiling = shared
+	}
+	m.ExpectedGbps, m.LimitedBy = math.Round(ceiling.gbps*10)/10, "unknown"
+	switch {
+	case ceiling.kind == "":
+		m.Verdict = "neither the link's rate nor the slot is known"
+	case m.Gbps >= passMark*ceiling.gbps:
+		m.LimitedBy, m.Verdict = ceiling.kind, "limited by "+ceiling.text
+	case t.overIP:
+		m.Verdict = "TCP is bound by the processor and the MTU before the link; check those, or try more streams"
+	case !t.bulk || m.Bytes < smallestBulk:
+		m.Verdict = "small messages are bound by the message rate, not by the link; try --size 1M over RC"
+	default:
+		m.Low = true
+		m.Verdict = fmt.Sprintf("%.0f%% of what %s allows; check the processor's load and governor, and NUMA", 100*m.Gbps/ceiling.gbps, ceiling.text)
+		if t.to == nil {
+			m.Verdict += ", and the far host's slot"
+		}
+	}
+}
+
+// conclude turns a trial's output into measurements, and any failure into a cause.
+func (t trial) conclude(env steps.Env, output exec.Output, seen lap, stored []steps.Measurement) {
+	base := steps.Measurement{
+		Test: t.name, Time: t.from.Host().Now().UTC().Truncate(1e9), From: steps.EndAt(t.from), To: t.far(), Bytes: t.bytes, Settings: t.settings, Sweep: t.sweep,
+	}
+	samples := t.tool.read(t, output.Text)
+	if seen.counted {
+		// A run moves seconds' worth of data, so a tenth of a second's is a safe floor.
+		crossed := seen.bytes > 0 && (len(samples) == 0 || t.sweep || seen.bytes >= samples[0].Gbps*1e9/8/10)
+		base.Crossed = &crossed
+	}
+	if finding, failed := t.failure(output, samples, seen, base.Crossed); failed {
+		base.Verdict = exec.Clean(finding.Summary)
+		env.Notes.Measurements, env.Notes.Findings = append(env.Notes.Measurements, base), append(env.Notes.Findings, finding)
+		return
+	}
+	for i, sample := range samples {
+		m := base
+		m.OK, m.Gbps, m.LatencyUS = true, sample.Gbps, sample.LatencyUS
+		if sample.Bytes != 0 {
+			m.Bytes = sample.Bytes
+		}
+		if m.Gbps > 0 {
+			t.judge(&m)
+			m.Low = m.Low && i == len(samples)-1 // of a sweep, only the largest size has to get there
+		}
+		for _, old := range slices.Backward(stored) {
+			if old.OK && old.Repeats(m) {
+				m.Previous = &old
+				break
+			}
+		}
+		env.Notes.Measurements = append(env.Notes.Measurements, m)
+	}
+	for _, port := range t.ends() {
+		if risen := seen.errors[port]; len(risen) > 0 {
+			finding := errorsRose.OnPort(port, "errors rose on %s during %s", port.Label(), t.title())
+			for _, name := range slices.Sorted(maps.Keys(risen)) {
+				finding = finding.Saw("%s rose by %d", name, risen[name])
+			}
+			env.Notes.Findings = append(env.Notes.Findings, finding)
+			break
+		}
+	}
+}
+
+var knownFailures = map[probe.TestFailure]struct{ cause, fix string }{
+	probe.NoDevice:      {"the tool finds no RDMA device", "Run `ibwizard run packages`: ib_uverbs or libibverbs' driver is missing."},
+	probe.PortNotActive: {"a port is not Active", "Run `ibwizard doctor`. With --connect, name the far device and port with -d and -i."},
+	probe.CannotListen:  {"the server's TCP port is in use", "Choose another with --tcp-port."},
+	probe.BadGID:        {"the two ends have no RoCE address in common", "Give both an address in one subnet (`ibwizard run ip`), and the same RoCE version."},
+	probe.EndsDiffer:    {"the two ends run different tests, options or perftest versions", "Start exactly the command that ibwizard prints, with a like version."},
+	probe.NoPath:        {"the two ports do not reach each other", "See that they share a cable or a fabric, and a partition; name them with --port."},
+}
+
+func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, crossed *bool) (steps.Finding, bool) {
+	text, on := output.Text, func(kind *steps.Kind, format string, args ...any) steps.Finding {
+		return kind.OnPort(t.from, format, args...).Also(t.ends()...)
+	}
+	if output.Server != nil {
+		text += "\n" + output.Server.Text
+	}
+	known, line := probe.ParseTestFailure(text)
+	// ping exits 1 when it has lost a packet, and rping's exit code means little.
+	clean := output.Failed() == nil || (output.Err == nil && !output.TimedOut && (t.name == "ping" || t.name == "rping"))
+	switch explained, isKnown := knownFailures[known]; {
+	case seen.dropped != nil:
+		return on(linkLost, "the link of %s went down during %s", seen.dropped.Label(), t.title()).Saw("it is %s now", steps.PortState(seen.dropped.Again())), true
+	case len(samples) > 0 && clean && crossed != nil && !*crossed:
+		return on(offCable, "%s gave a result, but its traffic did not pass %s", t.title(), t.from.Label()).Saw("the port counted %.0f bytes", seen.bytes), true
+	case len(samples) > 0 && clean:
+		return steps.Finding{}, false
+	case known == probe.CannotRegister:
+		finding := on(memlockLow, "%s could not pin its buffers", t.title()).Saw("%s", line)
+		if bytes, limited := t.from.Host().MemoryLockLimit(); limited {
+			finding = finding.Saw("the locked-memory limit is %s", exec.Size(bytes))
+		}
+		return finding, true
+	case isKnown:
+		return on(testFailed, "%s failed: %s", t.title(), explained.cause).Saw("%s", line).Do("%s", explained.fix), true
+	case known == probe.CannotConnect || (output.Err != nil && output.Err.Message == exec.ErrNoGreeting.Message):
+		return t.blocked(on, line), true
+	case t.name == "ping" || t.name == "ibping":
+		return on(testFailed, "%s got no answer from %s", t.name, t.far().Label()).Saw("%s", output.LastLine()), true
+	}
+	err := output.Failed()
+	if output.Server != nil && output.Text == "" && output.Server.Failed() != nil {
+		err = fmt.Errorf("the server: %w", output.Server.Failed())
+	}
+	if err == nil {
+		err = errors.New("it printed no result")
+	}
+	return on(testFailed, "%s failed: %v", t.title(), err), true
+}
+
+func (t trial) blocked(on func(*steps.Kind, string, ...any) steps.Finding, line string) steps.Finding {
+	pair, _ := t.tool.op(t).(exec.Pair)
+	finding := on(portBlocked, "the client cannot reach TCP port %d on the server's host", pair.Port)
+	if line == "" {
+		line = "the client printed nothing, as when a firewall drops its packets"
+	}
+	if pair.Manual {
+		return finding.Saw("%s", line).Do("Start exactly the printed command on %s (iperf 2 and iperf3 do not talk to each other), and open port %d there.",
+			pair.Server.Host, pair.Port)
+	}
+	return finding.Saw("the server was listening").Saw("%s", line)
+}

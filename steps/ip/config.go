@@ -1,0 +1,237 @@
+package ip
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+	"strconv"
+
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+const (
+	connectedMTU = 65520
+	// The largest MTUs in datagram mode and on Ethernet, and the one that opensm's broadcast group gives by default.
+	maxDatagramMTU, maxEthernetMTU, usualDatagramMTU = 4092, 9978, 2044
+)
+
+// config is one address that is wanted, and the manager that is to keep it.
+type config struct {
+	system.LinkConfig
+	manager system.NetworkManager
+}
+
+func findConfig(configs []config, port *probe.Port) (config, bool) {
+	if i := slices.IndexFunc(configs, func(c config) bool { return c.Port == port }); i >= 0 {
+		return configs[i], true
+	}
+	return config{}, false
+}
+
+// Validate implements steps.Validator.
+func (Step) Validate(env steps.Env) error {
+	_, err := wantedConfigs(env)
+	return err
+}
+
+// addressFor applies a bare address to this host's port only; the peer's end gets its partner.
+func addressFor(env steps.Env, port *probe.Port) string {
+	if own, given := env.Answers.Own(port.ID, optionAddress); given || port.ID.Host != "" && env.Answers.Bare(optionAddress) != automatic {
+		return own
+	}
+	return env.For(port, optionAddress)
+}
+
+func wantedConfigs(env steps.Env) ([]config, error) {
+	local := env.PortsOn(env.Hosts[0])
+	if bare := env.Answers.Bare(optionAddress); bare != "" && bare != automatic && len(local) > 1 {
+		return nil, steps.BadInput("--address %s needs exactly one port, and %s are chosen; write --address %s=%[1]s, or use --port",
+			bare, steps.Labels(local), local[0].Label())
+	}
+	var configs []config
+	// Typed addresses go first, so that suggested ones keep clear of them.
+	for _, typed := range []bool{true, false} {
+		for _, port := range env.Ports {
+			text := addressFor(env, port)
+			address, err := netip.ParsePrefix(text)
+			if (err == nil) != typed {
+				continue
+			}
+			if !typed && (text == automatic || hasConfiguredPartner(env, port, configs)) {
+				address, _ = proposal(env, port, configs)
+			}
+			if !address.IsValid() {
+				continue
+			}
+			c, err := newConfig(env, port, address, configs)
+			if err != nil {
+				return nil, err
+			}
+			configs = append(configs, c)
+		}
+	}
+	// A port that is about to be replaced, or has no interface yet, has been checked and has to wait.
+	return slices.DeleteFunc(configs, func(c config) bool { return c.manager == nil }), nil
+}
+
+func remoteEnd(env steps.Env, port *probe.Port) *probe.Port {
+	if other, _ := env.OtherEnd(port); other != nil && other.ID.Host != port.ID.Host {
+		return other
+	}
+	return nil
+}
+
+func hasConfiguredPartner(env steps.Env, port *probe.Port, configs []config) bool {
+	_, configured := findConfig(configs, remoteEnd(env, port))
+	_, declined := env.Answers.Own(port.ID, optionAddress)
+	return configured && !declined && port.ID.Host != ""
+}
+
+// proposal is the address that a port has, else the partner of the other host's, else one in a free subnet.
+func proposal(env steps.Env, port *probe.Port, configs []config) (netip.Prefix, bool) {
+	own := port.Link().Prefixes()
+	if env.For(port, optionPKey) != "" {
+		own = nil
+		for _, child := range port.Children() {
+			if child.PKey == pkeyFor(env, port) {
+				own = child.Prefixes()
+			}
+		}
+	}
+	other := remoteEnd(env, port)
+	if c, configured := findConfig(configs, other); configured {
+		if i := slices.IndexFunc(own, func(p netip.Prefix) bool { return p.Masked() == c.Address.Masked() && p != c.Address }); i >= 0 {
+			return own[i], true
+		}
+		return partner(c.Address), true
+	}
+	if len(own) > 0 {
+		return own[0], true
+	}
+	if other != nil && len(other.Link().Prefixes()) > 0 && env.For(port, optionPKey) == "" {
+		return partner(other.Link().Prefixes()[0]), true
+	}
+	return suggest(takenRanges(env, configs))
+}
+
+func takenRanges(env steps.Env, configs []config) []netip.Prefix {
+	var taken []netip.Prefix
+	for _, host := range env.Hosts {
+		network, _ := host.Network()
+		for _, link := range network.Links {
+			taken = append(taken, link.Prefixes()...)
+		}
+		for _, route := range network.Routes {
+			if route.To.Bits() > 1 { // VPNs split the default route in two
+				taken = append(taken, route.To)
+			}
+		}
+	}
+	for _, c := range configs {
+		taken = append(taken, c.Address)
+	}
+	return taken
+}
+
+func pkeyFor(env steps.Env, port *probe.Port) uint16 {
+	key, _ := strconv.ParseUint(env.For(port, optionPKey), 0, 16)
+	return uint16(key)
+}
+
+// setting gives the peer's end what this host's was given, since both need the same.
+func setting(env steps.Env, port *probe.Port, option string) string {
+	if other := remoteEnd(env, port); other != nil {
+		return cmp.Or(env.For(port, option), env.For(other, option))
+	}
+	return env.For(port, option)
+}
+
+func newConfig(env steps.Env, port *probe.Port, address netip.Prefix, others []config) (config, error) {
+	c := config{LinkConfig: system.LinkConfig{Port: port, Address: address, Mode: setting(env, port, optionMode)}}
+	c.MTU, _ = strconv.Atoi(setting(env, port, optionMTU))
+	key, _ := strconv.ParseUint(setting(env, port, optionPKey), 0, 16)
+	c.PKey = uint16(key)
+	infiniband := (port.Layer != probe.Ethernet) != env.ModeWillChange(port)
+	if err := c.checkLayer(infiniband); err != nil {
+		return c, err
+	}
+	if port.Link() != nil && !env.ModeWillChange(port) {
+		if err := c.chooseManager(env); err != nil {
+			return c, err
+		}
+	}
+	return c, c.checkRange(env, others)
+}
+
+func (c *config) checkLayer(infiniband bool) error {
+	port := c.Port
+	if !infiniband {
+		if c.Mode != "" || c.PKey != 0 {
+			return steps.BadInput("--%s and --%s are for InfiniBand, and %s is Ethernet", optionMode, optionPKey, port.Label())
+		}
+		if c.MTU > maxEthernetMTU {
+			return steps.BadInput("MTU %d is too large for Ethernet; 9000 is usual", c.MTU)
+		}
+		return nil
+	}
+	if c.Mode == "" && c.PKey == 0 {
+		c.Mode = port.IPoIBMode()
+	}
+	switch c.Mode = cmp.Or(c.Mode, system.Datagram); {
+	case c.Mode == system.Datagram && c.MTU > maxDatagramMTU:
+		return steps.BadInput("MTU %d is impossible in datagram mode, which allows %d; it needs --%s connected", c.MTU, maxDatagramMTU, optionMode)
+	case c.Mode == system.Connected && port.IPoIBMode() != "" && !port.CanConnect():
+		return steps.BadInput("the %s at %s has no connected mode; use datagram, which is as fast on this card", port.Card.Model.Name, port.Label())
+	case c.Mode == system.Connected && c.MTU == 0:
+		c.MTU = connectedMTU
+		if port.IPoIBMode() == system.Connected && c.PKey == 0 {
+			c.MTU = port.Link().MTU
+		}
+	}
+	return nil
+}
+
+func (c *config) chooseManager(env steps.Env) error {
+	port, named := c.Port, env.Answers.Value(optionManager)
+	if c.manager = system.ManagerNamed(named); c.manager == nil {
+		c.manager = system.ManagerOf(port)
+	}
+	switch {
+	case !system.PlainName(port.Netdev):
+		return steps.BadInput("the interface name %q cannot go into a configuration file", port.Netdev)
+	case port.Link().Master != "":
+		return steps.BadInput("%s is part of %s, which is where an address belongs", port.Netdev, port.Link().Master)
+	case c.manager == nil:
+		return steps.Refuse("no-network-manager", "%s runs no network manager that ibwizard knows, so an address would not last", port.Host().Label())
+	case !c.manager.Present(port.Host()):
+		return steps.Refuse("no-network-manager", "%s is not in use on %s", named, port.Host().Label())
+	case c.PKey != 0:
+		if c.Child = c.manager.ChildName(port.Netdev, c.PKey); c.Child == "" {
+			return steps.Refuse("no-pkey-child", "%s cannot make a P_Key child; add --%s networkd or networkmanager", c.manager.Name(), optionManager)
+		}
+	}
+	return nil
+}
+
+// checkRange lets the two ends of one cable share a subnet, and nothing else on a host.
+func (c config) checkRange(env steps.Env, others []config) error {
+	port := c.Port
+	end, _ := env.OtherEnd(port)
+	for _, other := range others {
+		sameHost := other.Port.Host() == port.Host()
+		switch {
+		case other.Address.Addr() == c.Address.Addr():
+			return steps.BadInput("%s is given to both %s and %s", c.Address.Addr(), other.Port.Label(), port.Label())
+		case sameHost && other.Address.Overlaps(c.Address) && other.Port != end && port.Linked():
+			return steps.BadInput("%s overlaps %s on %s; give each port a subnet of its own", c.Address, other.Address, other.Port.Label())
+		}
+	}
+	name, other, clash := overlap(port.Host(), c.Name(), c.Address)
+	sameCable := end != nil && end.Host() == port.Host() && end.Netdev == name && other.Addr() != c.Address.Addr()
+	if clash && !sameCable && !slices.Contains(port.Addresses(), c.Address) {
+		return steps.BadInput("%s overlaps %s on %s, whose traffic it could take; choose another subnet", c.Address, other, name)
+	}
+	return nil
+}

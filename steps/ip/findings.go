@@ -1,0 +1,48 @@
+package ip
+
+import "ibwizard/steps"
+
+var (
+	notPersistent = &steps.Kind{
+		Code: "ip-not-persistent", Severity: steps.Warning, Status: steps.Todo, Rung: steps.RungAddress,
+		Symptom: "The address is gone after a reboot, or vanishes now and then.",
+		Cause:   "It was set with `ip`, and no network manager knows of it.",
+		ByHand:  "Put it into the files of the manager that owns the interface.",
+	}
+	subnetOverlap = &steps.Kind{
+		Code: "ip-subnet-overlap", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
+		Symptom: "Traffic leaves by the wrong interface, or never reaches the cable.",
+		Cause:   "With two interfaces in one subnet, the first route carries everything.",
+		ByHand:  "Give each port a subnet of its own.",
+	}
+	notMember = &steps.Kind{
+		Code: "pkey-not-member", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungAddress,
+		Symptom: "The port is Active, and its IPoIB interface has no carrier or reaches nobody.",
+		Cause:   "The subnet manager has not put the port in the interface's partition, or has made both ends limited members.",
+		ByHand:  "In its partitions.conf, write `Default=0x7fff,ipoib : ALL=full ;` and the like for the P_Key, and send opensm SIGHUP.",
+	}
+	ipoibDown = &steps.Kind{
+		Code: "ipoib-down", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungAddress,
+		Symptom: "The port is Active and its interface has an address, but nothing answers.",
+		Cause:   "The interface is down.",
+		ByHand:  "Run `ip link set INTERFACE up`.",
+	}
+	mtuCapped = &steps.Kind{
+		Code: "mtu-capped", Severity: steps.Info, Status: steps.OK, Rung: steps.RungAddress,
+		Symptom: "A larger MTU is accepted, and the interface stays at 2044.",
+		Cause:   "In datagram mode, the subnet manager's broadcast group sets the MTU.",
+		ByHand:  "Add `mtu=5` to the Default partition in the subnet manager's partitions.conf for 4092, or use connected mode.",
+	}
+	mtuMismatch = &steps.Kind{
+		Code: "mtu-mismatch", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
+		Symptom: "Small packets pass, and large ones are lost or slow.",
+		Cause:   "The two ends of the cable have different MTUs or IPoIB modes.",
+		ByHand:  "Give both ends the same: `ibwizard run ip --peer HOST --mtu N`.",
+	}
+	subnetMismatch = &steps.Kind{
+		Code: "subnet-mismatch", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
+		Symptom: "Both ends have a link and an address, and ping fails.",
+		Cause:   "Their addresses are in different subnets, or are the same address.",
+		ByHand:  "Give them two addresses of one subnet: `ibwizard run ip --peer HOST --address 10.77.1.1/24`.",
+	}
+)

@@ -1,0 +1,210 @@
+package ip
+
+import (
+	"context"
+	"net/netip"
+	"slices"
+	"strconv"
+	"time"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+// The journal's keys.
+const (
+	keyAddress = "address"
+	keyChild   = "child"
+	keyManager = "manager"
+)
+
+// Plan implements steps.Step.
+func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Plan, error) {
+	var plan exec.Plan
+	for _, port := range env.Ports {
+		for _, finding := range steps.Where(result.Findings, func(f steps.Finding) bool { return f.Fixable() && f.Concerns(port) }) {
+			switch {
+			case finding.Kind == notPersistent && env.Open(port, optionAddress):
+				env = env.With(port, optionAddress, port.Link().Prefixes()[0].String())
+			case finding.Kind == ipoibDown && addressFor(env, port) == "":
+				plan = append(plan, bringUp(port)...)
+			}
+		}
+	}
+	configs, err := wantedConfigs(env)
+	if err != nil || len(plan) > 0 {
+		return plan, err
+	}
+	if plan, err = planPartitions(env, configs); err != nil {
+		return nil, err
+	}
+	for _, c := range configs {
+		own, err := c.plan()
+		if err != nil {
+			return nil, steps.Refuse("cannot-configure", "%v", err)
+		}
+		plan = append(plan, own...)
+	}
+	return plan, nil
+}
+
+func bringUp(port *probe.Port) exec.Plan {
+	var plan exec.Plan
+	if !port.Link().Up {
+		plan = append(plan, system.BringUp(port))
+	}
+	for _, child := range steps.Where(port.Children(), func(link exec.Link) bool { return !link.Up && len(link.Prefixes()) > 0 }) {
+		plan = append(plan, system.SetLink(child.Name, exec.LinkUp, ""))
+	}
+	return plan.On(port.ID.Host)
+}
+
+func (c config) link() *exec.Link {
+	network, _ := c.Port.Host().Network()
+	return network.Link(c.Name())
+}
+
+// capped reports a datagram MTU that the subnet manager holds down. The kernel accepts more without a word.
+func (c config) capped() bool {
+	return c.Mode == system.Datagram && c.MTU > usualDatagramMTU && c.link() != nil && c.link().MTU == usualDatagramMTU
+}
+
+func (c config) inPlace(result *steps.Result) bool {
+	plan, err := c.plan()
+	if len(plan) == 0 && c.capped() {
+		result.Find(mtuCapped.OnPort(c.Port, "%s has MTU %d, not %d", c.Name(), usualDatagramMTU, c.MTU))
+	}
+	if len(plan) == 0 && !slices.Contains(c.link().Prefixes(), c.Address) {
+		result.Detail("%s gives %s its address once the link is Active.", c.manager.Name(), c.Name())
+	}
+	return err == nil && len(plan) == 0
+}
+
+func (c config) plan() (exec.Plan, error) {
+	host := c.Port.Host()
+	wanted, err := c.manager.Files(c.LinkConfig)
+	if err != nil {
+		return nil, err
+	}
+	files, err := system.PlanFiles(host, wanted...)
+	if err != nil {
+		return nil, err
+	}
+	plan := slices.Clone(files)
+	if len(files) > 0 {
+		plan = append(plan, c.manager.Reload(host)...)
+	}
+	now := c.byNetlink(system.OwnAddresses(files), len(files) > 0)
+	if activate := c.manager.Activate(c.LinkConfig); activate != nil && (len(now) > 0 || len(files) > 0) {
+		now = c.byManager(activate)
+	}
+	if plan = append(plan, now...); len(plan) == 0 {
+		return nil, nil
+	}
+	id := c.Port.ID.String()
+	plan[0].Saves = []exec.Value{system.CaptureLink(c.Port).Save(c.Port), {Subject: id, Key: keyManager, New: c.manager.Name()}}
+	if !slices.Contains(c.link().Prefixes(), c.Address) {
+		plan[0].Saves = append(plan[0].Saves, exec.Value{Subject: id, Key: keyAddress, New: c.Address.String()})
+	}
+	if c.link() == nil {
+		plan[0].Saves = append(plan[0].Saves, exec.Value{Subject: id, Key: keyChild, New: c.Child})
+	}
+	return plan.On(host.Name()), nil
+}
+
+// byNetlink takes away only the addresses that an earlier run gave.
+func (c config) byNetlink(earlier []netip.Addr, rewritten bool) exec.Plan {
+	var plan exec.Plan
+	name, link, mode := c.Name(), c.link(), c.Port.Host().Value(probe.IPoIBModeFile(c.Name()))
+	if link == nil {
+		if !c.Port.Link().Up {
+			plan = append(plan, system.SetLink(c.Port.Netdev, exec.LinkUp, ""))
+		}
+		plan, link = append(plan, system.CreateChild(c.LinkConfig), system.Settle()), &exec.Link{}
+		if c.Child == c.Port.Netdev+"."+strconv.FormatUint(uint64(c.PKey), 16) {
+			mode = system.Datagram
+		}
+	}
+	if mode != "" && mode != c.Mode {
+		plan = append(plan, system.SetIPoIBMode(name, c.Mode))
+	}
+	if c.MTU != 0 && link.MTU != c.MTU && (rewritten || !c.capped()) {
+		plan = append(plan, system.SetLink(name, exec.SetMTU, strconv.Itoa(c.MTU)))
+	}
+	for _, old := range link.Prefixes() {
+		if old != c.Address && (slices.Contains(earlier, old.Addr()) || old.Addr() == c.Address.Addr()) {
+			plan = append(plan, system.SetLink(name, exec.RemoveAddress, old.String()))
+		}
+	}
+	if !slices.Contains(link.Prefixes(), c.Address) {
+		plan = append(plan, system.SetLink(name, exec.AddAddress, c.Address.String()))
+	}
+	if !link.Up {
+		plan = append(plan, system.SetLink(name, exec.LinkUp, ""))
+	}
+	return plan
+}
+
+// byManager does nothing without a link: these managers give no address until there is carrier.
+func (c config) byManager(activate exec.Plan) exec.Plan {
+	port := c.Port
+	if port.State != probe.Active {
+		return nil
+	}
+	if mode := port.IPoIBMode(); c.PKey == 0 && mode != c.Mode {
+		activate = append(exec.Plan{system.SetIPoIBMode(port.Netdev, c.Mode)}, activate...)
+	}
+	activate[len(activate)-1].Until = &exec.Wait{For: "the address", Limit: 45 * time.Second, Done: func(context.Context) bool {
+		return slices.Contains(port.Again().Addresses(), c.Address)
+	}}
+	return activate
+}
+
+// Undo implements steps.Undoer.
+func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.Plan, error) {
+	host, entry := undoing.Host, undoing.Entry
+	if plan := undoing.Files; len(plan) > 0 {
+		var reloaded []string
+		for _, saved := range entry.Values {
+			if manager := system.ManagerNamed(saved.New); saved.Key == keyManager && manager != nil && !slices.Contains(reloaded, saved.New) {
+				reload := manager.Reload(host)
+				for i := range reload {
+					reload[i].Cuts = touched(host, entry)
+				}
+				plan, reloaded = append(plan, reload...), append(reloaded, saved.New)
+			}
+		}
+		if slices.ContainsFunc(entry.Files, func(file exec.SavedFile) bool { return file.Path == system.SubnetManager(host).Partitions }) {
+			plan = append(plan, rereadPartitions(host)...)
+		}
+		return plan.On(host.Name()), nil
+	}
+	var plan exec.Plan
+	network, _ := host.Network()
+	for _, port := range host.Ports() {
+		child, madeChild := entry.Value(port.ID.String(), keyChild)
+		added, _ := entry.Value(port.ID.String(), keyAddress)
+		if madeChild && network.Link(child.New) != nil {
+			plan = append(plan, system.SetLink(child.New, exec.RemoveLink, ""))
+			continue
+		}
+		for _, name := range network.Above(port.Netdev) {
+			if address, err := netip.ParsePrefix(added.New); err == nil && slices.Contains(network.Link(name).Prefixes(), address) {
+				plan = append(plan, system.SetLink(name, exec.RemoveAddress, added.New))
+			}
+		}
+	}
+	return append(plan, system.RestoreLinks(env, undoing)...).On(host.Name()), nil
+}
+
+func touched(host *probe.Host, entry exec.Entry) []string {
+	var names []string
+	for _, port := range host.Ports() {
+		if _, saved := entry.Value(port.ID.String(), keyManager); saved {
+			names = append(names, port.Netdev)
+		}
+	}
+	return names
+}

@@ -1,0 +1,154 @@
+// Package linktype sets each port's protocol, and judges the cable.
+package linktype
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+const (
+	optionSpeed = "speed"
+	optionRoCE  = "roce"
+	auto        = "auto"
+)
+
+// Step changes no port's mode without being told which.
+type Step struct{}
+
+// Describe implements steps.Step.
+func (Step) Describe() steps.Description {
+	return steps.Description{
+		Name: steps.LinkType, Title: "Port mode", Purpose: "Sets each port to InfiniBand or Ethernet, and checks the cable.",
+		Options: []steps.Option{
+			{Name: steps.OptionLinkType, Argument: "[PORT=]MODE", PerPort: true, Values: []string{"ib", "eth", auto}, Help: "port mode: ib, eth or auto",
+				Parse: steps.OneOf(map[string][]string{"ib": {"infiniband", "1", "ib(1)"}, "eth": {"ethernet", "2", "eth(2)", "roce"}, auto: {"vpi", "3", "vpi(3)"}})},
+			{Name: optionSpeed, Argument: "[PORT=]SPEED", PerPort: true, Values: []string{"10G", "40G", "56G", auto}, Parse: parseSpeed,
+				Help: "force an Ethernet port's speed, such as 40G or 56G, or auto"},
+			{Name: optionRoCE, Argument: "[PORT=]VERSION", PerPort: true, Values: []string{"1", "2"}, Help: "an Ethernet port's default RoCE version: 1 or 2",
+				Parse: steps.OneOf(map[string][]string{"1": {"v1", "rocev1", "roce v1"}, "2": {"v2", "rocev2", "roce v2"}})},
+		},
+		Findings: []*steps.Kind{
+			modePending, modeMismatch, modeUnsupported, portDisabled, interfaceDown, noLink, linkSlow, linkErrors, speedMismatch, roceMismatch,
+		},
+	}
+}
+
+var ethernetGbps = []int{1, 10, 20, 25, 40, 50, 56, 100, 200, 400, 800}
+
+// parseSpeed gives Mb/s, as ethtool takes it.
+func parseSpeed(text string) (string, error) {
+	text = strings.ToLower(text)
+	number, _ := strconv.Atoi(strings.TrimRight(text, "gbeitps/m "))
+	switch {
+	case text == auto:
+		return auto, nil
+	case slices.Contains(ethernetGbps, number) && !strings.Contains(text, "m"):
+		return strconv.Itoa(number * 1000), nil
+	case number%1000 == 0 && slices.Contains(ethernetGbps, number/1000) && !strings.Contains(text, "g"):
+		return strconv.Itoa(number), nil
+	}
+	return "", fmt.Errorf("%q is not an Ethernet speed; write 10G, 25G, 40G, 56G, 100G or the like, or auto", text)
+}
+
+// Probe implements steps.Step.
+func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
+	var result, cables steps.Result
+	var ports []*probe.Port
+	for _, port := range env.Ports {
+		if !result.WaitForDriver(port) && port.State != "" {
+			ports = append(ports, port)
+		}
+	}
+	if len(ports) == 0 && result.Status == "" {
+		return steps.Because(steps.Unknown, "the ports' state is not known")
+	}
+	if result.Status == "" {
+		result.Set(steps.OK, "%s", summary(ports))
+	}
+	// The flash is slow to ask, so the cables are judged meanwhile.
+	var modes []mode
+	probe.Each([]func(){
+		func() { modes = probe.Each(ports, func(port *probe.Port) mode { return readMode(env, port) }) },
+		func() { judgeCables(env, ports, &cables) },
+	}, func(work func()) bool { work(); return true })
+
+	switching := false
+	for _, m := range modes {
+		switching = m.judge(env, &result, cables.Findings) || switching
+	}
+	// What the cable shows in the old mode says nothing about the new one.
+	if !switching {
+		result.Find(cables.Findings...)
+	}
+	result.Passed = append(result.Passed, cables.Passed...)
+	result.Details = append(result.Details, cables.Details...)
+	describeDPUs(env, &result)
+	if result.Status == steps.OK && ethernetPending(env) {
+		result.Set(steps.Todo, "a speed or RoCE version is to be set")
+	}
+	return result
+}
+
+func summary(ports []*probe.Port) string {
+	var parts []string
+	for _, port := range ports {
+		part := string(port.Layer)
+		if port.Linked() {
+			part = strings.TrimPrefix(part+" at "+port.Rate.String(), " at ")
+		}
+		if part != "" && !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func describeDPUs(env steps.Env, result *steps.Result) {
+	for _, card := range steps.Where(env.Cards(), func(card *probe.Card) bool { return card.Model.DPU && !env.Hurried() }) {
+		if embedded, err := card.EmbeddedCPU(); err == nil {
+			meaning := map[bool]string{
+				true:  "EMBEDDED_CPU(1): the card's Arm cores own the ports, and may hold this host's link down",
+				false: "SEPARATED_HOST(0): the Arm cores and this host share the ports as equals; that is not NIC mode",
+			}[embedded]
+			result.Detail("%s: INTERNAL_CPU_MODEL is %s. ibwizard never changes it.", card.Label(), meaning)
+		}
+	}
+}
+
+// Ask implements steps.Step.
+func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
+	if env.Answers.Asked(steps.OptionLinkType) || (!env.Requested && (!env.Doctor || !result.Has(modeMismatch))) {
+		return system.AskReset(env, result)
+	}
+	ports := steps.Where(env.Ports, func(port *probe.Port) bool {
+		return port.Device != "" && !port.Card.Model.EthernetOnly && !port.Card.Model.InfiniBandOnly && port.Card.Flashable()
+	})
+	if len(ports) == 0 || len(env.Answers[optionSpeed])+len(env.Answers[optionRoCE]) > 0 {
+		return nil
+	}
+	question := &steps.Question{
+		Option: steps.OptionLinkType, Title: "Mode for " + steps.Labels(ports), Help: "Both ends of a cable need the same.",
+		Choices: []steps.Choice{
+			{Value: "ib", Label: "InfiniBand: the fastest, for RDMA and storage"},
+			{Value: "eth", Label: "Ethernet: for bridges, VMs and Ethernet switches"},
+		},
+		Default: []string{"ib"},
+	}
+	if !slices.ContainsFunc(ports, func(port *probe.Port) bool { return port.ModeFile() == "" }) {
+		question.Choices = append(question.Choices, steps.Choice{Value: auto, Label: "Auto: follow whatever the far end speaks"})
+	}
+	if !result.Has(modeMismatch) {
+		question.Choices = append(question.Choices, steps.Choice{Label: "Keep it as it is: " + ports[0].Mode().Name()})
+	}
+	if slices.ContainsFunc(ports, (*probe.Port).Linked) && !result.Has(modeMismatch) {
+		question.Default = []string{""}
+	}
+	return question
+}

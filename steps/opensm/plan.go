@@ -1,0 +1,226 @@
+package opensm
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strconv"
+	"time"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+const cacheDir = "/var/cache/opensm"
+
+var (
+	bootRule = system.File{Path: "/etc/udev/rules.d/95-opensm.rules", Content: system.Header +
+		"# Start opensm when a port appears: its own unit runs too early, or never.\n" +
+		`SUBSYSTEM=="infiniband_mad", KERNEL=="issm*", TAG+="systemd", ENV{SYSTEMD_WANTS}+="opensm.service"` + "\n"}
+	retry = system.File{Path: path.Join(system.UnitDir, "opensm@.service.d/retry.conf"), IfAbsent: true, Content: system.Header +
+		"# For a card that appears late. \"always\", because opensm exits 0 when it cannot bind.\n" +
+		"[Service]\nRestart=always\nRestartSec=5\nTimeoutStopSec=5\n"}
+)
+
+// work is what one host's opensm service has to become.
+type work struct {
+	system.SMService
+	// start are the ports to get a new opensm, and keep those whose opensm only has to last.
+	start, keep []*probe.Port
+	// misplaced drops the ports that have no link.
+	misplaced bool
+}
+
+// Plan implements steps.Step.
+func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Plan, error) {
+	var start, keep []*probe.Port
+	for _, s := range subnetsOf(env) {
+		i := slices.IndexFunc(result.Findings, func(f steps.Finding) bool { return f.Fixable() && f.Concerns(s.ports[0]) })
+		switch {
+		case s.wantsSecond(env):
+			start = append(start, s.secondHome())
+		case i < 0:
+		case result.Findings[i].Kind == notAtBoot:
+			keep = append(keep, s.owner)
+		case s.Err != nil && s.home().Host().Root() && !env.Answers.Is(optionSecond) && s.owner == nil:
+			return nil, steps.Refuse("second-sm", "whether the fabric of %s has a subnet manager %s; if you know that it has none, add --%s",
+				s.home().Label(), whyUnasked(s.Err), optionSecond)
+		default:
+			start = append(start, s.home())
+		}
+	}
+	var plan exec.Plan
+	for _, host := range env.Hosts {
+		here := func(port *probe.Port) bool { return port.Host() == host }
+		w := work{system.SubnetManager(host), steps.Where(start, here), steps.Where(keep, here), result.Has(wrongPort)}
+		tidying := len(staleGUIDs(host)) > 0 && !env.Doctor && w.Instances
+		if len(w.start)+len(w.keep) == 0 && !tidying {
+			continue
+		}
+		own, err := w.plan(env)
+		if err != nil {
+			return nil, err
+		}
+		plan = append(plan, own.On(host.Name())...)
+	}
+	return plan, nil
+}
+
+// wanted lists the ports to configure. A port whose link has another live manager is never among them unless it runs one now.
+func (w work) wanted() []*probe.Port {
+	named := w.Ports().GUIDs
+	return steps.Where(w.Host.Ports(), func(port *probe.Port) bool {
+		switch {
+		case slices.Contains(w.start, port) || slices.Contains(w.keep, port):
+			return true
+		case port.Linked():
+			return port.IsSM || (slices.Contains(named, port.GUID) && port.Fabric().Manager == nil && port.Fabric().Err == nil)
+		}
+		return port.GUID != 0 && slices.Contains(named, port.GUID) && !w.misplaced
+	})
+}
+
+func (w work) plan(env steps.Env) (exec.Plan, error) {
+	host, wanted := w.Host, w.wanted()
+	if host.Lacks("/run/systemd/system") {
+		return nil, steps.Refuse("no-systemd", "%s does not run systemd, so ibwizard cannot manage opensm there; start `opensm -B -g GUID` by hand", host.Label())
+	}
+	if w.Single && len(wanted) > 1 {
+		return nil, steps.Refuse("one-port-only", "the opensm service of %s serves one port, and %s each need one; start the others with `opensm -B -g GUID`",
+			host.Label(), steps.Labels(wanted))
+	}
+	var guids []probe.GUID
+	for _, port := range wanted {
+		guids = append(guids, port.GUID)
+	}
+	// The ports are named before the package is installed: Debian's starts at once, and by default on every port.
+	config, err := w.PlanPorts(guids)
+	if err != nil {
+		return nil, err
+	}
+	plan := append(w.stopOthers(wanted), config...)
+	if len(w.start)+len(w.keep) == 0 {
+		return plan, nil
+	}
+	if host.Lacks(cacheDir) { // two instances can race to make it
+		plan = append(plan, exec.Do("make opensm's cache folder", "mkdir", "-p", cacheDir)...)
+	}
+	boot, err := w.atBoot()
+	if err != nil {
+		return nil, err
+	}
+	plan = append(plan, boot...)
+	installing := !host.Has("opensm")
+	if installing {
+		install, err := system.Install(env, host, system.OpenSM)
+		if err != nil {
+			return nil, err
+		}
+		install[len(install)-1].Saves = w.startedUnits()
+		plan = append(plan, install...)
+	}
+	if enabled, _ := system.UnitEnabled(host, w.Unit); !w.Instances && !enabled {
+		plan = append(plan, system.Enable(w.Unit)...)
+	}
+	return append(plan, w.starting(installing)...), nil
+}
+
+// stopOthers ends each opensm that is on no wanted port, or that has to start afresh.
+func (w work) stopOthers(wanted []*probe.Port) exec.Plan {
+	var plan exec.Plan
+	var units []string
+	processes, _ := w.Host.OpenSMs()
+	for _, process := range processes {
+		port := w.PortOf(process)
+		switch hung := slices.Contains(w.start, port); {
+		case hung: // one that has lost its card ignores SIGTERM
+			plan = append(plan, exec.Change{Title: "kill the opensm that is stuck", Op: exec.Run("kill", "-KILL", strconv.Itoa(process.PID))})
+		case w.Instances && process.Unit != "" && !slices.Contains(wanted, port):
+			units = append(units, process.Unit)
+		}
+	}
+	for _, guid := range staleGUIDs(w.Host) {
+		if w.Instances && w.Host.Has("opensm") && !slices.Contains(units, w.UnitFor(guid)) {
+			units = append(units, w.UnitFor(guid))
+		}
+	}
+	if len(units) > 0 {
+		stop := system.Systemctl("stop", units...)
+		for _, unit := range units {
+			stop[0].Saves = append(stop[0].Saves, exec.Value{Subject: unit, Key: system.KeyActive, Old: "true", New: "false"})
+		}
+		plan = append(plan, stop...)
+	}
+	return plan
+}
+
+func (w work) atBoot() (exec.Plan, error) {
+	var files []system.File
+	if w.Instances {
+		files = append(files, retry)
+		if !startedByUdev(w.Host) {
+			files = append(files, bootRule)
+		}
+	}
+	plan, err := system.PlanFiles(w.Host, files...)
+	if len(plan) > 0 {
+		plan = slices.Concat(plan, system.ReloadUdev(), system.ReloadSystemd())
+	}
+	units := []string{w.Unit}
+	for _, port := range slices.Concat(w.start, w.keep) {
+		units = append(units, w.UnitFor(port.GUID))
+	}
+	for _, unit := range slices.Compact(append(units, "opensm@.service")) {
+		if system.UnitMasked(w.Host, unit) {
+			unmask := system.Systemctl("unmask", unit)
+			unmask[0].Saves = []exec.Value{{Subject: unit, Key: system.KeyMasked, Old: "true", New: "false"}}
+			plan = append(plan, unmask...)
+		}
+	}
+	return plan, err
+}
+
+func (w work) startedUnits() []exec.Value {
+	units := []string{w.Unit}
+	for _, port := range w.start {
+		units = append(units, w.UnitFor(port.GUID))
+	}
+	var saves []exec.Value
+	for _, unit := range slices.Compact(units) {
+		saves = append(saves, exec.Value{Subject: unit, Key: system.KeyActive, Old: strconv.FormatBool(system.UnitActive(w.Host, unit)), New: "true"})
+	}
+	return saves
+}
+
+// starting leaves the instances on other ports running.
+func (w work) starting(installing bool) exec.Plan {
+	if len(w.start) == 0 {
+		return nil
+	}
+	plan := system.Systemctl("restart", w.Unit)
+	if w.Instances {
+		var units []string
+		for _, port := range w.start {
+			units = append(units, w.UnitFor(port.GUID))
+		}
+		// The main unit would also start an instance beside an opensm that was started by hand.
+		processes, _ := w.Host.OpenSMs()
+		if !slices.ContainsFunc(processes, func(p probe.OpenSM) bool { return p.Unit == "" && !slices.Contains(w.start, w.PortOf(p)) }) {
+			units = append(units, w.Unit)
+		}
+		plan = system.Systemctl("start", units...)
+		if !installing && slices.ContainsFunc(w.start, func(port *probe.Port) bool { return system.UnitActive(w.Host, w.UnitFor(port.GUID)) }) {
+			plan = append(system.Systemctl("stop", units[:len(w.start)]...), plan...)
+		}
+	}
+	last := &plan[len(plan)-1]
+	last.Title, last.Saves = "start opensm on "+steps.Labels(w.start), w.startedUnits()
+	last.Until = &exec.Wait{For: "the port to become Active", Limit: 45 * time.Second, Done: func(context.Context) bool {
+		return !slices.ContainsFunc(probe.Each(w.start, (*probe.Port).Again), func(port *probe.Port) bool {
+			return port.State != probe.Active || !port.IsSM || port.Fabric().Manager == nil
+		})
+	}}
+	return plan
+}

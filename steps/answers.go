@@ -198,7 +198,11 @@ func (a Answers) withLastingNames(options []Option, hosts []*probe.Host) (Answer
 				return nil, err
 			}
 			for _, port := range ports {
-				resolved[option.Name] = append(resolved[option.Name], strings.TrimSuffix(port.ID.Qualified()+"="+answer, "="))
+				lasting := strings.TrimSuffix(port.ID.Qualified()+"="+answer, "=")
+				if earlier := resolved.rival(option, lasting); earlier != "" && earlier != lasting {
+					return nil, BadInput("--%s: both %s and %s were given", option.Name, earlier, lasting)
+				}
+				resolved[option.Name] = append(resolved[option.Name], lasting)
 			}
 		}
 	}

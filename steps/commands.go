@@ -4,7 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
+
+	"ibwizard/exec"
 )
 
 // Apply works through every step in order. A failed step does not stop the later ones; a refusal does.
@@ -45,7 +49,7 @@ func (e *Engine) Fix(ctx context.Context) (Report, error) {
 			}
 			tried = append(tried, causes[0].attempt(e.DryRun))
 			e.notice("Found: %s", Sentence(causes[0].Summary))
-			step, err := e.Find(causes[0].Step)
+			step, err := Find(e.Steps, causes[0].Step)
 			if err == nil {
 				_, err = e.work(ctx, step, false)
 			}
@@ -56,12 +60,13 @@ func (e *Engine) Fix(ctx context.Context) (Report, error) {
 }
 
 // Mend runs the step that owns one finding.
-func (e *Engine) Mend(ctx context.Context, finding Finding) (Report, error) {
-	return e.session(ctx, func() error {
-		step, err := e.Find(finding.Step)
-		if err == nil {
-			_, err = e.work(ctx, step, false)
-		}
+func (e *Engine) Mend(ctx context.Context, finding Finding) error {
+	step, err := Find(e.Steps, finding.Step)
+	if err != nil {
+		return err
+	}
+	return e.locking(ctx, func() error {
+		_, err := e.work(ctx, step, false)
 		return err
 	})
 }
@@ -77,16 +82,21 @@ func (f Finding) attempt(dryRun bool) string {
 	return fmt.Sprint(f.Kind.Code, f.Host, f.Card, f.Ports)
 }
 
-// session holds the lock around some work, and reports on every step afterwards.
-func (e *Engine) session(ctx context.Context, work func() error) (Report, error) {
+// locking does some work under the lock, on a fresh look. If that may have cut a connection, it asks whether to keep it.
+func (e *Engine) locking(ctx context.Context, work func() error) error {
 	unlock, err := e.lock(ctx)
 	if err != nil {
-		return e.report(e.env(), nil), err
+		return err
 	}
 	e.look(ctx)
 	err = work()
 	unlock()
-	err = errors.Join(err, e.OfferToKeep(ctx))
+	return errors.Join(err, e.OfferToKeep(ctx))
+}
+
+// session is locking, with a report on every step afterwards.
+func (e *Engine) session(ctx context.Context, work func() error) (Report, error) {
+	err := e.locking(ctx, work)
 	if ctx.Err() != nil {
 		return e.report(e.env(), nil), err
 	}
@@ -97,4 +107,36 @@ func (e *Engine) session(ctx context.Context, work func() error) (Report, error)
 		}
 	}
 	return report, err
+}
+
+// SaveAnswers asks for a file, and writes the answers there for `apply`.
+func (e *Engine) SaveAnswers(ctx context.Context) error {
+	e.look(ctx)
+	host := e.hosts[0]
+	place, _ := host.Self()
+	clean := func(text string) (string, error) { return Option{Path: true, Argument: "FILE"}.Clean(text, place) }
+	reply, err := e.UI.Ask(ctx, Question{
+		Form: TypeText, Title: "Save the answers as", Help: "`ibwizard apply FILE` then does the same on another host.",
+		Default: []string{path.Join(place.Dir, "ibwizard.yaml")}, Clean: clean,
+	})
+	if err != nil {
+		return err
+	}
+	file, err := clean(strings.Join(reply, ""))
+	if err != nil {
+		return BadInput("%v", err)
+	}
+	text, err := FormatAnswers(e.Options(), e.Answers().Lasting(e.Options()))
+	if err != nil {
+		return err
+	}
+	plan, err := host.PlanFile(file, text, 0o644)
+	if len(plan) > 0 {
+		plan[0].Passive = true
+		_, err = e.round(ctx, &action{name: "answers", applier: &exec.Applier{Output: e.print}}, func(Env) (exec.Plan, error) { return plan, nil })
+	}
+	if err == nil {
+		e.notice("The answers are in %s.", file)
+	}
+	return err
 }

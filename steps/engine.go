@@ -97,10 +97,10 @@ func (e *Engine) AddPeer(ctx context.Context) error {
 func (e *Engine) Options() []Option { return Options(e.Steps) }
 
 // Find takes a step's name or number.
-func (e *Engine) Find(name string) (Step, error) {
+func Find(checklist []Step, name string) (Step, error) {
 	wanted := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(Tidy(name)))
 	var names []string
-	for i, step := range e.Steps {
+	for i, step := range checklist {
 		if step.Describe().Name == wanted || (i < Numbered && strconv.Itoa(i+1) == wanted) {
 			return step, nil
 		}

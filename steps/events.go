@@ -20,6 +20,9 @@ type UI interface {
 // Event is something that the engine tells the interface.
 type Event interface{ event() }
 
+// Looked starts a survey.
+type Looked struct{ Env Env }
+
 // Probed is one step's fresh result.
 type Probed struct{ Outcome Outcome }
 
@@ -53,6 +56,7 @@ type Finished struct {
 // Notice is a sentence for the user.
 type Notice struct{ Text string }
 
+func (Looked) event()   {}
 func (Probed) event()   {}
 func (Proposed) event() {}
 func (Started) event()  {}

@@ -11,9 +11,10 @@ import (
 // Overview is the head and the port strip of the screen.
 type Overview struct {
 	// Host is the name, the system and the cards.
-	Host  []string
-	Root  bool
-	Ports []PortLine
+	Host []string
+	// NeedsRoot is true where this program is known to run without it.
+	NeedsRoot bool
+	Ports     []PortLine
 }
 
 // PortLine is one port in a few words.
@@ -24,8 +25,12 @@ type PortLine struct {
 
 func (p PortLine) String() string { return strings.TrimSpace(p.Label + " " + p.State + " " + p.Rate) }
 
+// Overview describes the hosts as the report saw them.
+func (r Report) Overview() Overview { return overviewOf(r.Env.Hosts) }
+
 func overviewOf(hosts []*probe.Host) Overview {
-	overview := Overview{Root: hosts[0].Root()}
+	self, _ := hosts[0].Self()
+	overview := Overview{NeedsRoot: self.UID != 0}
 	name := hosts[0].Hostname()
 	var cards []*probe.Card
 	for _, host := range hosts {

@@ -56,6 +56,11 @@ func (r Report) Measurements() []Measurement {
 	return measurements
 }
 
+// Planned reports that a dry run has printed a plan.
+func (r Report) Planned() bool {
+	return slices.ContainsFunc(r.Steps, func(step Outcome) bool { return len(step.Plan) > 0 })
+}
+
 // WaitingForReboot lists the findings that only a reboot settles.
 func (r Report) WaitingForReboot() []Finding {
 	return Where(r.Findings(), func(f Finding) bool { return f.Status == Reboot })
@@ -83,6 +88,27 @@ func (r Report) DoctorExitCode() int {
 		return ExitOpen
 	}
 	return ExitOK
+}
+
+// Calls reports a step that the wizard should stop at on its way down the list.
+func (r Report) Calls(step Outcome) bool {
+	return (step.Status.Open() && !r.HeldByReboot(step)) || step.Status == Warn || r.Suggests(step)
+}
+
+// Start is the index of the step at which the work goes on; past the last if there is none.
+func (r Report) Start() int {
+	start := slices.IndexFunc(r.Steps, func(step Outcome) bool { return step.Status.Open() && !r.HeldByReboot(step) })
+	if start >= 0 {
+		return start
+	}
+	// With the link working, an optional step that comes before it is of no more interest.
+	start = len(r.Steps)
+	for i := len(r.Steps) - 1; i >= 0 && r.Steps[i].Optional && len(r.WaitingForReboot()) == 0; i-- {
+		if r.Suggests(r.Steps[i]) {
+			start = i
+		}
+	}
+	return start
 }
 
 // Suggests reports whether the wizard should stop at an optional step.

@@ -140,7 +140,7 @@ func (e *Engine) Revert(ctx context.Context) error {
 	e.Log.Line("# the change was not kept within a minute")
 	entries, _ := exec.Journal(view) // what is damaged cannot be put back
 	for _, entry := range entries {
-		if step, err := e.Find(entry.Step); err == nil && entry.ID >= revert.FirstEntry && !entry.Undone && !step.Describe().UndoByName {
+		if step, err := Find(e.Steps, entry.Step); err == nil && entry.ID >= revert.FirstEntry && !entry.Undone && !step.Describe().UndoByName {
 			problems = errors.Join(problems, e.undoEntry(ctx, step, placedEntry{entry, 0}))
 		}
 	}

@@ -31,21 +31,15 @@ func (e *Engine) newAction(step Step, journal bool) *action {
 
 // Run works one step through: probe, ask, plan, apply, and again until nothing is left. The report holds that step alone.
 func (e *Engine) Run(ctx context.Context, step Step) (Report, error) {
-	unlock, err := e.lock(ctx)
-	if err != nil {
-		return e.report(e.env(), nil), err
-	}
-	e.look(ctx)
-	outcome, err := e.work(ctx, step, true)
-	unlock()
-	err = errors.Join(err, e.OfferToKeep(ctx))
-
-	env := e.env()
-	report := e.report(env, []Outcome{outcome})
-	if cause, findErr := e.Find(outcome.WaitsFor); findErr == nil {
-		report.Causes = Where(e.probe(ctx, cause, env).Result.Findings, func(f Finding) bool { return f.Status.rank() >= Reboot.rank() })
-	}
-	return report, err
+	var outcomes []Outcome
+	err := e.locking(ctx, func() error {
+		outcome, err := e.work(ctx, step, true)
+		if outcomes = []Outcome{outcome}; e.DryRun && outcome.Plan == nil {
+			outcomes[0].Plan = []string{}
+		}
+		return err
+	})
+	return e.reportAlone(ctx, outcomes), err
 }
 
 func (e *Engine) work(ctx context.Context, step Step, requested bool) (Outcome, error) {
@@ -79,7 +73,7 @@ func (e *Engine) conclude(ctx context.Context, a *action, outcome *Outcome, err 
 		outcome.Status, outcome.Summary = Failed, exec.Clean(err.Error())
 		e.Log.Line("failed: " + outcome.Summary)
 	}
-	if failed || len(a.notes.Measurements)+len(a.notes.Findings) > 0 || a.preview != nil {
+	if failed || (a.requested && len(a.step.Describe().OfferedAfter) > 0) || len(a.notes.Measurements)+len(a.notes.Findings) > 0 || a.preview != nil {
 		e.held[a.name] = *outcome
 	}
 	if len(a.notes.Measurements) > 0 && e.hosts[0].Root() {

@@ -17,11 +17,36 @@ func (e *Engine) Survey(ctx context.Context) Report {
 // FirstSurvey is Survey on the look that Open began.
 func (e *Engine) FirstSurvey(ctx context.Context) Report { return e.survey(ctx) }
 
-// Forget drops a step's failure or fresh measurements, so that the next survey asks the host.
+// SurveyOne is Survey for a step that was asked for alone.
+func (e *Engine) SurveyOne(ctx context.Context, step Step) Report {
+	e.look(ctx)
+	outcome, held := e.held[step.Describe().Name]
+	if !held {
+		env := e.env()
+		env.Requested = true
+		outcome = e.probe(ctx, step, env)
+	}
+	return e.reportAlone(ctx, []Outcome{outcome})
+}
+
+// reportAlone adds the findings of the step that blocks one which ran alone.
+func (e *Engine) reportAlone(ctx context.Context, outcomes []Outcome) Report {
+	env := e.env()
+	report := e.report(env, outcomes)
+	for _, outcome := range outcomes {
+		if cause, err := Find(e.Steps, outcome.WaitsFor); err == nil && ctx.Err() == nil {
+			report.Causes = Where(e.probe(ctx, cause, env).Result.Findings, func(f Finding) bool { return f.Status.rank() >= Reboot.rank() })
+		}
+	}
+	return report
+}
+
+// Forget drops failures and fresh measurements, so that the next survey asks the host.
 func (e *Engine) Forget() { clear(e.held) }
 
 func (e *Engine) survey(ctx context.Context) Report {
 	env := e.env()
+	e.UI.Show(Looked{env})
 	outcomes := probe.Each(e.Steps, func(step Step) Outcome {
 		outcome, held := e.held[step.Describe().Name]
 		if !held {

@@ -20,7 +20,7 @@ func (e *Engine) Undo(ctx context.Context, step Step) (Report, error) {
 	var outcomes []Outcome
 	e.look(ctx)
 	if len(entries) > 0 && ctx.Err() == nil {
-		if owner, findErr := e.Find(entries[0].Step); findErr == nil {
+		if owner, findErr := Find(e.Steps, entries[0].Step); findErr == nil {
 			outcome := e.probe(ctx, owner, e.env())
 			outcome.Plan = e.held[outcome.Name].Plan
 			outcomes = append(outcomes, outcome)
@@ -47,7 +47,7 @@ func (e *Engine) undo(ctx context.Context, step Step) ([]placedEntry, error) {
 		e.notice("There is nothing to take back.")
 		return nil, nil
 	}
-	owner, err := e.Find(entries[0].Step)
+	owner, err := Find(e.Steps, entries[0].Step)
 	if err != nil {
 		return nil, err
 	}

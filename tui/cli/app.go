@@ -1,0 +1,190 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/steps"
+	"ibwizard/tui/look"
+	"ibwizard/tui/plain"
+)
+
+// App is the whole program, with all that it needs from outside.
+type App struct {
+	Version string
+	Steps   []steps.Step
+	Machine exec.Machine
+	Log     *exec.Log
+	Demos   []Demo
+
+	In       io.Reader
+	Out, Err io.Writer
+	Getenv   func(string) string
+	// Terminal is true where both input and output are one, and Keyboard where the input is. Width is 0 without.
+	Terminal, Keyboard bool
+	Width              int
+
+	simulated bool
+	flags     flags
+	exitCode  int
+	// documented is true once the JSON document has been printed.
+	documented bool
+}
+
+// Demo is a simulated host.
+type Demo struct {
+	Name, Description string
+	New               func() exec.Machine
+}
+
+type flags struct {
+	json, plain, dryRun, yes, fix, redact bool
+	from                                  string
+	answers                               steps.Answers
+}
+
+// Run runs one command line, and returns its exit code.
+func (a *App) Run(ctx context.Context, args []string) (exitCode int) {
+	a.flags = flags{answers: steps.Answers{}}
+	defer func() {
+		if value := recover(); value != nil {
+			_, _ = fmt.Fprintf(a.Err, "%s\n", debug.Stack())
+			exitCode = a.fail(args, fmt.Errorf("ibwizard has a bug, and stopped: %v; please report it with the lines above", value))
+		}
+	}()
+	root := a.commands()
+	root.SetArgs(args)
+	if err := root.ExecuteContext(ctx); err != nil {
+		return a.fail(args, err)
+	}
+	return a.exitCode
+}
+
+func (a *App) fail(args []string, err error) int {
+	// The flags may not have been parsed as far as --json.
+	if (a.flags.json || slices.Contains(args, "--json")) && !a.documented {
+		a.document(steps.Report{}, err)
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted; `ibwizard status` shows where things stand")
+	}
+	for line := range strings.Lines(err.Error()) {
+		_, _ = fmt.Fprintln(a.Err, "ibwizard: "+exec.Clean(strings.TrimSpace(line)))
+	}
+	if steps.Refused(err) {
+		return steps.ExitRefused
+	}
+	return steps.ExitOpen
+}
+
+func (a *App) document(report steps.Report, err error) {
+	document := plain.NewDocument(report, err)
+	document.Simulated, a.documented = a.simulated, true
+	_, _ = a.Out.Write(document.Encode())
+}
+
+// progress is where lines for people go: with --json, the standard output holds the document alone.
+func (a *App) progress() io.Writer {
+	if a.flags.json {
+		return a.Err
+	}
+	return a.Out
+}
+
+func (a *App) print(lines ...string) {
+	for _, line := range lines {
+		_, _ = fmt.Fprintln(a.progress(), line)
+	}
+}
+
+func (a *App) look() look.Look {
+	detected := look.Detect(a.Getenv)
+	detected.Colour = detected.Colour && a.onScreen()
+	return detected
+}
+
+func (a *App) text() plain.Text {
+	const unbounded = 1 << 16 // a line in a pipe is for grep
+	if a.Width == 0 {
+		return plain.Text{Look: a.look(), Width: unbounded}
+	}
+	return plain.Text{Look: a.look(), Width: a.Width}
+}
+
+// onScreen reports that the full-screen interface may be used.
+func (a *App) onScreen() bool {
+	f := a.flags
+	return a.Terminal && a.Getenv("TERM") != "dumb" && !f.plain && !f.json && !f.yes && !f.dryRun && f.from == ""
+}
+
+// open builds the engine on this host, a recording, or what the caller gives.
+func (a *App) open(ctx context.Context, base steps.Answers, wrap func(exec.Machine) exec.Machine) (*steps.Engine, error) {
+	place, _ := exec.NewView(ctx, a.Machine).Self()
+	given, err := steps.CleanAnswers(steps.Options(a.Steps), a.flags.answers, place)
+	if err != nil {
+		return nil, err
+	}
+	given = given.Over(base)
+	machines := []exec.Machine{wrap(a.Machine)}
+	if a.flags.from != "" {
+		if machines, err = a.recorded(given, place); err != nil {
+			return nil, err
+		}
+	}
+	engine := &steps.Engine{
+		Steps: a.Steps, Log: a.Log, Yes: a.flags.yes, DryRun: a.flags.dryRun, Terminal: a.Keyboard,
+		UI: &plain.UI{In: a.In, Out: a.progress(), Look: a.look(), DryRun: a.flags.dryRun},
+		Dial: func(ctx context.Context, target string) (exec.Machine, error) {
+			if a.simulated {
+				return nil, errors.New("the demo has one host, and reaches no other")
+			}
+			peer, err := exec.Dial(ctx, target, a.versionLine())
+			if err != nil {
+				return nil, err
+			}
+			return wrap(peer), nil
+		},
+	}
+	if err := engine.Open(ctx, machines, given); err != nil {
+		engine.Close()
+		return nil, err
+	}
+	return engine, nil
+}
+
+func asItIs(machine exec.Machine) exec.Machine { return machine }
+
+func (a *App) recorded(given steps.Answers, place exec.Self) ([]exec.Machine, error) {
+	if a.flags.fix || given.Asked(steps.OptionPeer) {
+		return nil, steps.BadInput("--from only reads a recording; it goes with neither --fix nor --peer")
+	}
+	location, err := cleanPath(a.flags.from, place)
+	if err != nil {
+		return nil, err
+	}
+	machines, ports, err := exec.OpenRecorded(location)
+	if err != nil {
+		return nil, steps.BadInput("--from: %v", err)
+	}
+	if !given.Asked(steps.OptionPort) && len(ports) > 0 {
+		given[steps.OptionPort] = ports
+	}
+	return machines, nil
+}
+
+func cleanPath(text string, place exec.Self) (string, error) {
+	location, err := steps.Option{Path: true, Argument: "FILE"}.Clean(text, place)
+	if err != nil {
+		return "", steps.BadInput("%q: %v", text, err)
+	}
+	return location, nil
+}
+
+func (a *App) versionLine() string { return "ibwizard " + a.Version }

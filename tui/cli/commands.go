@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"ibwizard/steps"
+)
+
+const about = `ibwizard takes a Mellanox/NVIDIA ConnectX card from "just plugged in" to a measured link, and says why a port is not working.
+
+Without a command it opens the wizard, at the first step that needs something. Looking changes nothing, and every plan is shown before it runs.`
+
+const examples = `  sudo ibwizard                                set a host up
+  sudo ibwizard doctor                         learn why a port is not Active
+  sudo ibwizard run bandwidth --peer HOST      measure the link to another host
+  sudo ibwizard apply --yes --link-type ib     set up without questions
+  ibwizard demo                                try it with no card`
+
+type handler func(ctx context.Context, args []string) error
+
+func command(use, short string, least, most int, run handler) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, ValidArgsFunction: cobra.NoFileCompletions,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) < least || len(args) > most {
+				return steps.BadInput("usage: %s", cmd.UseLine())
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) },
+	}
+}
+
+func (a *App) commands() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := command("ibwizard", "Set up, diagnose and measure ConnectX links", 0, 0, a.wizard)
+	root.Long, root.Example, root.Version = about, examples, a.Version
+	root.SilenceErrors, root.SilenceUsage, root.Args = true, true, a.unknownCommand
+	root.SetVersionTemplate(a.versionLine() + "\n")
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	root.SetFlagErrorFunc(explainFlag)
+	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.ReplaceAll(strings.ToLower(name), "_", "-"))
+	})
+
+	status := command("status", "Probe every step", 0, 0, a.status)
+	doctor := command("doctor", "Say why a port is not Active, or is slow", 0, 0, a.doctor)
+	run := command("run STEP", "Run one step, by name or number: "+strings.Join(a.stepNames(), ", "), 1, 1, a.run)
+	apply := command("apply [FILE]", "Run every step in order, with answers from flags or a YAML file", 0, 1, a.apply)
+	undo := command("undo [STEP]", "Take back the last change, or a step's last change", 0, 1, a.undo)
+	keep := command("keep", "Keep a change that would otherwise revert after a minute", 0, 0, a.keep)
+	report := command("report [FILE]", "Write a support bundle of all that the probes read", 0, 1, a.report)
+	root.AddCommand(status, doctor, run, apply, undo, keep, report, a.demoCommand())
+	root.AddCommand(a.hiddenCommands(root)...)
+
+	run.ValidArgsFunction = cobra.FixedCompletions(a.stepNames(), cobra.ShellCompDirectiveNoFileComp)
+	undo.ValidArgsFunction = run.ValidArgsFunction
+	apply.ValidArgsFunction, report.ValidArgsFunction = nil, nil
+
+	doctor.Flags().BoolVar(&a.flags.fix, "fix", false, "fix what software can fix, cause after cause")
+	report.Flags().BoolVar(&a.flags.redact, "redact", false, "replace host names, addresses, GUIDs and serial numbers")
+	for _, cmd := range []*cobra.Command{status, doctor} {
+		cmd.Flags().StringVar(&a.flags.from, "from", "", "read a bundle, or a folder that holds sys/, at `PATH`, and run nothing")
+	}
+	a.addFlags(root, status, doctor, run, apply, undo, keep, report)
+	return root
+}
+
+func (a *App) stepNames() []string {
+	var names []string
+	for _, step := range a.Steps {
+		names = append(names, step.Describe().Name)
+	}
+	return names
+}
+
+func (a *App) unknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if slices.Contains(a.stepNames(), args[0]) {
+		return steps.BadInput("%q is a step; did you mean `ibwizard run %s`?", args[0], args[0])
+	}
+	var names []string
+	for _, cmd := range root.Commands() {
+		if !cmd.Hidden {
+			names = append(names, cmd.Name())
+		}
+	}
+	return steps.BadInput("there is no command %q%s (see `ibwizard --help`)", args[0], steps.DidYouMean(args[0], names))
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+)
+
+// answerFlag collects an option's values as they were typed. The option itself parses them.
+type answerFlag struct {
+	option  steps.Option
+	answers steps.Answers
+}
+
+func (f answerFlag) Set(value string) error {
+	f.answers[f.option.Name] = append(f.answers[f.option.Name], value)
+	return nil
+}
+
+func (answerFlag) String() string { return "" }
+
+func (f answerFlag) Type() string {
+	if f.option.Argument == "" {
+		return "bool"
+	}
+	return f.option.Argument
+}
+
+// addFlags lets every command take every answer, and lists in its help only those that it uses.
+func (a *App) addFlags(commands ...*cobra.Command) {
+	options := steps.Options(a.Steps)
+	for _, cmd := range commands {
+		set := cmd.Flags()
+		set.SortFlags = false
+		set.BoolVar(&a.flags.json, "json", false, "print one JSON document, with progress on stderr")
+		set.BoolVar(&a.flags.plain, "plain", false, "lines and prompts, with no cursor movement")
+		set.BoolVar(&a.flags.dryRun, "dry-run", false, "print the plan, and change nothing")
+		set.BoolVarP(&a.flags.yes, "yes", "y", false, "ask nothing: take the flags, then the recommended answers")
+		for _, option := range options {
+			flag := set.VarPF(answerFlag{option, a.flags.answers}, option.Name, "", option.Help)
+			if option.Argument == "" {
+				flag.NoOptDefVal = "true"
+			}
+			flag.Hidden = !slices.Contains([]string{"run", "apply"}, cmd.Name()) && option.Name != steps.OptionPort && option.Name != steps.OptionPeer
+			if !option.Path {
+				_ = cmd.RegisterFlagCompletionFunc(option.Name, a.completion(option)) // the flag was just added
+			}
+		}
+	}
+}
+
+func (a *App) completion(option steps.Option) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		values := option.Values
+		if option.Name == steps.OptionPort {
+			for _, port := range probe.NewHost(exec.NewView(cmd.Context(), a.Machine)).Ports() {
+				values = append(values, port.Label())
+			}
+		}
+		return values, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func explainFlag(cmd *cobra.Command, err error) error {
+	var unknown *pflag.NotExistError
+	if !errors.As(err, &unknown) {
+		return steps.BadInput("%v", err)
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	typed := "--" + unknown.GetSpecifiedName()
+	if short := unknown.GetSpecifiedShortnames(); short != "" {
+		typed = "--" + short
+	}
+	return steps.BadInput("%v%s (see `%s --help`)", err, steps.DidYouMean(typed, names), cmd.CommandPath())
+}

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"ibwizard/exec"
+	"ibwizard/steps"
+)
+
+// hiddenCommands are those by which the binary runs itself, and the man page for packaging.
+func (a *App) hiddenCommands(root *cobra.Command) []*cobra.Command {
+	if a.simulated {
+		return nil
+	}
+	hidden := []*cobra.Command{
+		command(exec.JobCommand, "", 1, 1, func(ctx context.Context, args []string) error { return exec.RunJob(ctx, args[0]) }),
+		command(exec.ServeCommand, "", 0, 0, func(ctx context.Context, _ []string) error {
+			_, err := fmt.Fprintln(a.Out, exec.Greeting, "ready")
+			return errors.Join(err, exec.Serve(ctx, a.Machine, a.In, a.Out))
+		}),
+		command(steps.RevertCommand, "", 0, 0, func(ctx context.Context, _ []string) error {
+			a.flags.yes = true
+			return a.with(ctx, steps.Answers{steps.OptionDisconnect: {"true"}}, func(engine *steps.Engine) error { return engine.Revert(ctx) })
+		}),
+		command("man", "", 0, 0, func(context.Context, []string) error {
+			_, err := fmt.Fprint(a.Out, manPage(root, a.Version))
+			return err
+		}),
+	}
+	for _, cmd := range hidden {
+		cmd.Hidden = true
+	}
+	return hidden
+}

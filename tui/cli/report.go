@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/tui/look"
+	"ibwizard/tui/plain"
+)
+
+// recorder passes Close on, which a peer needs.
+type recorder struct{ *exec.Recorder }
+
+func (r recorder) Close() error {
+	if closer, ok := r.Machine.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}
+
+func (a *App) report(ctx context.Context, args []string) error {
+	view := exec.NewView(ctx, &exec.Local{})
+	place, _ := view.Self()
+	name := "ibwizard-report-" + view.Now().Format("20060102-150405") + ".tar.gz"
+	file, err := cleanPath(append(args, name)[0], place)
+	if info, _ := view.Info(file); info.Mode.IsDir() {
+		file += "/" + name
+	}
+	if err != nil {
+		return err
+	}
+	bundle, err := a.record(ctx)
+	if err != nil {
+		return err
+	}
+	if a.flags.redact {
+		bundle = probe.Redact(bundle)
+	}
+	// The findings come from the bundle itself, so they are redacted with it, and are what a reader will get.
+	status, err := a.replay(ctx, bundle, false)
+	if err != nil {
+		return err
+	}
+	doctor, err := a.replay(ctx, bundle, true)
+	if err != nil {
+		return err
+	}
+	text := plain.Text{Look: look.Look{}, Width: 100}
+	archive, err := bundle.Archive(map[string][]byte{
+		"status.json": plain.NewDocument(status, nil).Encode(),
+		"status.txt":  []byte(strings.Join(text.Steps(status.Overview(), status, true), "\n") + "\n"),
+		"doctor.txt":  []byte(strings.Join(text.Doctor(doctor.Overview(), doctor), "\n") + "\n"),
+	})
+	if err == nil && !a.flags.dryRun {
+		err = new(exec.Local).Apply(ctx, exec.WriteFile{Path: file, Content: archive, Mode: 0o644}, exec.Discard).Failed()
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	if !a.flags.dryRun {
+		a.print(exec.Clean("Wrote " + file + ". `ibwizard doctor --from FILE` reads it on any machine."))
+	}
+	if !a.flags.redact {
+		a.print("It holds host names, addresses and GUIDs; --redact replaces them.")
+	}
+	if a.flags.json {
+		a.document(status, nil)
+	}
+	return nil
+}
+
+// record reads all that status and doctor would.
+func (a *App) record(ctx context.Context) (exec.Bundle, error) {
+	var recorders []recorder
+	engine, err := a.open(ctx, nil, func(machine exec.Machine) exec.Machine {
+		recorders = append(recorders, recorder{&exec.Recorder{Machine: machine}})
+		return recorders[len(recorders)-1]
+	})
+	if err != nil {
+		return exec.Bundle{}, err
+	}
+	defer engine.Close()
+	for _, engine.Doctor = range []bool{false, true} {
+		report := engine.FirstSurvey(ctx)
+		report.Overview()
+		plain.NewDocument(report, nil)
+	}
+	bundle := exec.Bundle{Version: a.Version, Ports: engine.Answers()[steps.OptionPort]}
+	for _, r := range recorders {
+		bundle.Hosts = append(bundle.Hosts, r.Recording())
+	}
+	return bundle, ctx.Err()
+}
+
+func (a *App) replay(ctx context.Context, bundle exec.Bundle, doctor bool) (steps.Report, error) {
+	var machines []exec.Machine
+	for _, recording := range bundle.Hosts {
+		machines = append(machines, exec.NewReplay(recording))
+	}
+	engine := &steps.Engine{Steps: a.Steps, Doctor: doctor, UI: &plain.UI{Out: io.Discard}}
+	if err := engine.Open(ctx, machines, steps.Answers{steps.OptionPort: bundle.Ports}); err != nil {
+		return steps.Report{}, err
+	}
+	return engine.FirstSurvey(ctx), nil
+}

@@ -1,0 +1,141 @@
+package look
+
+import (
+	"fmt"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/steps"
+)
+
+// SeverityMark is Mark for a finding.
+func (l Look) SeverityMark(severity steps.Severity) string {
+	switch severity {
+	case steps.Error:
+		return l.Mark(steps.Failed)
+	case steps.Warning:
+		return l.Mark(steps.Warn)
+	}
+	return l.Faint("i")
+}
+
+// Finding writes the cause, and with full set what was seen, what was expected and why it matters. An info stays short.
+func (l Look) Finding(finding steps.Finding, width int, full bool) []string {
+	lines := Wrap(l.SeverityMark(finding.Severity)+" ", steps.Sentence(finding.Summary)+" "+l.Faint("["+finding.Kind.Code+"]"), width)
+	if finding.Severity == steps.Info {
+		return lines
+	}
+	field := func(label, text string) {
+		if text != "" {
+			lines = append(lines, Wrap("  "+l.Faint(Pad(label, 9)), text, width)...)
+		}
+	}
+	for i, evidence := range finding.Evidence {
+		field(map[bool]string{true: "seen"}[i == 0], evidence)
+	}
+	if full {
+		field("expected", finding.Expected)
+		field("why", finding.Kind.Cause)
+	}
+	field("fix", finding.Fix)
+	return lines
+}
+
+// Ladder writes one port's rungs. Those that have not been read get the pending mark.
+func (l Look) Ladder(ladder steps.Ladder, width int, pending string) []string {
+	var lines []string
+	for _, rung := range ladder.Rungs {
+		mark, text := l.Mark(rung.Status), exec.Clean(rung.Text)
+		if rung.Status == steps.Unknown && pending != "" {
+			mark = pending
+		} else if rung.Status == steps.Unknown {
+			text = l.Faint("not known")
+		}
+		lines = append(lines, Wrap(mark+" "+Pad(rung.Name, 15), text, width)...)
+	}
+	return lines
+}
+
+// Details writes a result's figures and explanations.
+func (l Look) Details(result steps.Result, width int) []string {
+	var lines []string
+	if result.TookEffect {
+		lines = Wrap(l.Mark(steps.OK)+" ", "The change took effect with the reboot.", width)
+	}
+	for _, figure := range result.Figures {
+		lines = append(lines, l.Figure(figure, width)...)
+	}
+	for _, detail := range result.Details {
+		text := strings.TrimLeft(detail, " ")
+		lines = append(lines, Wrap(detail[:len(detail)-len(text)], text, width)...)
+	}
+	return lines
+}
+
+// Diff colours a change's effect on a file.
+func (l Look) Diff(change exec.Change) []string {
+	var lines []string
+	for line := range strings.Lines(exec.Diff(change.Op)) {
+		switch line = strings.TrimSuffix(line, "\n"); {
+		case strings.HasPrefix(line, "+"):
+			line = l.Paint(Green, line)
+		case strings.HasPrefix(line, "-"):
+			line = l.Paint(Red, line)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// Title names a change, with its host if that is not this one.
+func Title(change exec.Change) string {
+	if change.Host != "" {
+		return exec.Clean("on " + change.Host + ": " + change.Title)
+	}
+	return exec.Clean(change.Title)
+}
+
+// Closing says what is left to do after the work: a reboot, a revert that is pending, and where the log is.
+func Closing(report steps.Report) []string {
+	var lines []string
+	if report.RevertIn > 0 {
+		lines = append(lines, fmt.Sprintf("Run `ibwizard keep` within %d seconds, or the change is taken back.", int(report.RevertIn.Seconds())))
+	}
+	switch {
+	case report.Busy:
+		lines = append(lines, "A burn is still running, apart from this program. Do not reboot; `ibwizard status` shows when it has ended.")
+	case len(report.WaitingForReboot()) > 0:
+		lines = append(lines, "A reboot is needed. Start ibwizard again afterwards, and it says whether the change took effect.")
+	}
+	if report.LogPath != "" {
+		lines = append(lines, "The log is "+report.LogPath+".")
+	}
+	return lines
+}
+
+// Summary writes what changed, what was measured, and what is left.
+func (l Look) Summary(report steps.Report, width int) []string {
+	var lines []string
+	for _, step := range report.Steps {
+		if step.TookEffect {
+			lines = append(lines, Wrap(l.Mark(steps.OK)+" ", step.Title+": the change took effect with the reboot.", width)...)
+		}
+		if step.Status.Open() || step.Status == steps.Reboot || len(step.Measurements) > 0 {
+			lines = append(lines, Wrap(l.Mark(step.Status)+" ", step.Title+": "+step.Summary, width)...)
+		}
+	}
+	if report.ExitCode() == steps.ExitOK {
+		lines = append(lines, "Nothing is left to do.")
+	}
+	for _, line := range Closing(report) {
+		lines = append(lines, Wrap("", line, width)...)
+	}
+	if len(report.Changes) == 0 {
+		return append(lines, "Nothing was changed.")
+	}
+	lines = append(lines, "", l.Bold("What changed")+" (`ibwizard undo` takes the last step back)")
+	for _, change := range report.Changes {
+		lines = append(lines, Wrap("  ", change, width)...)
+	}
+	return lines
+}

@@ -1,0 +1,305 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/bubbles/spinner"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"ibwizard/exec"
+	"ibwizard/steps"
+	"ibwizard/tui/look"
+)
+
+// board is the part in which the wizard and the doctor differ: a list, and a page for each of its items.
+type board interface {
+	items() []item
+	page(width int) (title string, lines []string)
+	// enter acts on the selected item. action names that in the key help, and is empty where there is nothing to do.
+	enter() tea.Cmd
+	action() string
+	// settled follows each piece of work.
+	settled(first bool) tea.Cmd
+	position() string
+}
+
+// noMark is for an item that is not a step.
+const noMark steps.Status = "none"
+
+type item struct {
+	// status is empty until the item has been probed.
+	status       steps.Status
+	short, label string
+}
+
+// model is the state machine of the screen: idle, at work, or at work and waiting for the user.
+type model struct {
+	Options
+	ctx     context.Context
+	engine  *steps.Engine
+	bridge  *bridge
+	board   board
+	running sync.WaitGroup
+
+	width, height  int
+	cursor, scroll int
+	moved          bool
+	overlay        overlay
+	spinner        spinner.Model
+	pane           *pane
+
+	overview steps.Overview
+	report   steps.Report
+	surveyed bool
+	// stale is true when a port has changed since the last survey began.
+	stale bool
+
+	// stop is nil while idle. acting tells a step's action from a survey.
+	stop    context.CancelFunc
+	acting  bool
+	plan    *planView
+	prompt  *prompt
+	problem error
+	notices []string
+
+	quitting, rebooting bool
+}
+
+type overlay int
+
+const (
+	noOverlay overlay = iota
+	outputOverlay
+	helpOverlay
+)
+
+// workDone ends a piece of work, with a fresh report.
+type workDone struct {
+	report steps.Report
+	err    error
+}
+
+// glanced is a look at the ports.
+type glanced struct{ overview steps.Overview }
+
+func newModel(ctx context.Context, engine *steps.Engine, options Options) *model {
+	m := &model{Options: options, ctx: ctx, engine: engine, width: 80, height: 24}
+	m.bridge = &bridge{console: &console{}, closed: ctx.Done()}
+	m.pane = newPane(m.bridge.console)
+	m.spinner = spinner.New(spinner.WithSpinner(map[bool]spinner.Spinner{true: spinner.MiniDot, false: spinner.Line}[m.Look.Unicode]))
+	for _, step := range engine.Steps {
+		if m.Only == nil || m.Only.Describe().Name == step.Describe().Name {
+			m.report.Steps = append(m.report.Steps, steps.Outcome{Description: step.Describe()})
+		}
+	}
+	if m.board = newChecklist(m); engine.Doctor {
+		m.board = &doctor{model: m}
+	}
+	return m
+}
+
+// Init implements tea.Model. The list is painted at once, and fills in.
+func (m *model) Init() tea.Cmd {
+	first := m.work(false, m.engine.OfferToKeep)
+	if m.Only != nil {
+		first = m.runStep(m.Only)
+	}
+	return tea.Batch(m.glance(0), first)
+}
+
+const watchInterval = time.Second
+
+func (m *model) glance(after time.Duration) tea.Cmd {
+	return func() tea.Msg {
+		if !(exec.WallClock{}).Sleep(m.ctx, after) {
+			return nil
+		}
+		return glanced{m.engine.Glance(m.ctx)}
+	}
+}
+
+// work does something with the engine, off the event loop, and surveys afterwards.
+func (m *model) work(acting bool, do func(context.Context) error) tea.Cmd {
+	ctx, stop := context.WithCancel(m.ctx)
+	m.stop, m.acting, m.stale = stop, acting, false
+	if acting {
+		m.problem, m.notices, m.scroll = nil, nil, 0
+	}
+	m.running.Add(1)
+	return tea.Batch(m.spinner.Tick, func() tea.Msg {
+		defer m.running.Done()
+		defer stop()
+		err := do(ctx)
+		m.bridge.send(actionOver{})
+		if m.Only != nil {
+			return workDone{m.engine.SurveyOne(m.ctx, m.Only), err}
+		}
+		return workDone{m.engine.Survey(m.ctx), err}
+	})
+}
+
+// actionOver comes between an action and the survey after it.
+type actionOver struct{}
+
+func (m *model) runStep(step steps.Step) tea.Cmd {
+	return m.work(true, func(ctx context.Context) error {
+		_, err := m.engine.Run(ctx, step)
+		return err
+	})
+}
+
+func (m *model) survey() tea.Cmd { return m.work(false, func(context.Context) error { return nil }) }
+
+func (m *model) idle() bool { return m.stop == nil }
+
+// Update implements tea.Model.
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		if msg.Width > 0 && msg.Height > 0 { // serial lines report none
+			m.width, m.height = msg.Width, msg.Height
+		}
+		return m, m.prompt.resize(m.formWidth(), m.formHeight())
+	case tea.KeyMsg:
+		return m, m.keys(msg)
+	case spinner.TickMsg:
+		return m, m.spin(msg)
+	case glanced:
+		return m, m.noteGlance(msg)
+	case steps.Event:
+		m.show(msg)
+	case asking:
+		var cmd tea.Cmd
+		m.prompt, cmd = newPrompt(msg, m.Look, m.formWidth(), m.formHeight())
+		m.scroll, m.overlay = 0, noOverlay
+		return m, cmd
+	case withdrawn:
+		if m.prompt != nil && m.prompt.reply == msg.reply {
+			m.prompt = nil
+		}
+	case *loan:
+		return m, tea.Exec(msg, nil)
+	case leaving:
+		m.rebooting, m.quitting = msg.rebooting, !msg.rebooting || !m.Simulated
+	case actionOver:
+		if m.quitting {
+			return m, tea.Quit
+		}
+	case workDone:
+		return m, m.finish(msg)
+	case toolOutput:
+		m.bridge.console.show(steps.ToolOutput(msg))
+	case outputReady:
+	default:
+		return m, m.toPrompt(msg)
+	}
+	return m, nil
+}
+
+// spin stops while the screen waits for the user, so that it sends nothing.
+func (m *model) spin(tick spinner.TickMsg) tea.Cmd {
+	if m.idle() || m.prompt != nil {
+		return nil
+	}
+	var cmd tea.Cmd
+	m.spinner, cmd = m.spinner.Update(tick)
+	return cmd
+}
+
+func (m *model) toPrompt(msg tea.Msg) tea.Cmd {
+	if m.prompt == nil {
+		return nil
+	}
+	cmd, over := m.prompt.update(msg)
+	if !over {
+		return cmd
+	}
+	m.prompt, m.scroll = nil, 0
+	return m.spinner.Tick
+}
+
+func (m *model) noteGlance(msg glanced) tea.Cmd {
+	before := m.overview.Ports
+	m.overview = msg.overview
+	next := m.glance(watchInterval)
+	if !m.idle() || before == nil || slices.Equal(before, m.overview.Ports) {
+		m.stale = m.stale || (!m.acting && before != nil && !slices.Equal(before, m.overview.Ports))
+		return next
+	}
+	m.notices = nil
+	for _, port := range m.overview.Ports {
+		if !slices.Contains(before, port) {
+			m.notices = append(m.notices, exec.Clean(port.Label+" has changed: it is "+port.State+" now."))
+		}
+	}
+	return tea.Batch(next, m.survey())
+}
+
+func (m *model) show(event steps.Event) {
+	switch event := event.(type) {
+	case steps.Looked:
+		m.report.Env = event.Env
+	case steps.Probed:
+		m.report.Steps = slices.Clone(m.report.Steps)
+		for i := range m.report.Steps {
+			if m.report.Steps[i].Name == event.Outcome.Name {
+				m.report.Steps[i] = event.Outcome
+			}
+		}
+	case steps.Proposed:
+		m.plan, m.scroll = &planView{Proposed: event, current: -1}, 0
+	case steps.Started:
+		if m.plan != nil {
+			m.plan.current = event.Index
+		}
+	case steps.Finished:
+		if m.plan != nil && event.Err == nil {
+			m.plan.done = event.Index + 1
+		}
+	case steps.Notice:
+		m.notices = append(m.notices, event.Text)
+	}
+}
+
+func (m *model) finish(done workDone) tea.Cmd {
+	first := !m.surveyed
+	m.report, m.overview, m.surveyed = done.report, done.report.Overview(), true
+	m.stop, m.plan, m.prompt = nil, nil, nil
+	if m.acting || done.err != nil {
+		m.problem, m.scroll = done.err, 0
+	}
+	if m.quitting {
+		return tea.Quit
+	}
+	cmd := m.board.settled(first)
+	if m.idle() {
+		m.acting = false
+		if m.stale {
+			return tea.Batch(cmd, m.survey())
+		}
+	}
+	return cmd
+}
+
+// problemLines explains why the last action stopped. Backing out is no problem.
+func (m *model) problemLines(width int, shown string) []string {
+	var lines []string
+	for _, notice := range m.notices {
+		lines = append(lines, look.Wrap("", notice, width)...)
+	}
+	switch {
+	case m.problem == nil || errors.Is(m.problem, steps.ErrDeclined) || exec.Clean(m.problem.Error()) == shown:
+	case errors.Is(m.problem, context.Canceled):
+		lines = append(lines, "Stopped.")
+	default:
+		lines = append(lines, look.Wrap(m.Look.Mark(steps.Failed)+" ", steps.Sentence(exec.Clean(m.problem.Error())), width)...)
+	}
+	if len(lines) > 0 {
+		lines = append(lines, "")
+	}
+	return lines
+}

@@ -1,0 +1,159 @@
+package plain
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+)
+
+// Document is the output of --json. Fields may be added to it, and never changed.
+type Document struct {
+	Schema       int           `json:"schema"`
+	Changed      bool          `json:"changed"`
+	Error        *problem      `json:"error"`
+	Simulated    bool          `json:"simulated"`
+	Cards        []card        `json:"cards"`
+	Steps        []step        `json:"steps"`
+	Findings     []finding     `json:"findings"`
+	Measurements []measurement `json:"measurements"`
+	// RevertInSeconds is the time left for `ibwizard keep`.
+	RevertInSeconds *int    `json:"revert_in_seconds"`
+	Log             *string `json:"log"`
+}
+
+type problem struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+type card struct {
+	Host             *string `json:"host"`
+	PCI              *string `json:"pci"`
+	Model            string  `json:"model"`
+	PSID             *string `json:"psid"`
+	Firmware         *string `json:"firmware"`
+	VirtualFunctions int     `json:"virtual_functions"`
+	Ports            []port  `json:"ports"`
+}
+
+type port struct {
+	ID            string   `json:"id"`
+	RDMADevice    *string  `json:"rdma_device"`
+	Netdev        *string  `json:"netdev"`
+	LinkLayer     *string  `json:"link_layer"`
+	State         *string  `json:"state"`
+	PhysicalState *string  `json:"physical_state"`
+	RateGbps      *float64 `json:"rate_gbps"`
+	FarEnd        *string  `json:"far_end"`
+}
+
+type step struct {
+	Name    string       `json:"name"`
+	Status  steps.Status `json:"status"`
+	Summary string       `json:"summary"`
+	Details []string     `json:"details"`
+	Plan    []string     `json:"plan"`
+}
+
+type finding struct {
+	Code     string         `json:"code"`
+	Severity steps.Severity `json:"severity"`
+	Step     string         `json:"step"`
+	Host     *string        `json:"host"`
+	Card     *string        `json:"card"`
+	Port     *string        `json:"port"`
+	Summary  string         `json:"summary"`
+	Evidence []string       `json:"evidence"`
+	Expected *string        `json:"expected"`
+	Fix      string         `json:"fix"`
+}
+
+type measurement struct {
+	Test         string    `json:"test"`
+	Time         time.Time `json:"time"`
+	OK           bool      `json:"ok"`
+	SizeBytes    *int64    `json:"size_bytes"`
+	Settings     *string   `json:"settings"`
+	FromHost     *string   `json:"from_host"`
+	From         *string   `json:"from"`
+	ToHost       *string   `json:"to_host"`
+	To           *string   `json:"to"`
+	Gbps         *float64  `json:"gbps"`
+	LatencyUS    *float64  `json:"latency_us"`
+	ExpectedGbps *float64  `json:"expected_gbps"`
+	LimitedBy    *string   `json:"limited_by"`
+	Verdict      *string   `json:"verdict"`
+	CrossedCable *bool     `json:"crossed_cable"`
+}
+
+// orNull makes null of a zero value, which stands for "not read" or "does not apply".
+func orNull[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+func list(items []string) []string { return append([]string{}, items...) }
+
+// NewDocument describes a report, and the error that ended the run, if any.
+func NewDocument(report steps.Report, err error) Document {
+	document := Document{
+		Schema: 1, Changed: report.Changed, Log: orNull(report.LogPath), RevertInSeconds: orNull(int(report.RevertIn.Seconds())),
+		Cards: []card{}, Steps: []step{}, Findings: []finding{}, Measurements: []measurement{},
+	}
+	if err != nil {
+		document.Error = &problem{steps.ErrorCode(err), exec.Clean(err.Error())}
+	}
+	for _, host := range report.Env.Hosts {
+		for _, c := range host.Cards() {
+			document.Cards = append(document.Cards, newCard(report.Env, c))
+		}
+	}
+	for _, s := range report.Steps {
+		document.Steps = append(document.Steps, step{s.Name, s.Status, s.Summary, list(s.Details), s.Plan})
+	}
+	for _, f := range report.Findings() {
+		entry := finding{f.Kind.Code, f.Severity, f.Step, orNull(f.Host), orNull(f.Card), nil, f.Summary, list(f.Evidence), orNull(f.Expected), f.Fix}
+		if len(f.Ports) > 0 {
+			entry.Port = orNull(f.Ports[0].String())
+		}
+		document.Findings = append(document.Findings, entry)
+	}
+	for _, m := range report.Measurements() {
+		document.Measurements = append(document.Measurements, measurement{
+			m.Test, m.Time, m.OK, orNull(m.Bytes), orNull(m.Settings), orNull(m.From.Host), orNull(m.From.Port), orNull(m.To.Host), orNull(m.To.Port),
+			orNull(m.Gbps), orNull(m.LatencyUS), orNull(m.ExpectedGbps), orNull(m.LimitedBy), orNull(m.Verdict), m.Crossed,
+		})
+	}
+	return document
+}
+
+func newCard(env steps.Env, c *probe.Card) card {
+	entry := card{orNull(c.Host.Name()), nil, c.Model.Name, orNull(c.PSID), orNull(string(c.Firmware)), c.VirtualFunctions, []port{}}
+	if c.HasPCI() {
+		entry.PCI = &c.PCI
+	}
+	for _, p := range c.Ports {
+		entry.Ports = append(entry.Ports, port{
+			p.ID.String(), orNull(p.Device), orNull(p.Netdev), orNull(string(p.Layer)), orNull(string(p.State)), orNull(string(p.Physical)),
+			orNull(p.Rate.Gbps), orNull(env.FarEnd(p)),
+		})
+	}
+	return entry
+}
+
+// Encode leaves shell lines readable: by default, JSON escapes their > and &.
+func (d Document) Encode() []byte {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(d) // plain data, and no figure is infinite
+	return buffer.Bytes()
+}

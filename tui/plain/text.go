@@ -1,0 +1,87 @@
+package plain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/steps"
+	"ibwizard/tui/look"
+)
+
+// Text writes reports as lines.
+type Text struct {
+	Look  look.Look
+	Width int
+}
+
+// Steps lists each step with its status. With details, each also explains itself.
+func (t Text) Steps(overview steps.Overview, report steps.Report, details bool) []string {
+	lines := []string{exec.Clean(strings.Join(overview.Host, t.Look.Pick(" · ", " | ")))}
+	for _, step := range report.Steps {
+		lead := fmt.Sprintf("%s %-9s %-7s ", t.Look.Mark(step.Status), step.Name, step.Status)
+		lines = append(lines, look.Wrap(lead, step.Summary, t.Width)...)
+		shown := step.Result
+		if !details && len(step.Measurements) == 0 {
+			shown = steps.Result{TookEffect: step.TookEffect}
+		}
+		lines = append(lines, indent(t.Look.Details(shown, t.Width-4))...)
+	}
+	if len(overview.Ports) > 0 {
+		lines = append(lines, "")
+	}
+	for _, port := range overview.Ports {
+		lines = append(lines, "  "+exec.Clean(port.String()))
+	}
+	return slices.Concat(lines, t.findings(report.Findings(), false), t.closing(overview, report))
+}
+
+// Doctor shows each port's ladder, and then the causes.
+func (t Text) Doctor(overview steps.Overview, report steps.Report) []string {
+	lines := []string{exec.Clean(strings.Join(overview.Host, t.Look.Pick(" · ", " | ")))}
+	for _, ladder := range report.Ladders() {
+		lines = append(lines, "", exec.Clean(ladder.Port+": "+ladder.State))
+		for _, line := range t.Look.Ladder(ladder, t.Width-2, "") {
+			lines = append(lines, "  "+line)
+		}
+	}
+	findings := report.Findings()
+	if !slices.ContainsFunc(findings, func(f steps.Finding) bool { return f.Severity != steps.Info }) {
+		lines = append(lines, "", "No fault was found.")
+	}
+	return slices.Concat(lines, t.findings(findings, true), t.closing(overview, report))
+}
+
+func (t Text) findings(findings []steps.Finding, full bool) []string {
+	if len(findings) == 0 {
+		return nil
+	}
+	lines := []string{""}
+	for _, finding := range findings {
+		lines = append(lines, t.Look.Finding(finding, t.Width, full)...)
+	}
+	return lines
+}
+
+func (t Text) closing(overview steps.Overview, report steps.Report) []string {
+	closing := look.Closing(report)
+	if overview.NeedsRoot && len(overview.Ports) > 0 {
+		closing = append(closing, "Without root, the flash and the fabric cannot be read and nothing can be changed. Run it with sudo for those.")
+	}
+	var lines []string
+	for _, line := range closing {
+		lines = append(lines, look.Wrap("", line, t.Width)...)
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return append([]string{""}, lines...)
+}
+
+func indent(lines []string) []string {
+	for i, line := range lines {
+		lines[i] = "    " + line
+	}
+	return lines
+}

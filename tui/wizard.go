@@ -1,0 +1,74 @@
+// Package tui is the full-screen wizard and doctor.
+package tui
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"ibwizard/steps"
+	"ibwizard/tui/look"
+)
+
+// Options say what the screen is for. An engine in doctor mode gets the doctor's screen.
+type Options struct {
+	// Only opens the wizard on one step, and starts it. Fix starts the doctor's fixing.
+	Only      steps.Step
+	Fix       bool
+	Simulated bool
+	Look      look.Look
+	In        io.Reader
+	Out       io.Writer
+}
+
+// Ending is how things stood when the screen closed.
+type Ending struct {
+	Report    steps.Report
+	doctor    bool
+	rebooting bool
+}
+
+// Lines is what stays on the terminal afterwards.
+func (e Ending) Lines(l look.Look, width int) []string {
+	var lines []string
+	if e.doctor {
+		for _, finding := range steps.Where(e.Report.Findings(), func(f steps.Finding) bool { return f.Severity != steps.Info }) {
+			lines = append(lines, l.Finding(finding, width, false)...)
+		}
+		if len(lines) == 0 {
+			lines = []string{"No fault was found."}
+		}
+		return append(lines, look.Closing(e.Report)...)
+	}
+	if lines = l.Summary(e.Report, width); e.rebooting {
+		lines = append(lines, "", "Rebooting now.")
+	}
+	return lines
+}
+
+// Run shows the screen until the user leaves it or the context ends. The terminal is restored either way.
+func Run(ctx context.Context, engine *steps.Engine, options Options) (Ending, error) {
+	work, stopWork := context.WithCancel(ctx)
+	defer stopWork()
+	m := newModel(work, engine, options)
+	// Signals are main's: bubbletea misses SIGHUP, and would end without a word to the work in hand.
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithoutSignalHandler(), tea.WithFPS(30),
+		tea.WithInput(options.In), tea.WithOutput(options.Out))
+	m.bridge.send = program.Send
+	engine.UI = m.bridge
+	_, err := program.Run()
+
+	stopWork()
+	m.running.Wait()
+	switch {
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case errors.Is(err, tea.ErrProgramPanic):
+		err = errors.New("ibwizard has a bug, and stopped; please report it with the lines above")
+	case err == nil && options.Only != nil && steps.Refused(m.problem):
+		err = m.problem
+	}
+	return Ending{m.report, engine.Doctor, m.rebooting}, err
+}

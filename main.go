@@ -8,10 +8,12 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/charmbracelet/x/term"
 
 	"ibwizard/exec"
+	"ibwizard/fixtures"
 	"ibwizard/steps/checklist"
 	"ibwizard/tui/cli"
 	"ibwizard/tui/earlyterm"
@@ -19,6 +21,9 @@ import (
 
 // A release build sets these.
 var version, commit string
+
+// demoPace lets a simulated second take half of one: slow enough to watch.
+const demoPace = 500 * time.Millisecond
 
 func main() {
 	earlyterm.Restore()
@@ -34,6 +39,13 @@ func run() int {
 	app := &cli.App{
 		Version: describeBuild(), Steps: checklist.Steps(), Machine: &exec.Local{}, Log: &exec.Log{Dir: exec.LogDir},
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv, Keyboard: term.IsTerminal(os.Stdin.Fd()),
+	}
+	for _, demo := range fixtures.Demos {
+		app.Demos = append(app.Demos, cli.Demo{Name: demo.Name, Description: demo.Description, New: func() exec.Machine {
+			host := demo.New()
+			host.Pace = demoPace
+			return host
+		}})
 	}
 	if term.IsTerminal(os.Stdout.Fd()) {
 		width, _, _ := term.GetSize(os.Stdout.Fd())

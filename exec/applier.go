@@ -13,8 +13,10 @@ import (
 type Applier struct {
 	Machines []Machine
 	Step     string
-	// Journal is false for an undo, which consumes entries and makes none.
+	// Journal is false for a timed revert, which consumes entries and makes none.
 	Journal bool
+	// Undoes is the entry that this action takes back, if any.
+	Undoes int
 	// Output receives each line with its pane: 0, or 1 for the client of a Pair. Panes write at the same time.
 	Output func(pane int, line Line)
 	// Touched becomes true once a change to the configuration may have happened.
@@ -114,7 +116,7 @@ func (a *Applier) record(ctx context.Context, machine Machine, change Change) er
 		if a.entries == nil {
 			a.entries, a.started = map[string]*Entry{}, machine.Now().UTC()
 		}
-		entry = &Entry{ID: NextEntryID(view), Step: a.Step, Time: a.started, BootID: view.BootID()}
+		entry = &Entry{ID: NextEntryID(view), Step: a.Step, Undoes: a.Undoes, Time: a.started, BootID: view.BootID()}
 		a.entries[machine.Name()] = entry
 	}
 	entry.Titles = append(entry.Titles, change.Title)

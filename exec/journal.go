@@ -21,7 +21,9 @@ type Entry struct {
 	Files     []SavedFile `json:"files,omitempty"`
 	Values    []Value     `json:"values,omitempty"`
 	Permanent []string    `json:"permanent,omitempty"`
-	Undone    bool        `json:"undone,omitempty"`
+	// Undoes is set in the entry of an undo, which only a timed revert takes back.
+	Undoes int  `json:"undoes,omitempty"`
+	Undone bool `json:"undone,omitempty"`
 }
 
 // SavedFile is a file before and after; nil is no file.

@@ -146,8 +146,30 @@ func replyParts(reply []byte) (attribute uint16, data []byte) {
 	return binary.BigEndian.Uint16(packet[16:]), packet[packetDataOffset:packetPathOffset]
 }
 
-func (r *redactor) reply(reply exec.Blob) exec.Blob {
+// WithoutKeys clears the fabric's passwords, the M_Key and the SM_Key, which no bundle may hold.
+func WithoutKeys(recording exec.Recording) exec.Recording {
+	recording.Reads = mapped(recording.Reads, func(reading exec.Reading) exec.Reading {
+		if reading.Request.Kind == exec.ReadDevice {
+			reading.Response.Data = keyless(reading.Response.Data)
+		}
+		return reading
+	})
+	return recording
+}
+
+func keyless(reply exec.Blob) exec.Blob {
 	reply = slices.Clone(reply)
+	switch attribute, data := replyParts(reply); attribute {
+	case attrPortInfo:
+		clear(data[:8])
+	case attrManagerInfo:
+		clear(data[8:16])
+	}
+	return reply
+}
+
+func (r *redactor) reply(reply exec.Blob) exec.Blob {
+	reply = keyless(reply)
 	attribute, data := replyParts(reply)
 	replaceGUIDs := func(offsets ...int) {
 		for _, offset := range offsets {
@@ -162,12 +184,10 @@ func (r *redactor) reply(reply exec.Blob) exec.Blob {
 	case attrNodeInfo:
 		replaceGUIDs(4, 12, 20)
 	case attrPortInfo:
-		clear(data[:8]) // the M_Key is a password
 		prefix := r.address(netip.AddrFrom16([16]byte(slices.Concat(data[8:16], make([]byte, 8)))))
 		copy(data[8:16], prefix.AsSlice())
 	case attrManagerInfo:
 		replaceGUIDs(0)
-		clear(data[8:16]) // and so is the SM_Key
 	}
 	return reply
 }

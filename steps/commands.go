@@ -133,7 +133,10 @@ func (e *Engine) SaveAnswers(ctx context.Context) error {
 	plan, err := host.PlanFile(file, text, 0o644)
 	if len(plan) > 0 {
 		plan[0].Passive = true
-		_, err = e.round(ctx, &action{name: "answers", applier: &exec.Applier{Output: e.print}}, func(Env) (exec.Plan, error) { return plan, nil })
+		a := &action{name: "answers", applier: &exec.Applier{Output: e.print}}
+		for err == nil && a.seen == nil {
+			_, err = e.round(ctx, a, func(Env) (exec.Plan, error) { return plan, nil })
+		}
 	}
 	if err == nil {
 		e.notice("The answers are in %s.", file)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 	"time"
 
 	"ibwizard/exec"
@@ -60,12 +61,29 @@ func (e *Engine) armRevert(ctx context.Context, hosts []string) error {
 	return nil
 }
 
-// extendRevert restarts the minute, which counts from the last change.
-func (e *Engine) extendRevert(ctx context.Context) {
-	for _, machine := range e.machines {
-		if revert, pending := loadRevert(exec.NewView(context.WithoutCancel(ctx), machine)); pending {
-			_ = exec.Save(ctx, machine, revertFile, revert, 0o644) // then it reverts a little sooner
+// holdRevert keeps the minute from starting while a plan runs, so that nothing is taken back under it.
+func (e *Engine) holdRevert(ctx context.Context) (release func()) {
+	// A plan that takes longer is stuck, writing to a dead terminal.
+	const longestHold = 10 * time.Minute
+	ctx = context.WithoutCancel(ctx)
+	restart := func() {
+		for _, machine := range e.machines {
+			if revert, pending := loadRevert(exec.NewView(ctx, machine)); pending {
+				_ = exec.Save(ctx, machine, revertFile, revert, 0o644) // then it reverts a little sooner
+			}
 		}
+	}
+	holding, stop := context.WithTimeout(ctx, longestHold)
+	var holder sync.WaitGroup
+	holder.Go(func() {
+		for (exec.WallClock{}).Sleep(holding, KeepWithin/4) {
+			restart()
+		}
+	})
+	return func() {
+		stop()
+		holder.Wait()
+		restart()
 	}
 }
 
@@ -121,12 +139,12 @@ func (e *Engine) Revert(ctx context.Context) error {
 			return nil
 		}
 		if left <= 0 {
-			// A run that is still at work gets time to finish. One that hangs on a dead connection does not stop this.
+			// A run at work keeps the minute from passing, so one that holds the lock now hangs on a dead connection.
 			if unlock, err := e.lock(ctx); err == nil {
 				defer unlock()
 				break
 			}
-			if overdue += time.Second; overdue > KeepWithin {
+			if overdue += time.Second; overdue > 5*time.Second {
 				e.locked = true
 				break
 			}
@@ -141,7 +159,12 @@ func (e *Engine) Revert(ctx context.Context) error {
 	entries, _ := exec.Journal(view) // what is damaged cannot be put back
 	for _, entry := range entries {
 		if step, err := Find(e.Steps, entry.Step); err == nil && entry.ID >= revert.FirstEntry && !entry.Undone && !step.Describe().UndoByName {
-			problems = errors.Join(problems, e.undoEntry(ctx, step, placedEntry{entry, 0}))
+			problems = errors.Join(problems, e.undoEntry(ctx, step, placedEntry{entry, 0}, false))
+			// What an undo took back is in force again.
+			if i := slices.IndexFunc(entries, func(other exec.Entry) bool { return other.ID == entry.Undoes }); i >= 0 {
+				entries[i].Undone = false
+				problems = errors.Join(problems, exec.SaveEntry(ctx, machine, entries[i]))
+			}
 		}
 	}
 	return problems

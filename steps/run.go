@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"ibwizard/exec"
 	"ibwizard/probe"
@@ -22,7 +23,11 @@ type action struct {
 	applier *exec.Applier
 	seen    []string
 	preview []string
+	// approved is the last plan that the user has agreed to.
+	approved string
 }
+
+const staleAfter = 5 * time.Second
 
 func (e *Engine) newAction(step Step, journal bool) *action {
 	name := step.Describe().Name
@@ -142,13 +147,22 @@ func (e *Engine) round(ctx context.Context, a *action, makePlan func(Env) (exec.
 	if slices.Contains(a.seen, lines) {
 		return false, fmt.Errorf("the plan ran, but the host does not show its effect (%s)", plan[0].Title)
 	}
-	e.UI.Show(Proposed{Step: a.name, Plan: plan, Warnings: review.warnings})
+	if lines != a.approved {
+		e.UI.Show(Proposed{Step: a.name, Plan: plan, Warnings: review.warnings})
+	}
 	if e.DryRun {
 		a.preview, e.changed = append(a.preview, plan.Shell()...), e.changed || plan.Alters()
 		return false, nil
 	}
-	if err := e.approve(ctx, env, plan); err != nil {
-		return false, err
+	if shown := time.Now(); lines != a.approved {
+		if err := e.approve(ctx, env, plan); err != nil {
+			return false, err
+		}
+		// The host may have changed while the plan was on the screen. If it comes out the same again, it runs unasked.
+		if a.approved = lines; time.Since(shown) > staleAfter {
+			e.look(ctx)
+			return true, nil
+		}
 	}
 	a.seen = append(a.seen, lines)
 	err = e.apply(ctx, a, plan, review.risked)
@@ -161,7 +175,7 @@ func (e *Engine) apply(ctx context.Context, a *action, plan exec.Plan, risked []
 	if err := e.armRevert(ctx, risked); err != nil {
 		return fmt.Errorf("cannot arm the timed revert, so nothing was changed: %w", err)
 	}
-	defer e.extendRevert(ctx)
+	defer e.holdRevert(ctx)()
 	for i, change := range plan {
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -174,9 +188,13 @@ func (e *Engine) apply(ctx context.Context, a *action, plan exec.Plan, risked []
 		e.Log.Line("$ " + change.Shell())
 		e.Log.Flush()
 		e.UI.Show(Started{i, change, panes})
+		touched := a.applier.Touched
 		err := a.applier.Apply(ctx, change)
 		e.changed = e.changed || a.applier.Touched
 		e.UI.Show(Finished{i, err})
+		if Refused(err) && touched {
+			err = errors.New(err.Error()) // a refusal promises that nothing has changed
+		}
 		if err != nil {
 			return fmt.Errorf("%s%s: %w", hostPrefix(change.Host), change.Title, err)
 		}

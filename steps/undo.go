@@ -16,7 +16,11 @@ type placedEntry struct {
 
 // Undo takes back the last action, or the last one of a step if step is not nil.
 func (e *Engine) Undo(ctx context.Context, step Step) (Report, error) {
-	entries, err := e.undo(ctx, step)
+	var entries []placedEntry
+	err := e.locking(ctx, func() (err error) {
+		entries, err = e.undo(ctx, step)
+		return err
+	})
 	var outcomes []Outcome
 	e.look(ctx)
 	if len(entries) > 0 && ctx.Err() == nil {
@@ -33,12 +37,6 @@ func (e *Engine) undo(ctx context.Context, step Step) ([]placedEntry, error) {
 	if !e.hosts[0].Root() {
 		return nil, Refuse("needs-root", "the undo journal needs root; start ibwizard again with sudo")
 	}
-	unlock, err := e.lock(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	e.look(ctx)
 	entries, err := e.lastAction(step)
 	if err != nil {
 		return nil, err
@@ -56,7 +54,7 @@ func (e *Engine) undo(ctx context.Context, step Step) ([]placedEntry, error) {
 			"run `ibwizard undo %[1]s`, or name an earlier step", name)
 	}
 	for _, entry := range entries {
-		if err := e.undoEntry(ctx, owner, entry); err != nil {
+		if err := e.undoEntry(ctx, owner, entry, true); err != nil {
 			return entries, err
 		}
 	}
@@ -69,7 +67,7 @@ func (e *Engine) lastAction(step Step) ([]placedEntry, error) {
 	for i, host := range e.hosts {
 		entries, damage := exec.Journal(host.View)
 		entries = Where(entries, func(entry exec.Entry) bool {
-			return !entry.Undone && (step == nil || entry.Step == step.Describe().Name)
+			return !entry.Undone && entry.Undoes == 0 && (step == nil || entry.Step == step.Describe().Name)
 		})
 		// Going past a damaged entry could take back something other than what the user means.
 		if damage != nil && (len(entries) == 0 || (step == nil && exec.DamagedAfter(host.View, entries[0].ID))) {
@@ -89,8 +87,9 @@ func (e *Engine) lastAction(step Step) ([]placedEntry, error) {
 	}), nil
 }
 
-func (e *Engine) undoEntry(ctx context.Context, step Step, entry placedEntry) error {
-	a := e.newAction(step, false)
+func (e *Engine) undoEntry(ctx context.Context, step Step, entry placedEntry, revertible bool) error {
+	a := e.newAction(step, revertible)
+	a.applier.Undoes = entry.ID
 	var edited []string
 	makePlan := func(env Env) (plan exec.Plan, err error) {
 		host := env.Hosts[entry.host]

@@ -90,7 +90,7 @@ func (m *model) approvalKey(name string) tea.Cmd {
 }
 
 func (m *model) listKey(name string) tea.Cmd {
-	list, isChecklist := m.board.(*checklist)
+	list, isChecklist := m.board.(*stepList)
 	target := m.cursor
 	switch name {
 	case "up", "k", "down", "j":
@@ -139,7 +139,7 @@ func (m *model) quit() tea.Cmd {
 func (m *model) keyHelp() string {
 	arrows := m.Look.Pick("↑↓", "up/down")
 	var pairs [][2]string
-	switch _, isChecklist := m.board.(*checklist); {
+	switch _, isChecklist := m.board.(*stepList); {
 	case m.overlay != noOverlay:
 		pairs = [][2]string{{arrows, "scroll"}, {"tab", "back"}, {"q", "quit"}}
 	case m.prompt != nil && m.prompt.form != nil:

@@ -59,12 +59,13 @@ type model struct {
 	stale bool
 
 	// stop is nil while idle. acting tells a step's action from a survey.
-	stop    context.CancelFunc
-	acting  bool
-	plan    *planView
-	prompt  *prompt
-	problem error
-	notices []string
+	stop   context.CancelFunc
+	acting bool
+	plan   *planView
+	prompt *prompt
+	// problem is on the screen until the user moves on. ended is how the last action did.
+	problem, ended error
+	notices        []string
 
 	quitting, rebooting bool
 }
@@ -96,7 +97,7 @@ func newModel(ctx context.Context, engine *steps.Engine, options Options) *model
 			m.report.Steps = append(m.report.Steps, steps.Outcome{Description: step.Describe()})
 		}
 	}
-	if m.board = newChecklist(m); engine.Doctor {
+	if m.board = newStepList(m); engine.Doctor {
 		m.board = &doctor{model: m}
 	}
 	return m
@@ -270,7 +271,7 @@ func (m *model) finish(done workDone) tea.Cmd {
 	m.report, m.overview, m.surveyed = done.report, done.report.Overview(), true
 	m.stop, m.plan, m.prompt = nil, nil, nil
 	if m.acting || done.err != nil {
-		m.problem, m.scroll = done.err, 0
+		m.problem, m.ended, m.scroll = done.err, done.err, 0
 	}
 	if m.quitting {
 		return tea.Quit

@@ -1,10 +1,13 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/viewport"
-	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/lipgloss"
+
+	"ibwizard/tui/look"
 )
 
 // pane scrolls through output. It follows the end, until the user scrolls away from it.
@@ -30,7 +33,7 @@ func (p *pane) key(name string) {
 
 func (p *pane) streams(height int) []stream {
 	if p.held != nil {
-		return p.held
+		return slices.Clone(p.held)
 	}
 	streams, _ := p.console.snapshot(height)
 	return streams
@@ -39,7 +42,15 @@ func (p *pane) streams(height int) []stream {
 // draw shows some lines from their end, or from their start, moved by the keys pressed since.
 func (p *pane) draw(lines []string, width, height int, fromStart bool) []string {
 	p.port.Width, p.port.Height = width, height
-	p.port.SetContent(ansi.Hardwrap(strings.Join(lines, "\n"), width, true))
+	var wrapped []string
+	for _, line := range lines {
+		if lipgloss.Width(line) <= width {
+			wrapped = append(wrapped, line)
+		} else {
+			wrapped = append(wrapped, look.Wrap("", line, width)...)
+		}
+	}
+	p.port.SetContent(strings.Join(wrapped, "\n"))
 	if p.port.GotoBottom(); fromStart {
 		p.port.GotoTop()
 	}

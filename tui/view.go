@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
@@ -42,15 +41,20 @@ func (m *model) View() string {
 }
 
 func (m *model) listWidth() int {
-	if _, isChecklist := m.board.(*checklist); isChecklist && m.width < narrowFrom {
-		return 9
+	const marks, compact = 6, 9
+	if m.width < narrowFrom && !m.engine.Doctor {
+		return compact
 	}
-	return map[bool]int{true: 24, false: 22}[!m.engine.Doctor]
+	widest := len("This host")
+	for _, entry := range m.board.items() {
+		widest = max(widest, len(entry.short+" "+entry.label))
+	}
+	return min(marks+widest+len(m.board.items()[0].short)*2, m.width/3)
 }
 
 func (m *model) formWidth() int { return max(10, m.width-m.listWidth()-4) }
 
-func (m *model) formHeight() int { return max(3, m.height-chrome-frame-7) }
+func (m *model) formHeight() int { return max(3, m.height-chrome-frame-5) }
 
 // split gives the page the room that it needs, and the command pane the rest.
 func (m *model) split(height int) []string {
@@ -135,40 +139,6 @@ func (m *model) list(items []item, height int) []string {
 	return lines[max(0, min(m.cursor, len(lines)-1)-height+1):]
 }
 
-func (m *model) outputBoxes(height int) []string {
-	if m.prompt != nil && m.plan != nil {
-		return m.box("What will run", "", m.pane.draw(m.commands(), m.width-4, height-frame, true), m.width, height)
-	}
-	streams := m.pane.streams(height)
-	var elapsed string
-	if _, started := m.bridge.console.snapshot(0); m.plan != nil && m.plan.current >= m.plan.done {
-		elapsed = fmt.Sprintf("%d s", time.Since(started)/time.Second)
-	}
-	joined := make([]string, height)
-	for i, s := range streams {
-		width := (m.width + i) / len(streams)
-		lines := s.lines
-		if len(streams) > 1 {
-			lines = squeeze(lines)
-		}
-		for row, line := range m.box(s.title, elapsed, m.pane.draw(lines, max(1, width-4), height-frame, false), width, height) {
-			joined[row] += line
-		}
-	}
-	return joined
-}
-
-// squeeze fits wide tables into half the screen: it drops their rules and their padding.
-func squeeze(lines []string) []string {
-	var tight []string
-	for _, line := range lines {
-		if strings.Trim(line, "-* ") != "" {
-			tight = append(tight, strings.Join(strings.Fields(line), " "))
-		}
-	}
-	return tight
-}
-
 func (m *model) box(title, note string, lines []string, width, height int) []string {
 	border := map[bool]lipgloss.Border{true: lipgloss.RoundedBorder(), false: lipgloss.ASCIIBorder()}[m.Look.Unicode]
 	inner := max(0, width-frame)
@@ -200,7 +170,8 @@ func (m *model) header() string {
 	}
 	right := m.board.position() + " "
 	left += exec.Clean(strings.Join(m.overview.Host, m.Look.Pick(" · ", " | ")))
-	return look.Pad(left, max(0, m.width-len(right)-1)) + " " + right
+	room := max(0, m.width-len(right)-1)
+	return look.Pad(ansi.Truncate(left, room, m.Look.Pick("…", "...")), room) + " " + right
 }
 
 func (m *model) portStrip() string {
@@ -212,5 +183,5 @@ func (m *model) portStrip() string {
 	if dark := len(m.overview.Ports) - len(linked); dark > 0 {
 		parts = append(parts, m.Look.Faint(steps.Count(dark, "port")+" without link"))
 	}
-	return " " + strings.Join(parts, "   ")
+	return ansi.Truncate(" "+strings.Join(parts, "   "), m.width, m.Look.Pick("…", "..."))
 }

@@ -67,8 +67,8 @@ func Run(ctx context.Context, engine *steps.Engine, options Options) (Ending, er
 		err = ctx.Err()
 	case errors.Is(err, tea.ErrProgramPanic):
 		err = errors.New("ibwizard has a bug, and stopped; please report it with the lines above")
-	case err == nil && options.Only != nil && steps.Refused(m.problem):
-		err = m.problem
+	case err == nil && options.Only != nil && steps.Refused(m.ended):
+		err = m.ended
 	}
 	return Ending{m.report, engine.Doctor, m.rebooting}, err
 }

@@ -66,6 +66,10 @@ func chooseBurns(env steps.Env) ([]burn, error) {
 			burns = append(burns, b)
 		}
 	}
+	crossed := steps.Where(burns, func(b burn) bool { return b.changesPSID() && !slices.ContainsFunc(b.card.Ports, env.Named) })
+	if slices.ContainsFunc(crossed, func(b burn) bool { return b.flash.PSID != crossed[0].flash.PSID }) {
+		return nil, steps.Refuse("wrong-psid", "the image would change the PSID of different boards; name the card with --port")
+	}
 	if len(misfits) == len(cards) {
 		return nil, misfits[0]
 	}

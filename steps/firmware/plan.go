@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	followed  = "followed"
-	keyBackup = "backup"
-	keyImage  = "image"
+	followed    = "followed"
+	keyBackup   = "backup"
+	keyImage    = "image"
+	keyIdentity = "identity"
 )
 
 // Plan implements steps.Step.
@@ -90,7 +91,11 @@ func (b burn) plan(env steps.Env, allowed consents) (exec.Plan, error) {
 	} else {
 		backup := b.newBackupName()
 		plan = append(plan, b.backingUp(backup)...)
-		burning.Saves = []exec.Value{{Subject: card.PCI, Key: keyBackup, Old: backup}, {Subject: card.PCI, Key: keyImage, New: b.staged()}}
+		burning.Saves = []exec.Value{
+			{Subject: card.PCI, Key: keyBackup, Old: backup},
+			{Subject: card.PCI, Key: keyImage, New: b.staged()},
+			{Subject: card.PCI, Key: keyIdentity, Old: identity(b.flash), New: identity(b.image.Firmware)},
+		}
 	}
 	env.Notes.MarkAfter(&burning, burned)
 	return append(plan, burning, b.readingBack()).On(card.Host.Name()), nil

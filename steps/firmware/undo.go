@@ -31,6 +31,11 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 		if staged, _ := undoing.Entry.Value(saved.Subject, keyImage); !needed || b.neverLeft(staged.New) {
 			continue
 		}
+		burned, _ := undoing.Entry.Value(saved.Subject, keyIdentity)
+		if now := identity(b.flash); now != burned.New && now != burned.Old && !env.Answers.Is(optionReflash) {
+			return nil, steps.Refuse("burned-since", "%s holds %s, not the %s that ibwizard burned; --reflash burns the backup over it",
+				card.Label(), now, burned.New)
+		}
 		own, err := b.plan(env, allowed)
 		if err != nil {
 			return nil, err
@@ -38,6 +43,10 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 		plan = append(plan, own...)
 	}
 	return plan, nil
+}
+
+func identity(firmware probe.Firmware) string {
+	return string(firmware.Version) + " for " + firmware.PSID
 }
 
 // cardOf goes by GUID, since the card may have moved to another slot.

@@ -27,6 +27,12 @@ var (
 		Cause:   "The interface is down.",
 		ByHand:  "Run `ip link set INTERFACE up`.",
 	}
+	bridged = &steps.Kind{
+		Code: "ipoib-bridged", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
+		Symptom: "A bridge comes up without its InfiniBand interface, and its guests reach nobody.",
+		Cause:   "IPoIB has no Ethernet layer, so the kernel refuses it as a bridge port.",
+		ByHand:  "Route instead of bridging, or switch both ends to Ethernet: `ibwizard run linktype --link-type eth`.",
+	}
 	mtuCapped = &steps.Kind{
 		Code: "mtu-capped", Severity: steps.Info, Status: steps.OK, Rung: steps.RungAddress,
 		Symptom: "A larger MTU is accepted, and the interface stays at 2044.",

@@ -45,7 +45,7 @@ func (Step) Describe() steps.Description {
 			{Name: optionManager, Argument: "NAME", Values: managers, Parse: steps.OneOf(spellings),
 				Help: "keep the address through this manager (default: the one that owns the interface)"},
 		},
-		Findings: []*steps.Kind{notPersistent, subnetOverlap, notMember, ipoibDown, mtuCapped, mtuMismatch, subnetMismatch},
+		Findings: []*steps.Kind{notPersistent, subnetOverlap, notMember, ipoibDown, bridged, mtuCapped, mtuMismatch, subnetMismatch},
 	}
 }
 
@@ -105,6 +105,7 @@ func judgePort(env steps.Env, port *probe.Port, result *steps.Result) (addresses
 		}
 	}
 	judgePartitions(env, port, result)
+	judgeBridge(port, result)
 	result.Pass(port, steps.RungAddress, "%s", text)
 	return addresses
 }

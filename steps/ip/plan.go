@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"ibwizard/exec"
@@ -97,11 +98,22 @@ func (c config) plan() (exec.Plan, error) {
 		plan = append(plan, c.manager.Reload(host)...)
 	}
 	now := c.byNetlink(system.OwnAddresses(files), len(files) > 0)
+	if kept, _ := system.Persistent(host, c.Address.Addr()); kept && !c.tuned && len(now) == 0 && len(system.OwnAddresses(files)) == 0 {
+		return nil, nil // the user's own files do it already
+	}
+	if displaced := c.displaced(files); displaced != "" {
+		plan[0].Cuts, plan[0].Note = []string{c.Name()}, displaced
+	}
 	if activate := c.manager.Activate(c.LinkConfig); activate != nil && (len(now) > 0 || len(files) > 0) {
 		now = c.byManager(activate)
 	}
 	if plan = append(plan, now...); len(plan) == 0 {
 		return nil, nil
+	}
+	if link := c.link(); link == nil || !link.Up {
+		for i := range plan {
+			plan[i].Cuts = slices.DeleteFunc(plan[i].Cuts, func(name string) bool { return name == c.Name() }) // nothing runs over it yet
+		}
 	}
 	id := c.Port.ID.String()
 	plan[0].Saves = []exec.Value{system.CaptureLink(c.Port).Save(c.Port), {Subject: id, Key: keyManager, New: c.manager.Name()}}
@@ -112,6 +124,27 @@ func (c config) plan() (exec.Plan, error) {
 		plan[0].Saves = append(plan[0].Saves, exec.Value{Subject: id, Key: keyChild, New: c.Child})
 	}
 	return plan.On(host.Name()), nil
+}
+
+// displaced warns of what the interface has now and will lose: only ifupdown adds one file's settings to another's.
+func (c config) displaced(files exec.Plan) string {
+	if len(files) == 0 || c.PKey != 0 || strings.HasPrefix(c.manager.Name(), "ifupdown") {
+		return ""
+	}
+	var lost []string
+	state := system.CaptureLink(c.Port)
+	for _, address := range state.Addresses {
+		if address != c.Address {
+			lost = append(lost, address.String())
+		}
+	}
+	for _, route := range state.Routes {
+		lost = append(lost, "the route to "+route.To.String())
+	}
+	if len(lost) == 0 {
+		return ""
+	}
+	return "This takes the place of what " + c.manager.Name() + " gives " + c.Name() + " now, which may end " + steps.List(lost) + "."
 }
 
 // byNetlink takes away only the addresses that an earlier run gave.
@@ -160,51 +193,4 @@ func (c config) byManager(activate exec.Plan) exec.Plan {
 		return slices.Contains(port.Again().Addresses(), c.Address)
 	}}
 	return activate
-}
-
-// Undo implements steps.Undoer.
-func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.Plan, error) {
-	host, entry := undoing.Host, undoing.Entry
-	if plan := undoing.Files; len(plan) > 0 {
-		var reloaded []string
-		for _, saved := range entry.Values {
-			if manager := system.ManagerNamed(saved.New); saved.Key == keyManager && manager != nil && !slices.Contains(reloaded, saved.New) {
-				reload := manager.Reload(host)
-				for i := range reload {
-					reload[i].Cuts = touched(host, entry)
-				}
-				plan, reloaded = append(plan, reload...), append(reloaded, saved.New)
-			}
-		}
-		if slices.ContainsFunc(entry.Files, func(file exec.SavedFile) bool { return file.Path == system.SubnetManager(host).Partitions }) {
-			plan = append(plan, rereadPartitions(host)...)
-		}
-		return plan.On(host.Name()), nil
-	}
-	var plan exec.Plan
-	network, _ := host.Network()
-	for _, port := range host.Ports() {
-		child, madeChild := entry.Value(port.ID.String(), keyChild)
-		added, _ := entry.Value(port.ID.String(), keyAddress)
-		if madeChild && network.Link(child.New) != nil {
-			plan = append(plan, system.SetLink(child.New, exec.RemoveLink, ""))
-			continue
-		}
-		for _, name := range network.Above(port.Netdev) {
-			if address, err := netip.ParsePrefix(added.New); err == nil && slices.Contains(network.Link(name).Prefixes(), address) {
-				plan = append(plan, system.SetLink(name, exec.RemoveAddress, added.New))
-			}
-		}
-	}
-	return append(plan, system.RestoreLinks(env, undoing)...).On(host.Name()), nil
-}
-
-func touched(host *probe.Host, entry exec.Entry) []string {
-	var names []string
-	for _, port := range host.Ports() {
-		if _, saved := entry.Value(port.ID.String(), keyManager); saved {
-			names = append(names, port.Netdev)
-		}
-	}
-	return names
 }

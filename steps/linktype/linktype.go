@@ -83,8 +83,8 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	for _, m := range modes {
 		switching = m.judge(env, &result, cables.Findings) || switching
 	}
-	// What the cable shows in the old mode says nothing about the new one.
-	if !switching {
+	// What the cable shows in the old mode says nothing about the new one. It is still the doctor's reason to switch.
+	if !switching || (env.Doctor && result.Status == steps.Todo) {
 		result.Find(cables.Findings...)
 	}
 	result.Passed = append(result.Passed, cables.Passed...)

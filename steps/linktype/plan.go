@@ -145,6 +145,10 @@ func planStore(card *probe.Card, targets map[*probe.Port]probe.Mode) exec.Plan {
 		if old, err := port.StoredMode(); targets[port] != "" && err == nil && old != targets[port] {
 			argv = append(argv, probe.LinkTypeSetting(port, targets[port]))
 			change.Saves = append(change.Saves, exec.Value{Subject: port.ID.String(), Key: keyStored, Old: string(old), New: string(targets[port])})
+			// The cut comes only with the reboot, when no timed revert can help any more.
+			if port.ModeFile() == "" && targets[port] != port.Mode() {
+				change.Cuts, change.Note = append(change.Cuts, port.Netdev), "The mode changes at the next reboot, and the interface is replaced then."
+			}
 		}
 	}
 	if change.Op = (exec.Command{Argv: argv, Timeout: 2 * time.Minute, Steady: true}); len(change.Saves) == 0 {

@@ -2,6 +2,7 @@ package linktype
 
 import (
 	"slices"
+	"strings"
 
 	"ibwizard/probe"
 	"ibwizard/steps"
@@ -43,10 +44,12 @@ func judgeUnlinked(env steps.Env, result *steps.Result) {
 		explained = true
 	}
 	if down := steps.Where(candidates, isDown); len(down) > 0 {
-		finding := interfaceDown.OnPort(down[0], "the Ethernet interface of %s is down", steps.Labels(down)).Also(down...).Wanted("up at both ends")
+		var names []string
 		for _, port := range down {
-			finding = finding.Saw("%s is down", port.Netdev)
+			names = append(names, port.Netdev)
 		}
+		finding := interfaceDown.OnPort(down[0], "there is no link on %s: an Ethernet interface has to be up first", steps.Labels(down)).
+			Also(down...).Saw("down: %s", strings.Join(names, ", ")).Wanted("up at both ends")
 		result.Find(finding.Do("`ibwizard run linktype` brings it up, or switches to InfiniBand."))
 		explained = true
 	}
@@ -83,7 +86,10 @@ func switchedOff(port *probe.Port) bool {
 }
 
 func lastCableEvent(port *probe.Port) (probe.KernelEvent, bool) {
-	return port.Host().LastKernelEvent(port.ID.PCI, probe.CableFault, probe.CablePlugged, probe.CableUnplugged)
+	if event, logged := port.Host().LastKernelEvent(port.ID.PCI, probe.CableFault, probe.CablePlugged, probe.CableUnplugged); logged {
+		return event, true
+	}
+	return port.Host().LastKernelEvent("", probe.CableFault) // the message does not always name its card
 }
 
 func isDown(port *probe.Port) bool {

@@ -78,7 +78,9 @@ func (w work) wanted() []*probe.Port {
 		case port.Linked():
 			return port.IsSM || (slices.Contains(named, port.GUID) && port.Fabric().Manager == nil && port.Fabric().Err == nil)
 		}
-		return port.GUID != 0 && slices.Contains(named, port.GUID) && !w.misplaced
+		// Under "all ports", one that has had a LID or has an address is in use, and only dark for now.
+		inUse := w.Ports().Any && port.IsSM && ((port.LID != 0 && port.LID != 0xffff) || len(port.Addresses()) > 0)
+		return port.GUID != 0 && (inUse || (slices.Contains(named, port.GUID) && !w.misplaced))
 	})
 }
 

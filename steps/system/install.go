@@ -3,6 +3,7 @@ package system
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -82,6 +83,8 @@ func (m PackageManager) refresh(env steps.Env, host *probe.Host) exec.Change {
 	}
 }
 
+var opensmPackage = regexp.MustCompile(`^opensm-\d`)
+
 func (m PackageManager) offlineCommand(host *probe.Host, dir string, names []string) ([]string, error) {
 	entries, err := host.List(dir)
 	if err != nil {
@@ -90,7 +93,7 @@ func (m PackageManager) offlineCommand(host *probe.Host, dir string, names []str
 	argv := slices.Clone(m.Offline)
 	for _, entry := range entries {
 		// Where every file is installed, opensm has to wait for the step that has checked the fabric.
-		unasked := m.OfflineSource == "" && strings.HasPrefix(entry, string(OpenSM)) && !slices.Contains(names, string(OpenSM))
+		unasked := m.OfflineSource == "" && opensmPackage.MatchString(entry) && !slices.Contains(names, string(OpenSM))
 		if match, _ := path.Match(m.Files, entry); match && !unasked {
 			argv = append(argv, m.OfflineSource+path.Join(dir, entry))
 		}

@@ -20,7 +20,7 @@ func manPage(root *cobra.Command, version string) string {
 		fmt.Fprintf(&page, ".TP\n\\fB%s\\fR\n\\&%s\n", roffEscapes.Replace(term), roffEscapes.Replace(text))
 	}
 
-	fmt.Fprintf(&page, ".TH IBWIZARD 8 \"\" \"ibwizard %s\" \"System Administration\"\n", version)
+	fmt.Fprintf(&page, ".TH IBWIZARD 1 \"\" \"ibwizard %s\" \"ibwizard manual\"\n", version)
 	fmt.Fprintf(&page, ".SH NAME\nibwizard \\- %s\n.SH SYNOPSIS\n.B ibwizard\n[COMMAND] [OPTIONS]\n", root.Short)
 	fmt.Fprintf(&page, ".SH DESCRIPTION\n%s\n", roffEscapes.Replace(root.Long))
 	section("COMMANDS")

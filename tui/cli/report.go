@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -33,6 +34,11 @@ func (a *App) report(ctx context.Context, args []string) error {
 	}
 	if err != nil {
 		return err
+	}
+	if old, err := view.Bytes(file, exec.MaxBundleSize); !exec.Missing(err) && (err != nil || len(old) > 0) {
+		if _, err := exec.ReadBundle(bytes.NewReader(old)); err != nil {
+			return steps.BadInput("%s is there already, and is no earlier report; choose another name", file)
+		}
 	}
 	bundle, err := a.record(ctx)
 	if err != nil {
@@ -92,7 +98,7 @@ func (a *App) record(ctx context.Context) (exec.Bundle, error) {
 	}
 	bundle := exec.Bundle{Version: a.Version, Ports: engine.Answers()[steps.OptionPort]}
 	for _, r := range recorders {
-		bundle.Hosts = append(bundle.Hosts, r.Recording())
+		bundle.Hosts = append(bundle.Hosts, probe.WithoutKeys(r.Recording()))
 	}
 	return bundle, ctx.Err()
 }

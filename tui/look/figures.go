@@ -48,7 +48,7 @@ func (l Look) gauge(gauge steps.Gauge, width int) []string {
 }
 
 func (l Look) plot(plot steps.Plot, width int) []string {
-	const rows, axisWidth = 8, 7
+	const rows, axisWidth = 6, 7
 	if len(plot.Points) == 0 {
 		return nil
 	}
@@ -63,7 +63,7 @@ func (l Look) plot(plot steps.Plot, width int) []string {
 			drawn.WriteString(strings.Repeat(string(shades[int(math.Round(fill*float64(len(shades)-1)))]), column))
 		}
 		label := ""
-		if row%4 == 3 {
+		if row%3 == 2 {
 			label = fmt.Sprintf("%.1f", top*float64(row+1)/rows)
 		}
 		lines = append(lines, fmt.Sprintf("%5s %s%s", label, l.Pick("│", "|"), l.Paint(Green, drawn.String())))

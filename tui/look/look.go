@@ -67,7 +67,7 @@ func (l Look) Mark(status steps.Status) string {
 	case steps.Reboot:
 		return l.Paint(Yellow, l.Pick("↻", "R"))
 	case steps.Blocked:
-		return l.Paint(Yellow, l.Pick("∙", "="))
+		return l.Paint(Yellow, "=")
 	case steps.Failed:
 		return l.Paint(Red, l.Pick("✗", "x"))
 	case steps.Skipped:

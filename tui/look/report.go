@@ -35,9 +35,11 @@ func (l Look) Finding(finding steps.Finding, width int, full bool) []string {
 	}
 	if full {
 		field("expected", finding.Expected)
-		field("why", finding.Kind.Cause)
 	}
 	field("fix", finding.Fix)
+	if full {
+		field("why", finding.Kind.Cause)
+	}
 	return lines
 }
 
@@ -133,7 +135,7 @@ func (l Look) Summary(report steps.Report, width int) []string {
 	if len(report.Changes) == 0 {
 		return append(lines, "Nothing was changed.")
 	}
-	lines = append(lines, "", l.Bold("What changed")+" (`ibwizard undo` takes the last step back)")
+	lines = append(lines, "", l.Bold("What changed")+l.Faint(" (see `ibwizard undo`)"))
 	for _, change := range report.Changes {
 		lines = append(lines, Wrap("  ", change, width)...)
 	}

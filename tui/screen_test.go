@@ -1,0 +1,298 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"ibwizard/exec"
+	"ibwizard/fixtures"
+	"ibwizard/steps"
+	"ibwizard/steps/checklist"
+	"ibwizard/tui/look"
+)
+
+// screen runs the real event loop on a simulated host, and checks that every frame fits the terminal.
+type screen struct {
+	*model
+	t       *testing.T
+	program *tea.Program
+	mutex   sync.Mutex
+	frame   string
+}
+
+func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	_, cmd := s.model.Update(msg)
+	return s, cmd
+}
+
+func (s *screen) View() string {
+	frame := s.model.View()
+	lines := strings.Split(frame, "\n")
+	for _, line := range lines {
+		if ansi.StringWidth(line) > s.width || len(lines) > s.height {
+			s.t.Errorf("a frame does not fit %dx%d:\n%s", s.width, s.height, frame)
+			break
+		}
+	}
+	if !s.Look.Unicode && strings.ContainsFunc(frame, func(r rune) bool { return r > 127 }) {
+		s.t.Errorf("a frame is not ASCII:\n%s", frame)
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.frame = ansi.Strip(frame)
+	return frame
+}
+
+func open(t *testing.T, host exec.Machine, options Options, doctor bool, list ...steps.Step) *screen {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	if list == nil {
+		list = checklist.Steps()
+	}
+	engine := &steps.Engine{Steps: list, Doctor: doctor, Terminal: true}
+	if err := engine.Open(ctx, []exec.Machine{host}, nil); err != nil {
+		t.Fatal(err)
+	}
+	options.Simulated = true
+	s := &screen{model: newModel(ctx, engine, options), t: t}
+	s.program = tea.NewProgram(s, tea.WithContext(ctx), tea.WithInput(nil), tea.WithOutput(io.Discard), tea.WithoutSignalHandler())
+	s.bridge.send, engine.UI = s.program.Send, s.bridge
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_, _ = s.program.Run()
+	}()
+	t.Cleanup(func() {
+		cancel()
+		<-ended
+	})
+	return s
+}
+
+// await waits for one frame that holds every text.
+func (s *screen) await(texts ...string) {
+	s.t.Helper()
+	var frame string
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		s.mutex.Lock()
+		frame = s.frame
+		s.mutex.Unlock()
+		all := true
+		for _, text := range texts {
+			all = all && strings.Contains(frame, text)
+		}
+		if all {
+			return
+		}
+	}
+	s.t.Fatalf("no frame with %q; the last one:\n%s", texts, frame)
+}
+
+func (s *screen) press(keys ...string) {
+	named := map[string]tea.KeyType{"enter": tea.KeyEnter, "down": tea.KeyDown, "up": tea.KeyUp, "esc": tea.KeyEsc, "tab": tea.KeyTab, "home": tea.KeyHome}
+	for _, key := range keys {
+		if kind, found := named[key]; found {
+			s.program.Send(tea.KeyMsg{Type: kind})
+		} else {
+			s.program.Send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(key)})
+		}
+	}
+}
+
+func (s *screen) on(text string, keys ...string) {
+	s.t.Helper()
+	s.await(text)
+	s.press(keys...)
+}
+
+const approving = "run the plan"
+
+func (s *screen) start(title string) {
+	s.t.Helper()
+	s.await(" "+title+" "+s.Look.Pick("─", "-"), "? help")
+	s.press("enter")
+}
+
+func TestTheWizardGetsThroughAtEverySize(t *testing.T) {
+	for _, size := range []tea.WindowSizeMsg{{Width: 80, Height: 24}, {Width: 60, Height: 20}, {Width: 200, Height: 60}, {}} {
+		t.Run(fmt.Sprint(size.Width, "x", size.Height), func(t *testing.T) {
+			t.Parallel()
+			host := fixtures.Fresh()
+			s := open(t, host, Options{Look: look.Look{Unicode: size.Width >= 80, Colour: size.Width == 80}}, false)
+			s.program.Send(size)
+			for _, title := range []string{"Packages", "Firmware tools"} {
+				s.start(title)
+				s.on(approving, "enter")
+			}
+			s.start("Firmware")
+			s.on("upgrade.bin", "down", "down", "down", "enter")
+			s.on(approving, "enter")
+			s.on("Type burn", "burn", "enter")
+			s.start("Port mode")
+			s.on("InfiniBand: the", "enter")
+			s.on(approving, "enter")
+			s.start("Subnet manager")
+			s.on(approving, "enter")
+			s.start("IP address")
+			s.on("10.77.1.1/24", "enter")
+			s.on("10.77.2.1/24", "enter")
+			s.on("Datagram", "enter")
+			s.on(approving, "enter")
+			s.start("Bandwidth")
+			s.on("write_bw", "enter")
+			s.on(approving, "enter")
+			s.await("50.1 Gb/s", "enter go on")
+			s.press("enter")
+			s.start("Summary")
+			s.on("Reboot now", "down", "enter")
+			s.on("ibwizard.yaml", "enter")
+			s.on(approving, "enter")
+			s.await("The answers are in", "? help")
+			s.start("Summary")
+			s.on("Reboot now", "down", "down", "enter")
+			s.await("took effect", "Nothing is left")
+
+			saved, _ := exec.NewView(t.Context(), host).Text("/root/ibwizard.yaml")
+			if !strings.Contains(saved, "link-type: ib") || !strings.Contains(saved, "10.77.2.1/24") || strings.Contains(saved, "upgrade.bin") {
+				t.Errorf("the saved answers are:\n%s", saved)
+			}
+		})
+	}
+}
+
+func TestEveryDemoHostFitsTheSmallestScreen(t *testing.T) {
+	for _, demo := range fixtures.Demos {
+		for _, doctor := range []bool{false, true} {
+			s := open(t, demo.New(), Options{}, doctor)
+			s.program.Send(tea.WindowSizeMsg{Width: 60, Height: 20})
+			s.on("? help", "home", "jjjjjjjjj", "?")
+			s.on("Arrows and Enter", "esc", "tab")
+			s.await("tab back")
+		}
+	}
+}
+
+func TestBackingOutOfAPlanOrAWrongWordChangesNothing(t *testing.T) {
+	host := fixtures.Stuck()
+	s := open(t, host, Options{}, false)
+	s.start("Subnet manager")
+	s.on(approving, "esc")
+	s.on("? help", "4")
+	s.start("Firmware")
+	s.on("upgrade.bin", "down", "down", "down", "enter")
+	s.on(approving, "enter")
+	s.on("Type burn", "yes", "enter")
+	s.on("Type burn to go on, or nothing", "esc")
+	s.await("? help")
+	if len(host.Ran) > 0 {
+		t.Errorf("ran %q", host.Ran)
+	}
+}
+
+func TestAFailedCommandShowsItsCauseAndCanBeTriedAgain(t *testing.T) {
+	host, tries := fixtures.Stuck(), 0
+	host.Commands["udevadm"] = func([]string) exec.Output {
+		if tries++; tries == 1 {
+			return exec.Output{Text: "no \x1b[2Judev\n", Exit: 1}
+		}
+		return exec.Output{}
+	}
+	s := open(t, host, Options{}, false)
+	s.start("Subnet manager")
+	s.on(approving, "enter")
+	s.await("no udev", "enter try again")
+	s.press("enter")
+	s.on(approving, "enter")
+	s.await("Active 56G", "? help")
+}
+
+func TestTheDoctorSaysWhenAPortChanges(t *testing.T) {
+	host := fixtures.Healthy()
+	s := open(t, host, Options{}, true)
+	s.await("No fault was found", "? help")
+	host.Apply(t.Context(), exec.SetAttribute{Path: "/sys/bus/pci/devices/0000:62:00.0/mlx4_port1", Value: "eth"}, exec.Discard)
+	s.await("has changed", "link-type-mismatch")
+}
+
+// flood is a step whose one command prints a million lines.
+type flood struct{ steps.NoQuestions }
+
+func (flood) Describe() steps.Description { return steps.Description{Name: "flood", Title: "Flood"} }
+
+func (flood) Probe(context.Context, steps.Env) steps.Result {
+	return steps.Because(steps.Todo, "ready")
+}
+
+func (flood) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, error) {
+	if env.Notes.Marked("printed") {
+		return nil, nil
+	}
+	change := exec.Change{Title: "print", Op: exec.Run("sh", "-c", "seq 1000000; exec sleep 600").Within(time.Hour), Passive: true}
+	env.Notes.MarkAfter(&change, "printed")
+	return exec.Plan{change}, nil
+}
+
+// realCommands is a simulated host whose commands really run.
+type realCommands struct{ *fixtures.Host }
+
+func (r realCommands) Apply(ctx context.Context, op exec.Op, sink exec.Sink) exec.Output {
+	if _, command := op.(exec.Command); command {
+		return new(exec.Local).Apply(ctx, op, sink)
+	}
+	return r.Host.Apply(ctx, op, sink)
+}
+
+func TestAMillionLinesLeaveMemoryFlatKeysWorkingAndTheLogWhole(t *testing.T) {
+	s := open(t, realCommands{fixtures.Healthy()}, Options{}, false, flood{})
+	s.await("? help")
+	log := &exec.Log{Dir: t.TempDir()}
+	s.engine.Log = log
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	before := heap()
+	s.start("Flood")
+	s.on(approving, "enter")
+	s.program.Send(tea.WindowSizeMsg{Width: 61, Height: 19})
+	s.on("esc stop", "tab")
+	s.on("tab back", "tab")
+	s.await("1000000 ", "999999")
+	// The lines alone would take over 20 MiB.
+	if grown := heap() - before; grown > 8<<20 {
+		t.Errorf("the heap grew by %d KiB", grown>>10)
+	}
+	s.press("esc")
+	s.await("Stopped.", "? help")
+	logged, _ := exec.NewView(t.Context(), new(exec.Local)).Text(log.Path())
+	if lines := strings.Count(logged, "\n"); lines < 1_000_000 {
+		t.Errorf("the log has %d lines", lines)
+	}
+}
+
+type broken struct{ flood }
+
+func (broken) Probe(context.Context, steps.Env) steps.Result { panic("a bug") }
+
+func TestAPanicRestoresTheTerminal(t *testing.T) {
+	engine := &steps.Engine{Steps: []steps.Step{broken{}}}
+	if err := engine.Open(t.Context(), []exec.Machine{fixtures.Healthy()}, nil); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	_, err := Run(t.Context(), engine, Options{In: strings.NewReader(""), Out: &out})
+	if err == nil || !strings.Contains(err.Error(), "bug") || !strings.Contains(out.String(), ansi.ResetAltScreenSaveCursorMode) {
+		t.Errorf("got %v, after %q", err, out.String())
+	}
+}

@@ -39,11 +39,12 @@ type item struct {
 // model is the state machine of the screen: idle, at work, or at work and waiting for the user.
 type model struct {
 	Options
-	ctx     context.Context
-	engine  *steps.Engine
-	bridge  *bridge
-	board   board
-	running sync.WaitGroup
+	ctx    context.Context
+	engine *steps.Engine
+	bridge *bridge
+	board  board
+	// working is held while the engine is in use.
+	working sync.Mutex
 
 	width, height  int
 	cursor, scroll int
@@ -92,6 +93,7 @@ func newModel(ctx context.Context, engine *steps.Engine, options Options) *model
 	m.bridge = &bridge{console: &console{}, closed: ctx.Done()}
 	m.pane = newPane(m.bridge.console)
 	m.spinner = spinner.New(spinner.WithSpinner(map[bool]spinner.Spinner{true: spinner.MiniDot, false: spinner.Line}[m.Look.Unicode]))
+	m.spinner.Spinner.FPS = time.Second / 4 // each turn is a frame over SSH
 	for _, step := range engine.Steps {
 		if m.Only == nil || m.Only.Describe().Name == step.Describe().Name {
 			m.report.Steps = append(m.report.Steps, steps.Outcome{Description: step.Describe()})
@@ -130,10 +132,13 @@ func (m *model) work(acting bool, do func(context.Context) error) tea.Cmd {
 	if acting {
 		m.problem, m.notices, m.scroll = nil, nil, 0
 	}
-	m.running.Add(1)
 	return tea.Batch(m.spinner.Tick, func() tea.Msg {
-		defer m.running.Done()
+		m.working.Lock()
+		defer m.working.Unlock()
 		defer stop()
+		if m.ctx.Err() != nil {
+			return nil
+		}
 		err := do(ctx)
 		m.bridge.send(actionOver{})
 		if m.Only != nil {

@@ -54,14 +54,15 @@ func Run(ctx context.Context, engine *steps.Engine, options Options) (Ending, er
 	defer stopWork()
 	m := newModel(work, engine, options)
 	// Signals are main's: bubbletea misses SIGHUP, and would end without a word to the work in hand.
-	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithoutSignalHandler(), tea.WithFPS(30),
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithoutSignalHandler(), tea.WithFPS(20),
 		tea.WithInput(options.In), tea.WithOutput(options.Out))
 	m.bridge.send = program.Send
 	engine.UI = m.bridge
 	_, err := program.Run()
 
 	stopWork()
-	m.running.Wait()
+	m.working.Lock() // waits for a change that must not be left half made
+	defer m.working.Unlock()
 	switch {
 	case ctx.Err() != nil:
 		err = ctx.Err()

@@ -97,7 +97,7 @@ func freeSpace(dir string) (int64, error) {
 	if Missing(err) && dir != filepath.Dir(dir) {
 		return freeSpace(filepath.Dir(dir))
 	}
-	return int64(stat.Bavail) * int64(stat.Bsize), err
+	return int64(stat.Bavail) * int64(stat.Bsize), err //nolint:unconvert // the field is narrower on 32-bit systems
 }
 
 func writeFile(file string, content []byte, mode fs.FileMode) error {
@@ -130,7 +130,7 @@ func replaceFile(file string, mode fs.FileMode, fill func(io.Writer) error) erro
 	if err != nil {
 		return fmt.Errorf("write %s: %w", file, withoutPath(err))
 	}
-	defer pending.Cleanup()
+	defer func() { _ = pending.Cleanup() }()
 	if old != nil {
 		owner := old.Sys().(*syscall.Stat_t)
 		err = pending.Chown(int(owner.Uid), int(owner.Gid))

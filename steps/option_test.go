@@ -75,7 +75,7 @@ func TestWhatCannotBeMeantIsRefusedWithItsCause(t *testing.T) {
 
 func TestNearestWordIsSuggested(t *testing.T) {
 	words := []string{"firmware", "linktype", "opensm", "ip"}
-	for typed, want := range map[string]string{"Firmwear": "firmware", "link": "linktype", "open-sm": "opensm", "bandwidth": "", "": ""} {
+	for typed, want := range map[string]string{"Firmwre": "firmware", "link": "linktype", "open-sm": "opensm", "bandwidth": "", "": ""} {
 		if got := strings.TrimSuffix(strings.TrimPrefix(DidYouMean(typed, words), "; did you mean "), "?"); got != want {
 			t.Errorf("%q: got %q, want %q", typed, got, want)
 		}

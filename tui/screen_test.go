@@ -292,7 +292,7 @@ func TestAPanicRestoresTheTerminal(t *testing.T) {
 	}
 	var out strings.Builder
 	_, err := Run(t.Context(), engine, Options{In: strings.NewReader(""), Out: &out})
-	if err == nil || !strings.Contains(err.Error(), "bug") || !strings.Contains(out.String(), ansi.ResetAltScreenSaveCursorMode) {
+	if err == nil || !strings.Contains(err.Error(), "bug") || !strings.Contains(out.String(), ansi.ResetModeAltScreenSaveCursor) {
 		t.Errorf("got %v, after %q", err, out.String())
 	}
 }

@@ -103,9 +103,9 @@ func (e *Engine) approve(ctx context.Context, env Env, plan exec.Plan) error {
 	for _, change := range plan {
 		if !change.Passive && !hostNamed(env.Hosts, change.Host).Root() {
 			if change.Host != "" {
-				return Refuse("needs-root", "this plan needs root on %s; use --peer root@%[1]s, or allow sudo without a password there", change.Host)
+				return Refuse(needsRoot, "this plan needs root on %s; use --peer root@%[1]s, or allow sudo without a password there", change.Host)
 			}
-			return Refuse("needs-root", "this plan needs root; start ibwizard again with sudo")
+			return NeedsRoot("this plan")
 		}
 	}
 	if !e.Yes {

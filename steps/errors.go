@@ -31,6 +31,13 @@ func (r *Refusal) Unless(consent string) *Refusal {
 	return r
 }
 
+const needsRoot = "needs-root"
+
+// NeedsRoot refuses what only root can do.
+func NeedsRoot(what string) *Refusal {
+	return Refuse(needsRoot, "%s needs root; start ibwizard again with sudo", what)
+}
+
 // BadInput refuses what was typed.
 func BadInput(format string, args ...any) *Refusal { return Refuse("bad-input", format, args...) }
 

@@ -120,7 +120,7 @@ func (e *Engine) Reboot(ctx context.Context, report Report) error {
 			continue
 		}
 		if !host.Root() {
-			return Refuse("needs-root", "%sa reboot needs root", hostPrefix(host.Name()))
+			return Refuse(needsRoot, "%sa reboot needs root", hostPrefix(host.Name()))
 		}
 		// The delay lets the exit code and the last lines reach the other side of an SSH connection.
 		command := exec.Run("reboot")

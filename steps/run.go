@@ -22,7 +22,8 @@ type action struct {
 	notes   *Notes
 	applier *exec.Applier
 	seen    []string
-	preview []string
+	// preview and warnings are what a dry run would do.
+	preview, warnings []string
 	// approved is the last plan that the user has agreed to.
 	approved string
 }
@@ -61,7 +62,7 @@ func (e *Engine) work(ctx context.Context, step Step, requested bool) (Outcome, 
 		env.Requested, env.Notes = requested, a.notes
 		outcome = e.probe(ctx, step, env)
 	}
-	outcome.Plan = a.preview
+	outcome.Plan, outcome.Details = a.preview, append(outcome.Details, a.warnings...)
 	e.conclude(ctx, a, &outcome, err)
 
 	e.answered[a.name] = e.answered[a.name].Lasting(e.Options())
@@ -139,6 +140,10 @@ func (e *Engine) round(ctx context.Context, a *action, makePlan func(Env) (exec.
 	if errors.As(err, &refusal) && refusal.Consent != "" && e.Terminal && !e.Yes && !e.DryRun {
 		return true, e.askConsent(ctx, a.name, refusal)
 	}
+	if e.DryRun && refusal != nil && refusal.Code == needsRoot {
+		e.notice("The rest of the plan for %s can be known only as root.", a.name)
+		return false, nil
+	}
 	if err != nil || len(plan) == 0 {
 		return false, err
 	}
@@ -152,6 +157,7 @@ func (e *Engine) round(ctx context.Context, a *action, makePlan func(Env) (exec.
 	}
 	if e.DryRun {
 		a.preview, e.changed = append(a.preview, plan.Shell()...), e.changed || plan.Alters()
+		a.warnings = review.warnings
 		return false, nil
 	}
 	if shown := time.Now(); lines != a.approved {

@@ -35,7 +35,7 @@ func (e *Engine) Undo(ctx context.Context, step Step) (Report, error) {
 
 func (e *Engine) undo(ctx context.Context, step Step) ([]placedEntry, error) {
 	if !e.hosts[0].Root() {
-		return nil, Refuse("needs-root", "the undo journal needs root; start ibwizard again with sudo")
+		return nil, NeedsRoot("the undo journal")
 	}
 	entries, err := e.lastAction(step)
 	if err != nil {

@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -79,15 +78,6 @@ const (
 	helpOverlay
 )
 
-// workDone ends a piece of work, with a fresh report.
-type workDone struct {
-	report steps.Report
-	err    error
-}
-
-// glanced is a look at the ports.
-type glanced struct{ overview steps.Overview }
-
 func newModel(ctx context.Context, engine *steps.Engine, options Options) *model {
 	m := &model{Options: options, ctx: ctx, engine: engine, width: 80, height: 24}
 	m.bridge = &bridge{console: &console{}, closed: ctx.Done()}
@@ -113,54 +103,6 @@ func (m *model) Init() tea.Cmd {
 	}
 	return tea.Batch(m.glance(0), first)
 }
-
-const watchInterval = time.Second
-
-func (m *model) glance(after time.Duration) tea.Cmd {
-	return func() tea.Msg {
-		if !(exec.WallClock{}).Sleep(m.ctx, after) {
-			return nil
-		}
-		return glanced{m.engine.Glance(m.ctx)}
-	}
-}
-
-// work does something with the engine, off the event loop, and surveys afterwards.
-func (m *model) work(acting bool, do func(context.Context) error) tea.Cmd {
-	ctx, stop := context.WithCancel(m.ctx)
-	m.stop, m.acting, m.stale = stop, acting, false
-	if acting {
-		m.problem, m.notices, m.scroll = nil, nil, 0
-	}
-	return tea.Batch(m.spinner.Tick, func() tea.Msg {
-		m.working.Lock()
-		defer m.working.Unlock()
-		defer stop()
-		if m.ctx.Err() != nil {
-			return nil
-		}
-		err := do(ctx)
-		m.bridge.send(actionOver{})
-		if m.Only != nil {
-			return workDone{m.engine.SurveyOne(m.ctx, m.Only), err}
-		}
-		return workDone{m.engine.Survey(m.ctx), err}
-	})
-}
-
-// actionOver comes between an action and the survey after it.
-type actionOver struct{}
-
-func (m *model) runStep(step steps.Step) tea.Cmd {
-	return m.work(true, func(ctx context.Context) error {
-		_, err := m.engine.Run(ctx, step)
-		return err
-	})
-}
-
-func (m *model) survey() tea.Cmd { return m.work(false, func(context.Context) error { return nil }) }
-
-func (m *model) idle() bool { return m.stop == nil }
 
 // Update implements tea.Model.
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -226,69 +168,6 @@ func (m *model) toPrompt(msg tea.Msg) tea.Cmd {
 	}
 	m.prompt, m.scroll = nil, 0
 	return m.spinner.Tick
-}
-
-func (m *model) noteGlance(msg glanced) tea.Cmd {
-	before := m.overview.Ports
-	m.overview = msg.overview
-	next := m.glance(watchInterval)
-	if !m.idle() || before == nil || slices.Equal(before, m.overview.Ports) {
-		m.stale = m.stale || (!m.acting && before != nil && !slices.Equal(before, m.overview.Ports))
-		return next
-	}
-	m.notices = nil
-	for _, port := range m.overview.Ports {
-		if !slices.Contains(before, port) {
-			m.notices = append(m.notices, exec.Clean(port.Label+" has changed: it is "+port.State+" now."))
-		}
-	}
-	return tea.Batch(next, m.survey())
-}
-
-func (m *model) show(event steps.Event) {
-	switch event := event.(type) {
-	case steps.Looked:
-		m.report.Env = event.Env
-	case steps.Probed:
-		m.report.Steps = slices.Clone(m.report.Steps)
-		for i := range m.report.Steps {
-			if m.report.Steps[i].Name == event.Outcome.Name {
-				m.report.Steps[i] = event.Outcome
-			}
-		}
-	case steps.Proposed:
-		m.plan, m.scroll = &planView{Proposed: event, current: -1}, 0
-	case steps.Started:
-		if m.plan != nil {
-			m.plan.current = event.Index
-		}
-	case steps.Finished:
-		if m.plan != nil && event.Err == nil {
-			m.plan.done = event.Index + 1
-		}
-	case steps.Notice:
-		m.notices = append(m.notices, event.Text)
-	}
-}
-
-func (m *model) finish(done workDone) tea.Cmd {
-	first := !m.surveyed
-	m.report, m.overview, m.surveyed = done.report, done.report.Overview(), true
-	m.stop, m.plan, m.prompt = nil, nil, nil
-	if m.acting || done.err != nil {
-		m.problem, m.ended, m.scroll = done.err, done.err, 0
-	}
-	if m.quitting {
-		return tea.Quit
-	}
-	cmd := m.board.settled(first)
-	if m.idle() {
-		m.acting = false
-		if m.stale {
-			return tea.Batch(cmd, m.survey())
-		}
-	}
-	return cmd
 }
 
 // problemLines explains why the last action stopped. Backing out is no problem.

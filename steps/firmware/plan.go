@@ -31,7 +31,7 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 	if env.Answers.Value(optionImage) != "" {
 		burns, err := chooseBurns(env)
 		if errors.Is(err, probe.ErrNeedsRoot) {
-			return nil, steps.Refuse("needs-root", "reading and burning the flash needs root; start ibwizard again with sudo")
+			return nil, steps.NeedsRoot("reading and burning the flash")
 		}
 		if errors.As(err, new(*unreachable)) {
 			return nil, nil // the probe has said why

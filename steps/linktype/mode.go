@@ -135,7 +135,7 @@ func (m mode) judge(env steps.Env, result *steps.Result, cableFindings []steps.F
 	case m.wanted != "" && m.wanted != m.now && m.unstored != nil:
 		result.WaitFor(steps.MFT, "%s cannot be switched: %v", port.Label(), m.unstored)
 		return true
-	case m.next != "" && m.next != m.now && m.next != probe.ModeAuto && (m.wanted != "" || !unlinked || port.ModeFile() == ""):
+	case m.next != "" && m.next != probe.ModeAuto && m.next != m.now && m.next.Name() != string(port.Layer) && (m.wanted != "" || !unlinked || port.ModeFile() == ""):
 		result.Find(m.pending())
 		return port.ModeFile() == ""
 	}

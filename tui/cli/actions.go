@@ -20,59 +20,6 @@ func (a *App) with(ctx context.Context, base steps.Answers, use func(*steps.Engi
 	return use(engine)
 }
 
-// conclude prints a report, sets the exit code, and passes on the error that ended the work.
-func (a *App) conclude(ctx context.Context, engine *steps.Engine, report steps.Report, err error) error {
-	err = errors.Join(err, ctx.Err())
-	a.exitCode = report.ExitCode()
-	if engine.Doctor {
-		a.exitCode = report.DoctorExitCode()
-	}
-	if a.flags.json {
-		a.document(report, err)
-		return err
-	}
-	if ctx.Err() != nil {
-		if job, running := engine.Exclusive(context.WithoutCancel(ctx)); running {
-			a.print(steps.Sentence(job.Job.Title + " goes on by itself; do not reboot until `ibwizard status` shows that it has ended"))
-		}
-		return err
-	}
-	overview := report.Overview()
-	if a.simulated {
-		overview.Host = append(overview.Host, "simulated")
-	}
-	switch {
-	case len(report.Steps) == 0 || (steps.Refused(err) && !report.Changed):
-	case a.flags.dryRun && report.Planned():
-		a.print("", "# That is the plan as far as it can be known now. Nothing was changed.")
-	case engine.Doctor:
-		a.print(a.text().Doctor(overview, report)...)
-	default:
-		a.print(a.text().Steps(overview, report, len(report.Steps) == 1)...)
-	}
-	return err
-}
-
-// finish is conclude for a command that changes things. It prints first, and reboots afterwards.
-func (a *App) finish(ctx context.Context, engine *steps.Engine, report steps.Report, err error) error {
-	if report.Changed && !a.flags.dryRun && !a.flags.json {
-		a.print("")
-	}
-	err = a.conclude(ctx, engine, report, err)
-	if a.flags.dryRun {
-		a.exitCode = steps.ExitOK
-	}
-	if err != nil || a.flags.dryRun || len(report.WaitingForReboot()) == 0 || !engine.Answers().Is(steps.OptionReboot) {
-		return err
-	}
-	if !a.flags.yes {
-		if err := engine.Confirm(ctx, "Reboot now?", ""); err != nil {
-			return nil //nolint:nilerr // the exit code says that a reboot is still needed
-		}
-	}
-	return engine.Reboot(ctx, report)
-}
-
 func (a *App) status(ctx context.Context, _ []string) error {
 	return a.with(ctx, nil, func(engine *steps.Engine) error { return a.conclude(ctx, engine, engine.FirstSurvey(ctx), nil) })
 }
@@ -103,9 +50,7 @@ func (a *App) wizard(ctx context.Context, args []string) error {
 func (a *App) screen(ctx context.Context, engine *steps.Engine, options tui.Options) error {
 	options.Look, options.Simulated, options.In, options.Out = a.look(), a.simulated, a.In, a.Out
 	ending, err := tui.Run(ctx, engine, options)
-	if job, running := engine.Exclusive(context.WithoutCancel(ctx)); running {
-		a.print(steps.Sentence(job.Job.Title + " goes on by itself; do not reboot until `ibwizard status` shows that it has ended"))
-	} else if err == nil && len(ending.Report.Steps) > 0 {
+	if !a.mentionJob(ctx, engine) && err == nil && len(ending.Report.Steps) > 0 {
 		a.print(ending.Lines(a.text().Look, a.text().Width)...)
 	}
 	if a.exitCode = ending.Report.ExitCode(); engine.Doctor {

@@ -4,6 +4,7 @@ package linktype
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,10 +43,12 @@ func (Step) Describe() steps.Description {
 
 var ethernetGbps = []int{1, 10, 20, 25, 40, 50, 56, 100, 200, 400, 800}
 
+var speedUnit = regexp.MustCompile(` ?[gm](b|be|bit|bps|b/s|bit/s)?$`)
+
 // parseSpeed gives Mb/s, as ethtool takes it.
 func parseSpeed(text string) (string, error) {
 	text = strings.ToLower(text)
-	number, _ := strconv.Atoi(strings.TrimRight(text, "gbeitps/m "))
+	number, _ := strconv.Atoi(speedUnit.ReplaceAllString(text, ""))
 	switch {
 	case text == auto:
 		return auto, nil

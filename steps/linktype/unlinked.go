@@ -43,7 +43,11 @@ func judgeUnlinked(env steps.Env, result *steps.Result) {
 			Do("`ibwizard run linktype` enables it."))
 		explained = true
 	}
-	if down := steps.Where(candidates, isDown); len(down) > 0 {
+	// Once it is known which ports are meant, an idle one that is down explains nothing.
+	meant := steps.Where(candidates, func(port *probe.Port) bool {
+		return len(wanted) == 0 || slices.Contains(wanted, port) || slices.Contains(wanted, facing(port, dark))
+	})
+	if down := steps.Where(meant, isDown); len(down) > 0 {
 		var names []string
 		for _, port := range down {
 			names = append(names, port.Netdev)

@@ -36,8 +36,9 @@ func command(use, short string, least, most int, run handler) *cobra.Command {
 	}
 }
 
+func init() { cobra.EnableCommandSorting = false }
+
 func (a *App) commands() *cobra.Command {
-	cobra.EnableCommandSorting = false
 	root := command("ibwizard", "Set up, diagnose and measure ConnectX links", 0, 0, a.wizard)
 	root.Long, root.Example, root.Version = about, examples, a.Version
 	root.SilenceErrors, root.SilenceUsage, root.Args = true, true, a.unknownCommand

@@ -2,6 +2,7 @@ package checklist_test
 
 import (
 	"math"
+	"path"
 	"strings"
 	"testing"
 
@@ -55,6 +56,28 @@ func TestStatusKeepsAResultOnlyWhileItFits(t *testing.T) {
 	o.want(len(o.Measurements()) == 0, "no result from another slot")
 }
 
+func TestSweepJudgesOnlyItsLargestSize(t *testing.T) {
+	o := on(t, fixtures.Healthy()).run("bandwidth", "sweep").exits(0).blames()
+	o.want(len(o.Measurements()) > 10, "a result for each size")
+}
+
+func TestMatrixTestsOnlyPortsThatReachEachOther(t *testing.T) {
+	here, peer := equippedPair("ib", "ib")
+	fixtures.Connect(here.Cards[0].Ports[1], peer.Cards[0].Ports[1], "QDR")
+	on(t, here, peer).run("opensm").exits(0)
+	o := on(t, here, peer).run("bandwidth", "matrix").exits(0)
+	o.want(len(o.Measurements()) >= 2, "a result for each cable")
+	for _, m := range o.Measurements() {
+		o.want(m.OK && path.Base(m.From.Port) == path.Base(m.To.Port), "the ends of one cable, not %+v", m)
+	}
+}
+
+func TestConnectPrintsTheFarEndsCommand(t *testing.T) {
+	here, _ := equippedPair("ib", "ib")
+	on(t, here).run("opensm").exits(0)
+	on(t, here).run("bandwidth", "connect=far.example", "dry-run").says("ib_write_bw -d ibp98s0 -i 1 -p 18515", "--report_gbits far.example")
+}
+
 // client matches the end that names its server last.
 const client = "^ib_write_bw .* --report_gbits ."
 
@@ -63,6 +86,8 @@ func TestEachFailureOfPerftestBecomesACause(t *testing.T) {
 		"locked memory": {"Couldn't allocate MR\nfailed to create mr\n", "memlock-low", "limit is 8 MiB"},
 		"firewall":      {"Couldn't connect to 127.0.0.1:18515\nUnable to open file descriptor for socket connection\n", "test-port-blocked", "18515"},
 		"no device":     {" Did not detect devices \n If device exists, check if driver is up\n", "test-failed", "finds no RDMA device"},
+		"wrong device":  {" IB device mlx4_9 not found\n", "test-failed", "finds no RDMA device"},
+		"old version":   {" Current version is not compatible with versions older than 5.70\n", "test-failed", "perftest versions"},
 		"port down":     {" Port number 1 state is Down\n Couldn't set the link layer\n", "test-failed", "not Active"},
 		"port in use":   {"Couldn't listen to port 18515\n", "test-failed", "--tcp-port"},
 		"empty GID":     {"Failed to modify QP 218 to RTR\n Unable to Connect the HCA's through the link\n", "test-failed", "no RoCE address in common"},
@@ -76,6 +101,16 @@ func TestEachFailureOfPerftestBecomesACause(t *testing.T) {
 		h.Reply(client, 1, c[0])
 		on(t, h).run("bandwidth").exits(1).blames(c[1]).says(c[2])
 	})
+}
+
+func TestCablePulledInMidRun(t *testing.T) {
+	h := fixtures.Healthy()
+	h.Commands["ib_read_bw"] = func([]string) exec.Output {
+		h.Apply(t.Context(), exec.SetAttribute{Path: firstCard + "/infiniband/ibp17s0/ports/1/state", Value: "1: DOWN"}, exec.Discard)
+		h.Apply(t.Context(), exec.SetAttribute{Path: firstCard + "/infiniband/ibp17s0/ports/1/phys_state", Value: "2: Polling"}, exec.Discard)
+		return exec.Output{Text: " Completion with error at client\n Failed status 12: wr_id 0 syndrom 0x81\n", Exit: 1}
+	}
+	on(t, h).run("bandwidth", "test=read_bw").exits(1).says("error test-link-lost", "11:00.0/1 went down")
 }
 
 func TestResultWhoseTrafficMissedTheCableIsNoResult(t *testing.T) {

@@ -1,6 +1,7 @@
 package checklist_test
 
 import (
+	"slices"
 	"testing"
 
 	"ibwizard/fixtures"
@@ -48,6 +49,13 @@ func TestDoctorNamesAndMendsEachDemoHost(t *testing.T) {
 		}
 		h := demo.New()
 		on(t, h).doctor().blames(want.codes...).changesNothing()
+		h.UID = 1000
+		if slices.Contains([]string{"sm-gone", "slow-cable"}, demo.Name) {
+			on(t, h).doctor().blames() // only root can ask the fabric
+		} else {
+			on(t, h).doctor().blames(want.codes...)
+		}
+		h.UID = 0
 		if !want.mends {
 			on(t, h).fix().blames(want.codes...).changesNothing()
 			return

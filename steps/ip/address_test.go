@@ -31,7 +31,7 @@ var typed = map[string]map[string]string{
 		"127.0.0.1/8": "!loopback", "169.254.0.1/16": "!link-local", "10.0.0.1/24; reboot": "!not an address", "fd00::1%x/64": "!not an address",
 	},
 	optionMTU:  {" 9000": "9000", "６５５２０": "65520", "65521": "!65520", "100": "!576", "9k": "!9k"},
-	optionMode: {"Connected": "connected", "CM": "connected", "UD": "datagram", "conected": "!connected"},
+	optionMode: {"Connected": "connected", "CM": "connected", "UD": "datagram", "conncted": "!connected"},
 	optionPKey: {
 		"0x8002": "0x8002", "8002": "0x8002", "2": "0x8002", "0X00A": "0x800a",
 		"10": "!decimal or hexadecimal", "0xffff": "!not a P_Key", "0x8000": "!not a P_Key", "32770": "!not a P_Key",

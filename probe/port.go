@@ -19,6 +19,9 @@ func (id PortID) String() string { return id.PCI + "/" + strconv.Itoa(id.Number)
 // Qualified is the id with its host, as --port takes it.
 func (id PortID) Qualified() string { return qualify(id.Host, id.String()) }
 
+// Function names the PCI function with its host, as --port takes it.
+func (id PortID) Function() string { return qualify(id.Host, id.PCI) }
+
 // Label is the short form for people.
 func (id PortID) Label() string { return ShortName(id.Host, id.String()) }
 

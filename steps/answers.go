@@ -197,6 +197,10 @@ func (a Answers) withLastingNames(options []Option, hosts []*probe.Host) (Answer
 			if err != nil {
 				return nil, err
 			}
+			// A card's own name stays beside its ports': it asks for no link on an empty one.
+			if !option.PerPort && len(ports) > 1 {
+				resolved[option.Name] = append(resolved[option.Name], ports[0].ID.Function())
+			}
 			for _, port := range ports {
 				lasting := strings.TrimSuffix(port.ID.Qualified()+"="+answer, "=")
 				if earlier := resolved.rival(option, lasting); earlier != "" && earlier != lasting {

@@ -85,3 +85,10 @@ func TestCardOfAVirtualMachineIsLeftAlone(t *testing.T) {
 	h.Cards = h.Cards[2:]
 	on(t, h).fix().blames("card-passed-through").changesNothing()
 }
+
+func TestNamingACardAsksForNoLinkOnItsEmptyPort(t *testing.T) {
+	h := fixtures.Healthy()
+	on(t, h).apply("port=11:00.0", "image=/root/upgrade.bin").exits(3).blames("firmware-pending")
+	h.Reboot()
+	on(t, h).status("port=11:00.0/2").exits(1).blames("no-link")
+}

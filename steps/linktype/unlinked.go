@@ -11,25 +11,28 @@ import (
 
 // expected reports a port that somebody means to have a link: it was asked for, or has an address or an opensm.
 func expected(env steps.Env, port *probe.Port) bool {
-	if env.Named(port) {
+	wholeCard := slices.Contains(env.Answers[steps.OptionPort], port.ID.Function())
+	if env.Named(port) && (!wholeCard || !slices.ContainsFunc(port.Card.Ports, (*probe.Port).Linked)) {
 		return true
 	}
-	if len(env.Answers[steps.OptionPort]) > 0 {
+	if len(env.Answers[steps.OptionPort]) > 0 && !wholeCard {
 		return false
 	}
 	// An opensm on an empty port, while a cabled one has none, is on the wrong port. That is the opensm step's to say.
 	starving := slices.ContainsFunc(port.Host().Ports(), func(p *probe.Port) bool { return p.State == probe.Initializing })
 	hasSM := port.GUID != 0 && slices.Contains(system.SubnetManager(port.Host()).Ports().GUIDs, port.GUID)
-	_, answered := env.Answers.Own(port.ID, steps.OptionLinkType)
-	return len(port.Addresses()) > 0 || (hasSM && !starving) || (answered && env.Chosen(port))
+	return len(port.Addresses()) > 0 || (hasSM && !starving)
 }
 
 // judgeUnlinked names one cause for the ports that should have a link. One dead end explains the other.
 func judgeUnlinked(env steps.Env, result *steps.Result) {
 	dark := steps.Where(env.AllPorts(), (*probe.Port).Unlinked)
 	wanted := steps.Where(dark, func(port *probe.Port) bool { return expected(env, port) })
-	// Chosen ports are dark only where their host has no link at all, or while their mode is being switched.
-	candidates := steps.Where(dark, func(port *probe.Port) bool { return env.Chosen(port) || slices.Contains(wanted, port) })
+	// A port that was chosen only along with its card is idle, as long as the card has a link.
+	candidates := steps.Where(dark, func(port *probe.Port) bool {
+		idle := env.Named(port) && slices.ContainsFunc(port.Card.Ports, (*probe.Port).Linked)
+		return (env.Chosen(port) && !idle) || slices.Contains(wanted, port)
+	})
 	if len(candidates) == 0 {
 		return
 	}

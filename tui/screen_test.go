@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -221,6 +222,34 @@ func TestTheDoctorSaysWhenAPortChanges(t *testing.T) {
 	s.await("No fault was found", "? help")
 	host.Apply(t.Context(), exec.SetAttribute{Path: "/sys/bus/pci/devices/0000:62:00.0/mlx4_port1", Value: "eth"}, exec.Discard)
 	s.await("has changed", "link-type-mismatch")
+}
+
+// counting is a host that counts the looks at its ports, and the tools that are started.
+type counting struct {
+	*fixtures.Host
+	looks, tools atomic.Int64
+}
+
+func (c *counting) Read(ctx context.Context, request exec.Request) exec.Response {
+	if request.Kind == exec.ReadCommand {
+		c.tools.Add(1)
+	} else if request.Subject == "/sys/bus/pci/devices" {
+		c.looks.Add(1)
+	}
+	return c.Host.Read(ctx, request)
+}
+
+func TestAnIdleScreenWatchesThePortsAndStartsNoTool(t *testing.T) {
+	host := &counting{Host: fixtures.Healthy()}
+	s := open(t, host, Options{}, false)
+	s.await("? help", "MT27520")
+	tools, looks := host.tools.Load(), host.looks.Load()
+	for host.looks.Load() < looks+2 {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if started := host.tools.Load() - tools; started > 0 {
+		t.Errorf("it started %d", started)
+	}
 }
 
 // flood is a step whose one command prints a million lines.

@@ -4,6 +4,8 @@ package mft
 import (
 	"context"
 	"errors"
+	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -147,6 +149,9 @@ func judge(env steps.Env, card *probe.Card) steps.Finding {
 	default:
 		finding = missing.OnCard(card, "%s has no firmware tool that starts", host.Label()).As(steps.Warning, steps.Warn).
 			Do("Install mstflint by hand, or give a package of it to --mft-archive.")
+		if len(all) > 0 {
+			finding.Summary += fmt.Sprintf(" (%s: %s)", path.Base(all[0].Config), all[0].Broken)
+		}
 	}
 	for _, tools := range all {
 		finding = finding.Saw("%s: %s%s", tools.Config, tools.Version, tools.Broken)

@@ -47,15 +47,6 @@ func readFile(file string, limit int64) (Blob, error) {
 	return fail(fmt.Errorf("larger than the limit of %s", Size(limit)))
 }
 
-// Size writes a number of bytes in the largest binary unit that divides it.
-func Size(bytes int64) string {
-	units := []string{"B", "KiB", "MiB", "GiB"}
-	for len(units) > 1 && bytes >= 1024 && bytes%1024 == 0 {
-		bytes, units = bytes/1024, units[1:]
-	}
-	return fmt.Sprintf("%d %s", bytes, units[0])
-}
-
 func readTail(file string, limit int64) (Blob, error) {
 	f, err := os.OpenFile(file, os.O_RDONLY|unix.O_NONBLOCK, 0)
 	if err != nil {

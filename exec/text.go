@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -61,3 +62,12 @@ func MatchLines(text, pattern string) ([]string, error) {
 
 // Quote writes words so that a POSIX shell reads them back unchanged.
 func Quote(words ...string) string { return shellescape.QuoteCommand(words) }
+
+// Size writes a number of bytes in the largest binary unit that divides it.
+func Size(bytes int64) string {
+	units := []string{"B", "KiB", "MiB", "GiB"}
+	for len(units) > 1 && bytes >= 1024 && bytes%1024 == 0 {
+		bytes, units = bytes/1024, units[1:]
+	}
+	return fmt.Sprintf("%d %s", bytes, units[0])
+}

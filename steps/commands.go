@@ -4,11 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
-
-	"ibwizard/exec"
 )
 
 // Apply works through every step in order. A failed step does not stop the later ones; a refusal does.
@@ -82,18 +78,6 @@ func (f Finding) attempt(dryRun bool) string {
 	return fmt.Sprint(f.Kind.Code, f.Host, f.Card, f.Ports)
 }
 
-// locking does some work under the lock, on a fresh look. If that may have cut a connection, it asks whether to keep it.
-func (e *Engine) locking(ctx context.Context, work func() error) error {
-	unlock, err := e.lock(ctx)
-	if err != nil {
-		return err
-	}
-	e.look(ctx)
-	err = work()
-	unlock()
-	return errors.Join(err, e.OfferToKeep(ctx))
-}
-
 // session is locking, with a report on every step afterwards.
 func (e *Engine) session(ctx context.Context, work func() error) (Report, error) {
 	err := e.locking(ctx, work)
@@ -107,39 +91,4 @@ func (e *Engine) session(ctx context.Context, work func() error) (Report, error)
 		}
 	}
 	return report, err
-}
-
-// SaveAnswers asks for a file, and writes the answers there for `apply`.
-func (e *Engine) SaveAnswers(ctx context.Context) error {
-	e.look(ctx)
-	host := e.hosts[0]
-	place, _ := host.Self()
-	clean := func(text string) (string, error) { return Option{Path: true, Argument: "FILE"}.Clean(text, place) }
-	reply, err := e.UI.Ask(ctx, Question{
-		Form: TypeText, Title: "Save the answers as", Help: "`ibwizard apply FILE` then does the same on another host.",
-		Default: []string{path.Join(place.Dir, "ibwizard.yaml")}, Clean: clean,
-	})
-	if err != nil {
-		return err
-	}
-	file, err := clean(strings.Join(reply, ""))
-	if err != nil {
-		return BadInput("%v", err)
-	}
-	text, err := FormatAnswers(e.Options(), e.Answers().Lasting(e.Options()))
-	if err != nil {
-		return err
-	}
-	plan, err := host.PlanFile(file, text, 0o644)
-	if len(plan) > 0 {
-		plan[0].Passive = true
-		a := &action{name: "answers", applier: &exec.Applier{Output: e.print}}
-		for err == nil && a.seen == nil {
-			_, err = e.round(ctx, a, func(Env) (exec.Plan, error) { return plan, nil })
-		}
-	}
-	if err == nil {
-		e.notice("The answers are in %s.", file)
-	}
-	return err
 }

@@ -2,7 +2,6 @@ package steps
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -154,56 +153,4 @@ func (e *Engine) Validate(checklist ...Step) error {
 		}
 	}
 	return nil
-}
-
-// lock takes every host's lock, unless an enclosing call has.
-func (e *Engine) lock(ctx context.Context) (unlock func(), err error) {
-	if e.locked || e.DryRun {
-		return func() {}, nil
-	}
-	unlock = func() {
-		for _, machine := range e.machines {
-			machine.Apply(context.WithoutCancel(ctx), exec.Lock{Path: exec.LockPath, Release: true}, exec.Discard)
-		}
-		e.locked = false
-	}
-	if err := e.takeLocks(ctx); err != nil {
-		unlock()
-		return nil, err
-	}
-	e.locked = true
-	return unlock, nil
-}
-
-func (e *Engine) takeLocks(ctx context.Context) error {
-	for _, machine := range e.machines {
-		if !exec.NewView(ctx, machine).Root() {
-			continue // it can change nothing
-		}
-		err := machine.Apply(ctx, exec.Lock{Path: exec.LockPath}, exec.Discard).Failed()
-		if errors.Is(err, exec.ErrBusy) {
-			return Refuse("busy", "%s%v; wait for it to end (`ibwizard status` works meanwhile)", hostPrefix(machine.Name()), err)
-		}
-		if err != nil {
-			return Refuse("no-lock", "%scannot take the lock, so nothing was changed: %v", hostPrefix(machine.Name()), err)
-		}
-	}
-	return nil
-}
-
-func hostPrefix(host string) string {
-	if host == "" {
-		return ""
-	}
-	return "on " + host + ": "
-}
-
-// Exclusive returns the job, such as a burn, that bars changes and reboots now.
-func (e *Engine) Exclusive(ctx context.Context) (exec.JobRecord, bool) {
-	for _, host := range e.newHosts(ctx) {
-		if record, running := exec.ExclusiveJob(host.View); running {
-			return record, true
-		}
-	}
-	return exec.JobRecord{}, false
 }

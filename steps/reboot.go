@@ -17,10 +17,7 @@ var PowerCycleNeeded = &Kind{
 	ByHand:  "Shut the physical host down, cut its power for half a minute, and start it again.",
 }
 
-const (
-	rebootFile  = "reboot.json"
-	answersFile = "answers.json"
-)
+const rebootFile = "reboot.json"
 
 // awaited is a change that was waiting for a reboot during one boot.
 type awaited struct {
@@ -71,27 +68,6 @@ func (e *Engine) noteReboot(ctx context.Context, outcome Outcome, acted bool) {
 			_ = exec.Save(ctx, e.machines[i], rebootFile, after, 0o644) // without it, only a message is lost
 		}
 	}
-}
-
-type storedAnswers struct {
-	BootID  string  `json:"boot_id"`
-	Answers Answers `json:"answers"`
-}
-
-// Remember stores the answers, so that the wizard can go on after the reboot that it waits for.
-func (e *Engine) Remember(ctx context.Context) error {
-	host := e.hosts[0]
-	return exec.Save(ctx, e.machines[0], answersFile, storedAnswers{host.BootID(), e.Answers().Lasting(e.Options())}, 0o644)
-}
-
-// Remembered returns the answers of a wizard that stopped for a reboot, until the work has gone on.
-func Remembered(view exec.View) Answers {
-	stored, err := exec.Load[storedAnswers](view, answersFile)
-	waiting := slices.ContainsFunc(loadAwaited(probe.NewHost(view)), func(a awaited) bool { return a.BootID == stored.BootID })
-	if err != nil || !waiting {
-		return nil
-	}
-	return stored.Answers
 }
 
 // MayReboot says why there must be no reboot now.

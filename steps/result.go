@@ -3,7 +3,6 @@ package steps
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"ibwizard/exec"
 	"ibwizard/probe"
@@ -122,29 +121,4 @@ func cleanAll(lines []string) []string {
 		clean[i] = exec.Clean(line)
 	}
 	return clean
-}
-
-// List joins words as a sentence does: "a, b and c".
-func List(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
-}
-
-// Count writes "1 port" or "2 ports".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// Labels names ports in a sentence.
-func Labels(ports []*probe.Port) string {
-	labels := make([]string, len(ports))
-	for i, port := range ports {
-		labels[i] = port.Label()
-	}
-	return List(labels)
 }

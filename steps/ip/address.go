@@ -55,29 +55,6 @@ func usable(prefix netip.Prefix) error {
 	return nil
 }
 
-// partner is the address for the other end of the cable.
-func partner(prefix netip.Prefix) netip.Prefix {
-	next := netip.PrefixFrom(prefix.Addr().Next(), prefix.Bits())
-	if prefix.Contains(next.Addr()) && usable(next) == nil {
-		return next
-	}
-	return netip.PrefixFrom(prefix.Addr().Prev(), prefix.Bits())
-}
-
-// suggest finds a private /24 that overlaps nothing, away from the ranges that routers and Docker favour.
-func suggest(taken []netip.Prefix) (netip.Prefix, bool) {
-	for _, base := range [][2]byte{{10, 77}, {172, 29}, {192, 168}} {
-		for third := range 200 {
-			offset := map[byte]int{192: 50}[base[0]]
-			candidate := netip.PrefixFrom(netip.AddrFrom4([4]byte{base[0], base[1], byte(1 + offset + third), 1}), 24)
-			if !slices.ContainsFunc(taken, candidate.Overlaps) {
-				return candidate, true
-			}
-		}
-	}
-	return netip.Prefix{}, false
-}
-
 const fullMember, defaultPartition = 0x8000, 0x7fff
 
 // parsePKey reads hexadecimal, as every tool prints a P_Key. The kernel sets the top bit by itself.

@@ -91,52 +91,6 @@ func hasConfiguredPartner(env steps.Env, port *probe.Port, configs []config) boo
 	return configured && !declined && port.ID.Host != ""
 }
 
-// proposal is the address that a port has, else the partner of the other host's, else one in a free subnet.
-func proposal(env steps.Env, port *probe.Port, configs []config) (netip.Prefix, bool) {
-	own := port.Link().Prefixes()
-	if env.For(port, optionPKey) != "" {
-		own = nil
-		for _, child := range port.Children() {
-			if child.PKey == pkeyFor(env, port) {
-				own = child.Prefixes()
-			}
-		}
-	}
-	other := remoteEnd(env, port)
-	if c, configured := findConfig(configs, other); configured {
-		if i := slices.IndexFunc(own, func(p netip.Prefix) bool { return p.Masked() == c.Address.Masked() && p != c.Address }); i >= 0 {
-			return own[i], true
-		}
-		return partner(c.Address), true
-	}
-	if len(own) > 0 {
-		return own[0], true
-	}
-	if other != nil && len(other.Link().Prefixes()) > 0 && env.For(port, optionPKey) == "" {
-		return partner(other.Link().Prefixes()[0]), true
-	}
-	return suggest(takenRanges(env, configs))
-}
-
-func takenRanges(env steps.Env, configs []config) []netip.Prefix {
-	var taken []netip.Prefix
-	for _, host := range env.Hosts {
-		network, _ := host.Network()
-		for _, link := range network.Links {
-			taken = append(taken, link.Prefixes()...)
-		}
-		for _, route := range network.Routes {
-			if route.To.Bits() > 1 { // VPNs split the default route in two
-				taken = append(taken, route.To)
-			}
-		}
-	}
-	for _, c := range configs {
-		taken = append(taken, c.Address)
-	}
-	return taken
-}
-
 func pkeyFor(env steps.Env, port *probe.Port) uint16 {
 	key, _ := strconv.ParseUint(env.For(port, optionPKey), 0, 16)
 	return uint16(key)

@@ -102,14 +102,3 @@ func judgeErrors(port *probe.Port, reading counterReading) []steps.Finding {
 	}
 	return nil
 }
-
-func judgeRoCE(env steps.Env, port, other *probe.Port) []steps.Finding {
-	if port.Layer != probe.Ethernet || other == nil || other.ID.Host == port.ID.Host || env.For(port, optionRoCE) != "" {
-		return nil
-	}
-	here, there := port.DefaultRoCE(), other.DefaultRoCE()
-	if here == there || here == 0 || there == 0 {
-		return nil
-	}
-	return []steps.Finding{roceMismatch.OnPort(port, "%s defaults to RoCE v%d, and %s to v%d", port.Label(), here, other.Label(), there)}
-}

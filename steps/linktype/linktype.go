@@ -3,10 +3,7 @@ package linktype
 
 import (
 	"context"
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"ibwizard/probe"
@@ -39,25 +36,6 @@ func (Step) Describe() steps.Description {
 			modePending, modeMismatch, modeUnsupported, portDisabled, interfaceDown, noLink, linkSlow, linkErrors, speedMismatch, roceMismatch,
 		},
 	}
-}
-
-var ethernetGbps = []int{1, 10, 20, 25, 40, 50, 56, 100, 200, 400, 800}
-
-var speedUnit = regexp.MustCompile(` ?[gm](b|be|bit|bps|b/s|bit/s)?$`)
-
-// parseSpeed gives Mb/s, as ethtool takes it.
-func parseSpeed(text string) (string, error) {
-	text = strings.ToLower(text)
-	number, _ := strconv.Atoi(speedUnit.ReplaceAllString(text, ""))
-	switch {
-	case text == auto:
-		return auto, nil
-	case slices.Contains(ethernetGbps, number) && !strings.Contains(text, "m"):
-		return strconv.Itoa(number * 1000), nil
-	case number%1000 == 0 && slices.Contains(ethernetGbps, number/1000) && !strings.Contains(text, "g"):
-		return strconv.Itoa(number), nil
-	}
-	return "", fmt.Errorf("%q is not an Ethernet speed; write 10G, 25G, 40G, 56G, 100G or the like, or auto", text)
 }
 
 // Probe implements steps.Step.

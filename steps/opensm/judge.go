@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
-	"strings"
 
 	"ibwizard/exec"
 	"ibwizard/probe"
@@ -161,55 +159,4 @@ func elsewhere(finding steps.Finding, service system.SMService, processes []prob
 		}
 	}
 	return finding
-}
-
-var wantsOpenSM = regexp.MustCompile(`^[^#]*SYSTEMD_WANTS.*opensm`)
-
-func startedByUdev(host *probe.Host) bool {
-	return len(host.Grep(wantsOpenSM, "/etc/udev/rules.d/*.rules")) > 0
-}
-
-// whyNotAtBoot is empty where opensm will start on the port, and where that cannot be told.
-func whyNotAtBoot(port *probe.Port) string {
-	host := port.Host()
-	service := system.SubnetManager(host)
-	if !host.Exists("/run/systemd/system") || !system.UnitExists(host, service.Unit) {
-		return ""
-	}
-	if unit := service.UnitFor(port.GUID); runsUnderOwnUnit(port, unit) {
-		return ""
-	}
-	switch {
-	case system.UnitMasked(host, service.Unit):
-		return service.Unit + " is masked"
-	case !service.Ports().Covers(port):
-		return service.Config + " does not name " + port.GUID.String()
-	case startedByUdev(host):
-		return ""
-	}
-	wantedBy, err := system.UnitProperty(host, service.Unit, "WantedBy")
-	targets := steps.Where(strings.Fields(wantedBy), func(unit string) bool { return strings.HasSuffix(unit, ".target") })
-	for _, target := range targets {
-		// Debian's unit is skipped if it runs before ib_umad has loaded, as it does under multi-user.target.
-		if state, _ := system.UnitProperty(host, target, "ActiveState"); state == "active" && (!service.Instances || target != "multi-user.target") {
-			return ""
-		}
-	}
-	switch {
-	case err != nil:
-		return ""
-	case len(targets) == 0:
-		return "nothing wants " + service.Unit
-	}
-	return service.Unit + " is wanted only by " + steps.List(targets) + ", which does not start it after the card is ready"
-}
-
-// runsUnderOwnUnit reports an opensm under an enabled unit that the administrator wrote.
-func runsUnderOwnUnit(port *probe.Port, usual string) bool {
-	_, process := subnet{ports: []*probe.Port{port}}.process()
-	if process.Unit == "" || process.Unit == usual || process.Unit == "opensm.service" {
-		return false
-	}
-	enabled, _ := system.UnitEnabled(port.Host(), process.Unit)
-	return enabled
 }

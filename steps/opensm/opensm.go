@@ -4,7 +4,6 @@ package opensm
 import (
 	"context"
 	"slices"
-	"time"
 
 	"ibwizard/probe"
 	"ibwizard/steps"
@@ -23,121 +22,6 @@ func (Step) Describe() steps.Description {
 		Options:  []steps.Option{steps.Consent(optionSecond, "start opensm on a link that has, or may have, a subnet manager")},
 		Findings: []*steps.Kind{notInstalled, stopped, wrongPort, failing, gone, notAtBoot, unheard, stalePort, tooOld},
 	}
-}
-
-// subnet is the known ports that share one subnet manager.
-type subnet struct {
-	ports []*probe.Port
-	probe.Fabric
-	// owner is the port that the manager runs on, where that is on a known host.
-	owner *probe.Port
-	// state is the worst of the ports', after any wait.
-	state probe.State
-}
-
-func subnetsOf(env steps.Env) []subnet {
-	candidates := steps.Where(env.Ports, func(port *probe.Port) bool {
-		return port.Layer == probe.InfiniBand && port.Linked() && !env.ModeWillChange(port)
-	})
-	probe.Each(candidates, (*probe.Port).Fabric)
-	var subnets []subnet
-	for _, port := range candidates {
-		if slices.ContainsFunc(subnets, func(s subnet) bool { return slices.Contains(s.ports, port) }) {
-			continue
-		}
-		s := subnet{Fabric: port.Fabric()}
-		other, _ := env.OtherEnd(port)
-		s.ports = steps.Where(env.AllPorts(), func(p *probe.Port) bool {
-			return p == port || p == other || (p.Linked() && !p.GUID.Blank() && slices.Contains(s.Members, p.GUID) && p.GUID != 0) ||
-				(slices.Contains(candidates, p) && s.Manager != nil && p.Fabric().Manager != nil && p.Fabric().Manager.GUID == s.Manager.GUID)
-		})
-		// One end may see what the other cannot, as when only one host has ib_umad.
-		for _, p := range s.ports {
-			if s.Err != nil && slices.Contains(candidates, p) {
-				s.Fabric = p.Fabric()
-			}
-		}
-		subnets = append(subnets, s)
-	}
-	return probe.Each(subnets, subnet.settled)
-}
-
-// sweeps is two of opensm's rounds, and a little more.
-const sweeps = 25 * time.Second
-
-// settled waits where a subnet manager is at work, or has only just started: a healthy link is Initializing for some seconds.
-func (s subnet) settled() subnet {
-	first := s.ports[0]
-	return probe.Fact(first.Host(), "subnet "+first.ID.String(), func() subnet {
-		// A manager that cannot be asked still leaves its mark on its port.
-		marked := s.Err != nil && slices.ContainsFunc(s.ports, func(port *probe.Port) bool { return port.IsSM })
-		if s.Manager == nil && s.Err == nil && s.starting() {
-			first.Host().Await(sweeps, func() bool {
-				s.Fabric = first.Again().Fabric()
-				return s.Manager != nil
-			})
-		}
-		s.state = worstState(s.ports)
-		if s.state != probe.Active && (s.Manager != nil || marked) {
-			first.Host().Await(sweeps, func() bool {
-				s.state = worstState(probe.Each(s.ports, (*probe.Port).Again))
-				return s.state == probe.Active
-			})
-		}
-		for _, port := range s.ports {
-			if (s.Manager != nil && s.Manager.GUID == port.GUID) || (marked && port.IsSM && s.owner == nil) {
-				s.owner = port
-			}
-		}
-		return s
-	})
-}
-
-func worstState(ports []*probe.Port) probe.State {
-	for _, port := range ports {
-		if port.State != probe.Active {
-			return port.State
-		}
-	}
-	return probe.Active
-}
-
-func (s subnet) starting() bool {
-	port, process := s.process()
-	return port != nil && process.Age < sweeps && port.Host().OpenSMLog(port.GUID).Error == ""
-}
-
-// process finds an opensm that serves one of the subnet's ports.
-func (s subnet) process() (*probe.Port, probe.OpenSM) {
-	for _, port := range s.ports {
-		processes, _ := port.Host().OpenSMs()
-		for _, process := range processes {
-			if system.SubnetManager(port.Host()).PortOf(process) == port {
-				return port, process
-			}
-		}
-	}
-	return nil, probe.OpenSM{}
-}
-
-// home is the port that should run opensm: one that does or is set to, else one on a host that has it, else the first.
-func (s subnet) home() *probe.Port {
-	if port, _ := s.process(); port != nil {
-		return port
-	}
-	able := steps.Where(s.ports, func(port *probe.Port) bool { return !port.Card.Model.Virtual })
-	for _, better := range []func(*probe.Port) bool{
-		func(port *probe.Port) bool { return !port.Host().UmadMissing() },
-		func(port *probe.Port) bool {
-			return slices.Contains(system.SubnetManager(port.Host()).Ports().GUIDs, port.GUID)
-		},
-		func(port *probe.Port) bool { return port.Host().Has("opensm") },
-	} {
-		if narrowed := steps.Where(able, better); len(narrowed) > 0 {
-			able = narrowed
-		}
-	}
-	return append(able, nil)[0]
 }
 
 // Probe implements steps.Step.

@@ -2,7 +2,6 @@ package opensm
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strconv"
 	"time"
@@ -14,15 +13,6 @@ import (
 )
 
 const cacheDir = "/var/cache/opensm"
-
-var (
-	bootRule = system.File{Path: "/etc/udev/rules.d/95-opensm.rules", Content: system.Header +
-		"# Start opensm when a port appears: its own unit runs too early, or never.\n" +
-		`SUBSYSTEM=="infiniband_mad", KERNEL=="issm*", TAG+="systemd", ENV{SYSTEMD_WANTS}+="opensm.service"` + "\n"}
-	retry = system.File{Path: path.Join(system.UnitDir, "opensm@.service.d/retry.conf"), IfAbsent: true, Content: system.Header +
-		"# For a card that appears late. \"always\", because opensm exits 0 when it cannot bind.\n" +
-		"[Service]\nRestart=always\nRestartSec=5\nTimeoutStopSec=5\n"}
-)
 
 // work is what one host's opensm service has to become.
 type work struct {
@@ -156,32 +146,6 @@ func (w work) stopOthers(wanted []*probe.Port) exec.Plan {
 		plan = append(plan, stop...)
 	}
 	return plan
-}
-
-func (w work) atBoot() (exec.Plan, error) {
-	var files []system.File
-	if w.Instances {
-		files = append(files, retry)
-		if !startedByUdev(w.Host) {
-			files = append(files, bootRule)
-		}
-	}
-	plan, err := system.PlanFiles(w.Host, files...)
-	if len(plan) > 0 {
-		plan = slices.Concat(plan, system.ReloadUdev(), system.ReloadSystemd())
-	}
-	units := []string{w.Unit}
-	for _, port := range slices.Concat(w.start, w.keep) {
-		units = append(units, w.UnitFor(port.GUID))
-	}
-	for _, unit := range slices.Compact(append(units, "opensm@.service")) {
-		if system.UnitMasked(w.Host, unit) {
-			unmask := system.Systemctl("unmask", unit)
-			unmask[0].Saves = []exec.Value{{Subject: unit, Key: system.KeyMasked, Old: "true", New: "false"}}
-			plan = append(plan, unmask...)
-		}
-	}
-	return plan, err
 }
 
 func (w work) startedUnits() []exec.Value {

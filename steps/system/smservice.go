@@ -107,20 +107,6 @@ func (s SMService) PlanPorts(guids []probe.GUID) (exec.Plan, error) {
 	return s.Host.PlanFile(s.Config, ReplaceLine(text, now.Line.Number, s.Key+value), 0o644)
 }
 
-// ReplaceLine swaps one line of a text, counted from 1. Line 0 adds one at the end.
-func ReplaceLine(text string, number int, line string) string {
-	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	switch {
-	case text == "":
-		lines = []string{line}
-	case number < 1 || number > len(lines):
-		lines = append(lines, line)
-	default:
-		lines[number-1] = line
-	}
-	return strings.Join(lines, "\n") + "\n"
-}
-
 // PortOf finds the port that a process serves; nil if this host has no such port.
 func (s SMService) PortOf(process probe.OpenSM) *probe.Port {
 	named := s.Ports().GUIDs

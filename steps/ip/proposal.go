@@ -1,0 +1,78 @@
+package ip
+
+import (
+	"net/netip"
+	"slices"
+
+	"ibwizard/probe"
+	"ibwizard/steps"
+)
+
+// proposal is the address that a port has, else the partner of the other host's, else one in a free subnet.
+func proposal(env steps.Env, port *probe.Port, configs []config) (netip.Prefix, bool) {
+	own := port.Link().Prefixes()
+	if env.For(port, optionPKey) != "" {
+		own = nil
+		for _, child := range port.Children() {
+			if child.PKey == pkeyFor(env, port) {
+				own = child.Prefixes()
+			}
+		}
+	}
+	other := remoteEnd(env, port)
+	if c, configured := findConfig(configs, other); configured {
+		if i := slices.IndexFunc(own, func(p netip.Prefix) bool { return p.Masked() == c.Address.Masked() && p != c.Address }); i >= 0 {
+			return own[i], true
+		}
+		return partner(c.Address), true
+	}
+	if len(own) > 0 {
+		return own[0], true
+	}
+	if other != nil && len(other.Link().Prefixes()) > 0 && env.For(port, optionPKey) == "" {
+		return partner(other.Link().Prefixes()[0]), true
+	}
+	return suggest(takenRanges(env, configs))
+}
+
+func takenRanges(env steps.Env, configs []config) []netip.Prefix {
+	var taken []netip.Prefix
+	for _, host := range env.Hosts {
+		network, _ := host.Network()
+		for _, link := range network.Links {
+			taken = append(taken, link.Prefixes()...)
+		}
+		for _, route := range network.Routes {
+			if route.To.Bits() > 1 { // VPNs split the default route in two
+				taken = append(taken, route.To)
+			}
+		}
+	}
+	for _, c := range configs {
+		taken = append(taken, c.Address)
+	}
+	return taken
+}
+
+// partner is the address for the other end of the cable.
+func partner(prefix netip.Prefix) netip.Prefix {
+	next := netip.PrefixFrom(prefix.Addr().Next(), prefix.Bits())
+	if prefix.Contains(next.Addr()) && usable(next) == nil {
+		return next
+	}
+	return netip.PrefixFrom(prefix.Addr().Prev(), prefix.Bits())
+}
+
+// suggest finds a private /24 that overlaps nothing, away from the ranges that routers and Docker favour.
+func suggest(taken []netip.Prefix) (netip.Prefix, bool) {
+	for _, base := range [][2]byte{{10, 77}, {172, 29}, {192, 168}} {
+		for third := range 200 {
+			offset := map[byte]int{192: 50}[base[0]]
+			candidate := netip.PrefixFrom(netip.AddrFrom4([4]byte{base[0], base[1], byte(1 + offset + third), 1}), 24)
+			if !slices.ContainsFunc(taken, candidate.Overlaps) {
+				return candidate, true
+			}
+		}
+	}
+	return netip.Prefix{}, false
+}

@@ -1,0 +1,56 @@
+package linktype
+
+import (
+	"fmt"
+	"path"
+	"strconv"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+func setRoCE(port *probe.Port, version int) exec.Plan {
+	var plan exec.Plan
+	if !port.Host().Exists(port.RoCEModeFile()) {
+		plan = append(exec.Do("load rdma_cm", "modprobe", "rdma_cm"),
+			exec.Do("open the settings of "+port.Device, "mkdir", "-p", path.Join(probe.RoCEConfig, port.Device))...)
+	}
+	return append(plan, exec.Change{
+		Title: fmt.Sprintf("make RoCE v%d the default on %s", version, port.Label()),
+		Op:    exec.SetAttribute{Path: port.RoCEModeFile(), Value: probe.RoCEModes[version]},
+		Saves: []exec.Value{{Subject: port.ID.String(), Key: optionRoCE, Old: strconv.Itoa(port.DefaultRoCE()), New: strconv.Itoa(version)}},
+	})
+}
+
+func planRoCE(port *probe.Port, version int) (exec.Plan, error) {
+	if version == 0 || port.Device == "" {
+		return nil, nil
+	}
+	if newest := port.NewestRoCE(); newest != 0 && version > newest {
+		return nil, steps.Refuse("roce-unsupported", "the %s at %s has only RoCE v%d", port.Card.Model.Name, port.Label(), newest)
+	}
+	// The device's name depends on udev's rules, so the task looks it up, once they have run.
+	devices := port.Function().Dir() + "/infiniband"
+	files, err := system.BootTask{
+		What: optionRoCE, Subject: port.ID.String(), Card: port.Card, WaitFor: devices + "/*",
+		Script: fmt.Sprintf(`udevadm settle || true; modprobe rdma_cm; cd %s; d=`+"`ls %s`"+`; mkdir -p $d; echo "%s" > $d/ports/%d/default_roce_mode`,
+			probe.RoCEConfig, devices, probe.RoCEModes[version], port.ID.Number),
+	}.Plan()
+	if port.Host().Value(port.RoCEModeFile()) == probe.RoCEModes[version] {
+		return files, err
+	}
+	return append(setRoCE(port, version), files...), err
+}
+
+func judgeRoCE(env steps.Env, port, other *probe.Port) []steps.Finding {
+	if port.Layer != probe.Ethernet || other == nil || other.ID.Host == port.ID.Host || env.For(port, optionRoCE) != "" {
+		return nil
+	}
+	here, there := port.DefaultRoCE(), other.DefaultRoCE()
+	if here == there || here == 0 || there == 0 {
+		return nil
+	}
+	return []steps.Finding{roceMismatch.OnPort(port, "%s defaults to RoCE v%d, and %s to v%d", port.Label(), here, other.Label(), there)}
+}

@@ -1,0 +1,58 @@
+package system
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/probe"
+)
+
+// BootTask sets something on a card again at every boot, before the network and opensm start.
+type BootTask struct {
+	// What and Subject name it, as in "speed" and a port's id.
+	What, Subject string
+	Card          *probe.Card
+	// WaitFor is a shell pattern for a file that has to be there first.
+	WaitFor string
+	// Script is empty where the task is to be removed.
+	Script string
+}
+
+func (t BootTask) unit() string {
+	return "ibwizard-" + t.What + "-" + strings.NewReplacer(":", "-", "/", "-").Replace(t.Subject) + ".service"
+}
+
+// Path is the task's unit file.
+func (t BootTask) Path() string { return path.Join(UnitDir, t.unit()) }
+
+func (t BootTask) wantsPath() string {
+	return path.Join(UnitDir, "multi-user.target.d", strings.TrimSuffix(t.unit(), "service")+"conf")
+}
+
+// Plan writes or removes the task. It is files alone, so that restoring them undoes it.
+func (t BootTask) Plan() (exec.Plan, error) {
+	host := t.Card.Host
+	if t.Script == "" {
+		wants, _ := host.PlanRemoval(t.wantsPath())
+		unit, err := host.PlanRemoval(t.Path())
+		return append(wants, unit...), err
+	}
+	script := fmt.Sprintf("for i in `seq 60`; do ls %s >/dev/null 2>&1 && break; sleep 1; done; %s", t.WaitFor, t.Script)
+	unit := fmt.Sprintf(`[Unit]
+Description=Set the %s of %s
+DefaultDependencies=no
+ConditionPathExists=%s
+After=systemd-modules-load.service systemd-udev-trigger.service sys-kernel-config.mount
+Before=network-pre.target opensm.service
+Wants=network-pre.target
+
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+ExecStart=/bin/sh -ec '%s'
+`, t.What, t.Subject, t.Card.Dir(), strings.ReplaceAll(script, "$", "$$"))
+	return PlanFiles(host, File{Path: t.Path(), Content: Header + unit},
+		File{Path: t.wantsPath(), Content: Header + "[Unit]\nWants=" + t.unit() + "\n"})
+}

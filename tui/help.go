@@ -23,7 +23,11 @@ func (m *model) keyHelp() string {
 	case !m.idle():
 		pairs = [][2]string{{m.spinner.View(), "looking"}, {arrows, "move"}, {"q", "quit"}}
 	default:
-		pairs = [][2]string{{arrows, "move"}, {"enter", m.board.action()}, {"r", "probe"}, {"s", map[bool]string{true: "skip"}[isChecklist]},
+		skip := ""
+		if isChecklist {
+			skip = "skip"
+		}
+		pairs = [][2]string{{arrows, "move"}, {"enter", m.board.action()}, {"r", "probe"}, {"s", skip},
 			{"tab", "output"}, {"?", "help"}, {"q", "quit"}}
 		if m.width < 76 {
 			pairs = [][2]string{pairs[0], pairs[1], pairs[5], pairs[6]}

@@ -82,7 +82,10 @@ func newModel(ctx context.Context, engine *steps.Engine, options Options) *model
 	m := &model{Options: options, ctx: ctx, engine: engine, width: 80, height: 24}
 	m.bridge = &bridge{console: &console{}, closed: ctx.Done()}
 	m.pane = newPane(m.bridge.console)
-	m.spinner = spinner.New(spinner.WithSpinner(map[bool]spinner.Spinner{true: spinner.MiniDot, false: spinner.Line}[m.Look.Unicode]))
+	m.spinner = spinner.New(spinner.WithSpinner(spinner.Line))
+	if m.Look.Unicode {
+		m.spinner.Spinner = spinner.MiniDot
+	}
 	m.spinner.Spinner.FPS = time.Second / 4 // each turn is a frame over SSH
 	for _, step := range engine.Steps {
 		if m.Only == nil || m.Only.Describe().Name == step.Describe().Name {

@@ -68,7 +68,10 @@ func (m *model) split(height int) []string {
 			top = min(top, max(len(items)+frame, height/2))
 		}
 		if top > height-leastPane {
-			top = map[bool]int{true: height - leastPane, false: height}[m.acting && !approving]
+			top = height
+			if m.acting && !approving {
+				top -= leastPane
+			}
 		}
 	}
 	top = max(top, frame+1)
@@ -140,7 +143,10 @@ func (m *model) list(items []item, height int) []string {
 }
 
 func (m *model) box(title, note string, lines []string, width, height int) []string {
-	border := map[bool]lipgloss.Border{true: lipgloss.RoundedBorder(), false: lipgloss.ASCIIBorder()}[m.Look.Unicode]
+	border := lipgloss.ASCIIBorder()
+	if m.Look.Unicode {
+		border = lipgloss.RoundedBorder()
+	}
 	inner := max(0, width-frame)
 	if note != "" {
 		note = " " + note + " "
@@ -178,7 +184,11 @@ func (m *model) portStrip() string {
 	var parts []string
 	linked := steps.Where(m.overview.Ports, func(port steps.PortLine) bool { return port.Linked })
 	for _, port := range linked {
-		parts = append(parts, m.Look.Paint(map[bool]lipgloss.Color{true: look.Green, false: look.Yellow}[port.Working], exec.Clean(port.String())))
+		colour := look.Yellow
+		if port.Working {
+			colour = look.Green
+		}
+		parts = append(parts, m.Look.Paint(colour, exec.Clean(port.String())))
 	}
 	if dark := len(m.overview.Ports) - len(linked); dark > 0 {
 		parts = append(parts, m.Look.Faint(steps.Count(dark, "port")+" without link"))

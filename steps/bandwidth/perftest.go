@@ -34,7 +34,11 @@ func (t trial) latency() bool { return strings.HasSuffix(t.name, "_lat") }
 
 // queuePairs is 2 from 200 Gb/s on, where one does not fill the link.
 func (t trial) queuePairs() int {
-	return cmp.Or(t.answers.Int(optionQueuePairs), map[bool]int{false: 1, true: 2}[t.from.Rate.Gbps >= 200])
+	usual := 1
+	if t.from.Rate.Gbps >= 200 {
+		usual = 2
+	}
+	return cmp.Or(t.answers.Int(optionQueuePairs), usual)
 }
 
 func (perftest) variants(t trial) ([]trial, error) {

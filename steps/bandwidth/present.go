@@ -91,7 +91,10 @@ func gauge(env steps.Env, m steps.Measurement) steps.Gauge {
 	if m.Previous != nil {
 		g.Bars = append(g.Bars, steps.Bar{Label: "last time", Value: m.Previous.Gbps})
 	}
-	ways := map[bool]float64{false: 1, true: 2}[strings.Contains(m.Settings, "both ways")]
+	ways := 1.0
+	if strings.Contains(m.Settings, "both ways") {
+		ways = 2
+	}
 	ends := slices.DeleteFunc([]*probe.Port{portAt(env, m.From), portAt(env, m.To)}, func(port *probe.Port) bool { return port == nil })
 	for _, l := range []limit{lowest(ends, slotLimit), lowest(ends, linkLimit)} {
 		if l.kind != "" {

@@ -32,7 +32,10 @@ func findingsPage() string {
 	section := func(title string, kinds ...*steps.Kind) {
 		fmt.Fprintf(&page, "\n## %s\n\n| Code | Severity | Symptom | Cause | Fix by hand |\n|---|---|---|---|---|\n", title)
 		for _, k := range kinds {
-			severity := string(k.Severity) + map[bool]string{true: "*"}[k.Aside]
+			severity := string(k.Severity)
+			if k.Aside {
+				severity += "*"
+			}
 			fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %s |\n", k.Code, severity, cell(k.Symptom), cell(k.Cause), cell(k.ByHand))
 		}
 	}

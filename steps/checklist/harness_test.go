@@ -60,7 +60,10 @@ func (r rig) do(answers []string, work func(context.Context, *steps.Engine) (ste
 	typed := steps.Answers{}
 	for _, answer := range steps.Where(answers, func(a string) bool { return a != "dry-run" }) {
 		name, value, given := strings.Cut(answer, "=")
-		typed[name] = append(typed[name], map[bool]string{true: value, false: "true"}[given])
+		if !given {
+			value = "true"
+		}
+		typed[name] = append(typed[name], value)
 	}
 	dry := slices.Contains(answers, "dry-run")
 	engine := &steps.Engine{Steps: checklist.Steps(), Yes: true, DryRun: dry, UI: &plain.UI{In: io.MultiReader(), Out: &text, DryRun: dry}}

@@ -89,11 +89,14 @@ func TestOfflineInstallTakesAFolderAndLeavesOpenSMForLater(t *testing.T) {
 }
 
 func TestNVIDIAsStackIsRecognisedAndNeverMixed(t *testing.T) {
-	each(t, map[string]string{"MLNX_OFED 5.8-1.1.2.1": "MLNX_OFED_LINUX-5.8-1.1.2.1", "DOCA-OFED 25.10-1.7.1": "OFED-internal-25.10-1.7.1"}, func(t *testing.T, said string) {
-		h := withOFED(modern(fixtures.Stuck()), said)
+	type stack struct{ said, named string }
+	each(t, map[string]stack{
+		"MLNX_OFED": {"MLNX_OFED_LINUX-5.8-1.1.2.1", "MLNX_OFED 5.8"},
+		"DOCA-OFED": {"OFED-internal-25.10-1.7.1", "DOCA-OFED 25.10"},
+	}, func(t *testing.T, s stack) {
+		h := withOFED(modern(fixtures.Stuck()), s.said)
 		h.Purge("perftest", "mstflint", "opensm")
-		o := on(t, h).apply().says("must not be mixed").changesNothing()
-		o.says(map[bool]string{true: "DOCA-OFED 25.10", false: "MLNX_OFED 5.8"}[said[0] == 'O'])
+		on(t, h).apply().says("must not be mixed", s.named).changesNothing()
 	})
 }
 

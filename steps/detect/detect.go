@@ -83,7 +83,11 @@ func describe(env steps.Env, card *probe.Card, result *steps.Result) {
 	}
 	result.Detail("%s: %s", card.Label(), strings.Join(facts, ", "))
 	for _, port := range card.Ports {
-		result.Detail("  %s%s", portLine(port), map[bool]string{true: ", chosen"}[env.Chosen(port)])
+		line := portLine(port)
+		if env.Chosen(port) {
+			line += ", chosen"
+		}
+		result.Detail("  %s", line)
 	}
 }
 

@@ -94,10 +94,10 @@ func summary(ports []*probe.Port) string {
 func describeDPUs(env steps.Env, result *steps.Result) {
 	for _, card := range steps.Where(env.Cards(), func(card *probe.Card) bool { return card.Model.DPU && !env.Hurried() }) {
 		if embedded, err := card.EmbeddedCPU(); err == nil {
-			meaning := map[bool]string{
-				true:  "EMBEDDED_CPU(1): the card's Arm cores own the ports, and may hold this host's link down",
-				false: "SEPARATED_HOST(0): the Arm cores and this host share the ports as equals; that is not NIC mode",
-			}[embedded]
+			meaning := "SEPARATED_HOST(0): the Arm cores and this host share the ports as equals; that is not NIC mode"
+			if embedded {
+				meaning = "EMBEDDED_CPU(1): the card's Arm cores own the ports, and may hold this host's link down"
+			}
 			result.Detail("%s: INTERNAL_CPU_MODEL is %s. ibwizard never changes it.", card.Label(), meaning)
 		}
 	}

@@ -174,7 +174,10 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 	if host := env.Hosts[0]; result.Has(tooNew) {
 		self, _ := host.Self()
 		arch := strings.Replace(self.Arch, "amd64", "x86_64", 1)
-		kind := map[bool]string{true: "deb", false: "rpm"}[host.OS().Is("debian")]
+		kind := "rpm"
+		if host.OS().Is("debian") {
+			kind = "deb"
+		}
 		question.Default = []string{"https://www.mellanox.com/downloads/MFT/mft-4.25.1-11-" + arch + "-" + kind + ".tgz"}
 	}
 	return question

@@ -88,8 +88,16 @@ func (m ifupdown) stanzas(c LinkConfig) string {
 	parentMTU := 0
 	if m.two {
 		// ifupdown2 has no hotplug, and sets 1500 where no MTU is given.
-		start, mtu = "auto ", cmp.Or(mtu, map[bool]int{true: 2044, false: c.Port.Link().MTU}[c.Mode != ""])
-		parentMTU = map[bool]int{true: c.Port.Link().MTU, false: 2044}[c.Port.IPoIBMode() == Connected]
+		const datagramMTU = 2044
+		start, parentMTU = "auto ", datagramMTU
+		if c.Mode != "" {
+			mtu = cmp.Or(mtu, datagramMTU)
+		} else {
+			mtu = cmp.Or(mtu, c.Port.Link().MTU)
+		}
+		if c.Port.IPoIBMode() == Connected {
+			parentMTU = c.Port.Link().MTU
+		}
 	}
 	exists := "test -e /sys/class/net/" + name + " || "
 	return lines(

@@ -46,7 +46,10 @@ func (networkManager) Files(c LinkConfig) ([]File, error) {
 
 func keyfile(c LinkConfig) File {
 	id := "ibwizard-" + c.Name()
-	kind := map[bool]string{true: "infiniband", false: "ethernet"}[c.Mode != ""]
+	kind := "ethernet"
+	if c.Mode != "" {
+		kind = "infiniband"
+	}
 	addressing := func(applies bool, otherwise string) string {
 		if applies {
 			return "method=manual\naddress1=" + c.Address.String() + "\nnever-default=true"

@@ -30,8 +30,10 @@ func (l Look) Finding(finding steps.Finding, width int, full bool) []string {
 			lines = append(lines, Wrap("  "+l.Faint(Pad(label, 9)), text, width)...)
 		}
 	}
-	for i, evidence := range finding.Evidence {
-		field(map[bool]string{true: "seen"}[i == 0], evidence)
+	label := "seen"
+	for _, evidence := range finding.Evidence {
+		field(label, evidence)
+		label = ""
 	}
 	if full {
 		field("expected", finding.Expected)

@@ -54,7 +54,12 @@ func (u *UI) Show(event steps.Event) {
 	}
 }
 
-func (u *UI) comment() string { return map[bool]string{true: "# "}[u.DryRun] }
+func (u *UI) comment() string {
+	if u.DryRun {
+		return "# "
+	}
+	return ""
+}
 
 func (u *UI) propose(proposal steps.Proposed) {
 	u.print("", u.comment()+"Plan for "+proposal.Step+":")

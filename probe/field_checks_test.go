@@ -86,7 +86,7 @@ func checkToolOutcome(c *capture) bool {
 	c.expect(fmt.Sprint("failed: ", err), err != nil, c.fact("error") != "")
 	want := map[string]error{
 		"psid_mismatch": ErrPSIDMismatch, "psid_change_needs_no_fw_ctrl": ErrSecure, "flash_write_protected": ErrProtected,
-		"unsupported_device": ErrUnsupported, "lockdown": ErrLockdown,
+		"unsupported_device": ErrUnsupported, "lockdown": ErrLockdown, "encrypted_image_on_plain_device": ErrEncrypted,
 	}
 	for cause, known := range want {
 		c.expect(cause, errors.Is(err, known), cause == c.fact("error") || cause == c.fact("cause"))

@@ -22,6 +22,7 @@ var (
 	ErrPendingReset = errors.New("the flash was already updated, and the card waits for a reset")
 	ErrProtected    = errors.New("the flash is write protected")
 	ErrSecure       = errors.New("the card's secure or self-controlled firmware forbids this")
+	ErrEncrypted    = errors.New("the image is encrypted, and the card is not made for that")
 )
 
 // toolErrors is in order: under lockdown the tools blame the semaphore.
@@ -43,6 +44,7 @@ var toolErrors = []struct {
 	{"under controlled FW", ErrSecure},
 	{"nder Secure FW", ErrSecure},
 	{"under secure FW", ErrSecure},
+	{"encrypted image on non-encrypted device", ErrEncrypted},
 }
 
 // ToolError reads the failure, if any, in a firmware tool's output. These tools print errors and exit 0.

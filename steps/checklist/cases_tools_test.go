@@ -70,17 +70,27 @@ func TestCardInFlashRecovery(t *testing.T) {
 	on(t, h).fix().blames("card-in-recovery").changesNothing()
 }
 
-func TestFlintsOwnRefusalOfABurnIsPassedOn(t *testing.T) {
-	each(t, map[string]string{
-		"controlled firmware": "Changing PSID is unsupported under controlled FW",
-		"encrypted image":     "Burning encrypted image on non-encrypted device is not allowed",
-		"write protection":    "Flash is write protected",
-	}, func(t *testing.T, said string) {
+func TestFlintsOwnRefusalOfABurnIsExplained(t *testing.T) {
+	type refusal struct{ said, advice string }
+	each(t, map[string]refusal{
+		"controlled firmware": {"Changing PSID is unsupported under controlled FW", "the card's own PSID"},
+		"encrypted image":     {"Burning encrypted image on non-encrypted device is not allowed", "an image that is not encrypted"},
+		"write protection":    {"Flash is write protected", "lifts the protection"},
+		"pending reset":       {"The firmware image was already updated on flash, pending reset.", "reboot, and burn again"},
+	}, func(t *testing.T, r refusal) {
 		h := fixtures.Healthy()
-		h.Reply(" burn$", 1, "-E- "+said+"\n")
-		on(t, h).run("firmware", "image=other-board.bin", "allow-psid-change").says("firmware failed", said).
+		h.Reply(" burn$", 1, "-E- "+r.said+"\n")
+		on(t, h).run("firmware", "image=other-board.bin", "allow-psid-change").says("firmware failed", r.said, r.advice).
 			want(len(started(h, " burn")) == 1, "one try, and no stronger flag")
 	})
+}
+
+func TestRetailImageOnAnOEMCardNamesBothBoardsAndTheRisk(t *testing.T) {
+	h := fixtures.Healthy()
+	on(t, h).run("firmware", "image=other-board.bin").refuses("wrong-psid").says("HP_1380110017", "MT_1090111019", "--allow-psid-change")
+	on(t, h).run("firmware", "image=other-board.bin", "allow-psid-change").says("can cost a port or the card").
+		want(len(started(h, "--allow_psid_change burn")) == 2, "a crossflash of both cards").
+		want(len(started(h, "nofs"))+len(started(h, "ignore_dev_data")) == 0, "no flag that erases the card's GUIDs")
 }
 
 func TestDriverThatGaveUpIsExplainedFromTheKernelLog(t *testing.T) {

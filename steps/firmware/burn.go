@@ -1,6 +1,7 @@
 package firmware
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -37,8 +38,21 @@ func (b burn) burning() exec.Change {
 	return change
 }
 
+// afterRefusal is what to do about each refusal of flint's. ibwizard forces its way past none of them.
+var afterRefusal = map[error]string{
+	probe.ErrSecure:       "burn an image for the card's own PSID; its maker has them",
+	probe.ErrProtected:    "only the card maker's build of flint lifts the protection; ask them or the seller",
+	probe.ErrEncrypted:    "ask the card's maker for an image that is not encrypted, or keep this firmware",
+	probe.ErrPendingReset: "reboot, and burn again",
+}
+
 func checkBurn(output exec.Output) error {
 	err := probe.ToolError(output)
+	for cause, advice := range afterRefusal {
+		if errors.Is(err, cause) {
+			return fmt.Errorf("%w (%s)", err, advice)
+		}
+	}
 	if asked := strings.LastIndex(output.Text, prompt); err != nil && asked >= 0 && !strings.Contains(output.Text[asked:], "Burning") {
 		question := output.Text[:asked]
 		question = question[max(0, strings.LastIndex(question, prompt)):]

@@ -48,8 +48,8 @@ type Kind struct {
 	Rung   Rung
 	// Aside kinds do not decide whether a port works, so the doctor only mentions them.
 	Aside bool
-	// Physical kinds need hands. The doctor watches the port meanwhile.
-	Physical bool
+	// Watched kinds are mended by hand while the host runs, so the doctor watches the port meanwhile.
+	Watched bool
 	// Symptom is what shows, Cause why it matters, and ByHand how to mend it without ibwizard.
 	Symptom, Cause, ByHand string
 }

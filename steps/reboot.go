@@ -11,7 +11,7 @@ import (
 
 // PowerCycleNeeded is the one finding that belongs to no step: any step's change can outlast a reboot.
 var PowerCycleNeeded = &Kind{
-	Code: "power-cycle-needed", Severity: Warning, Status: Blocked, Rung: RungCard, Physical: true,
+	Code: "power-cycle-needed", Severity: Warning, Status: Blocked, Rung: RungCard,
 	Symptom: "A change still waits for a reboot, after one.",
 	Cause:   "A warm reboot does not reset every card, and a virtual machine's reboot resets none.",
 	ByHand:  "Shut the physical host down, cut its power for half a minute, and start it again.",

@@ -72,7 +72,7 @@ func (d *doctor) page(width int) (string, []string) {
 		return title, lines
 	case finding.Fixable():
 		finding.Fix = "Enter shows the plan that fixes this."
-	case finding.Kind.Physical && ladder.Port != "":
+	case finding.Kind.Watched:
 		finding.Fix += " The port is being watched."
 	}
 	lines = append(lines, d.Look.Finding(finding, width, true)...)

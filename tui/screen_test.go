@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -79,10 +80,9 @@ func open(t *testing.T, host exec.Machine, options Options, doctor bool, list ..
 	return s
 }
 
-// await waits for one frame that holds every text.
-func (s *screen) await(texts ...string) {
+// await waits for one frame that holds every text, and returns it.
+func (s *screen) await(texts ...string) (frame string) {
 	s.t.Helper()
-	var frame string
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		s.mutex.Lock()
 		frame = s.frame
@@ -92,10 +92,11 @@ func (s *screen) await(texts ...string) {
 			all = all && strings.Contains(frame, text)
 		}
 		if all {
-			return
+			return frame
 		}
 	}
 	s.t.Fatalf("no frame with %q; the last one:\n%s", texts, frame)
+	return frame
 }
 
 func (s *screen) press(keys ...string) {
@@ -222,6 +223,17 @@ func TestTheDoctorSaysWhenAPortChanges(t *testing.T) {
 	s.await("No fault was found", "? help")
 	host.Apply(t.Context(), exec.SetAttribute{Path: "/sys/bus/pci/devices/0000:62:00.0/mlx4_port1", Value: "eth"}, exec.Discard)
 	s.await("has changed", "link-type-mismatch")
+}
+
+func TestTheDoctorWatchesACableButNotASlot(t *testing.T) {
+	for name, watched := range map[string]bool{"slow-cable": true, "narrow-slot": false} {
+		demo := fixtures.Demos[slices.IndexFunc(fixtures.Demos, func(d fixtures.Demo) bool { return d.Name == name })]
+		s := open(t, demo.New(), Options{}, true)
+		s.program.Send(tea.WindowSizeMsg{Width: 200, Height: 60})
+		if frame := s.await("expected", "? help", strings.Repeat("-", 100)); strings.Contains(frame, "being watched") != watched {
+			t.Errorf("%s:\n%s", name, frame)
+		}
+	}
 }
 
 // counting is a host that counts the looks at its ports, and the tools that are started.

@@ -4,7 +4,7 @@ import "ibwizard/steps"
 
 var (
 	noCard = &steps.Kind{
-		Code: "no-card", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCard, Physical: true,
+		Code: "no-card", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCard,
 		Symptom: "No ConnectX card is on the PCI bus.",
 		Cause:   "The card is not seated, the slot is switched off, or this is a virtual machine without it.",
 		ByHand:  "Reseat the card or try another slot; `lspci -d 15b3:` must list it. To try ibwizard without a card: `ibwizard demo`.",
@@ -40,13 +40,13 @@ var (
 		ByHand:  "Remove the jumper if there is one. Otherwise follow NVIDIA's recovery procedure; it needs flags that ibwizard never uses.",
 	}
 	pcieLimited = &steps.Kind{
-		Code: "pcie-limited", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCard, Physical: true,
+		Code: "pcie-limited", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCard,
 		Symptom: "The PCIe link is narrower or slower than the card can do.",
 		Cause:   "The slot, a riser or the chipset's uplink caps the bandwidth.",
 		ByHand:  "Move the card to a slot that is wired to the processor with enough lanes.",
 	}
 	slotPowerLow = &steps.Kind{
-		Code: "slot-power-low", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCard, Physical: true,
+		Code: "slot-power-low", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCard,
 		Symptom: "The kernel logs insufficient power on the PCIe slot.",
 		Cause:   "The card may keep its ports down, above all with optical modules.",
 		ByHand:  "Move the card to an x16 slot, which gives 75 W.",

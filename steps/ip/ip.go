@@ -33,7 +33,7 @@ func (Step) Describe() steps.Description {
 	}
 	spellings["networkmanager"], spellings["networkd"] = []string{"nm", "network-manager"}, []string{"systemd-networkd"}
 	return steps.Description{
-		Name: "ip", Title: "IP address", Purpose: "Gives the ports addresses that last across reboots. Optional: RDMA needs none.",
+		Name: "ip", Title: "IP address", Purpose: "Gives the ports addresses that last across reboots. Optional.",
 		Optional: true, Triggers: []string{optionAddress},
 		Options: []steps.Option{
 			{Name: optionAddress, Argument: "[PORT=]ADDRESS", PerPort: true, Parse: parseAddress, Values: []string{automatic},

@@ -34,19 +34,19 @@ var (
 		ByHand:  "Run `ip link set INTERFACE up` at both ends. An address from the ip step keeps it up across reboots.",
 	}
 	noLink = &steps.Kind{
-		Code: "no-link", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCable, Physical: true,
+		Code: "no-link", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCable, Watched: true,
 		Symptom: "The port is Down, and Polling.",
 		Cause:   "Nothing answers at the other end: no cable, a dead one, or a far end that is off or in the other mode.",
 		ByHand:  "Reseat the cable at both ends, then try another. See that the far end is on, has its driver, and is in the same mode.",
 	}
 	linkSlow = &steps.Kind{
-		Code: "link-slow", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCable, Physical: true,
+		Code: "link-slow", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCable, Watched: true,
 		Symptom: "The link works, at less than both ends can do.",
 		Cause:   "The cable is rated for less, or has a bad lane. Other firmware rarely helps.",
 		ByHand:  "Reseat the cable, then try one that is rated for the full speed.",
 	}
 	linkErrors = &steps.Kind{
-		Code: "link-errors", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCable, Physical: true,
+		Code: "link-errors", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCable, Watched: true,
 		Symptom: "Error counters are rising.",
 		Cause:   "A damaged, dirty or overheated cable or module corrupts packets, which costs speed and may drop the link.",
 		ByHand:  "Reseat the cable, clean or cool optical modules, then swap the cable.",

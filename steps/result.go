@@ -110,6 +110,9 @@ func (r *Result) settle(step string, doctor bool) {
 	for _, finding := range r.Findings {
 		if finding.Status.rank() > r.Status.rank() {
 			r.Status, r.Summary = finding.Status, finding.Summary
+			if alike := len(Where(r.Findings, func(f Finding) bool { return f.Kind == finding.Kind })); alike > 1 {
+				r.Summary += fmt.Sprintf(" (and %d more like it)", alike-1)
+			}
 		}
 	}
 	r.Summary, r.Details = exec.Clean(r.Summary), cleanAll(r.Details)

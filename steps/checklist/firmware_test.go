@@ -161,3 +161,7 @@ func TestPowerCutInMidBurnIsToldWithWhatTheCardHolds(t *testing.T) {
 	}
 	on(t, h).status().blames("burn-interrupted").says(fmt.Sprint("the card holds firmware ", h.Cards[0].Running.Version))
 }
+
+func TestASummaryCountsTheOtherCardsThatWait(t *testing.T) {
+	on(t, fixtures.Healthy()).run("firmware", "image=upgrade.bin").exits(3).says("11:00.0 waits for a reboot (and 1 more like it)")
+}

@@ -128,7 +128,9 @@ func (h *Host) Blacklisted(module string) []Line {
 // ListedForBoot reports whether rdma-core, systemd or openibd is told to load a module.
 func (h *Host) ListedForBoot(module string) bool {
 	pattern := regexp.MustCompile(`^\s*` + regexp.QuoteMeta(module) + `\s*$`)
-	return len(h.Grep(pattern, "/etc/rdma/modules/*.conf", "/etc/modules-load.d/*.conf")) > 0 || h.OFED().Installed
+	// rdma-core's other lists, such as opa.conf, name the same modules, and are loaded only for other hardware.
+	lists := []string{"/etc/rdma/modules/rdma.conf", "/etc/rdma/modules/infiniband.conf", "/etc/modules-load.d/*.conf"}
+	return len(h.Grep(pattern, lists...)) > 0 || h.OFED().Installed
 }
 
 var lockedMemory = regexp.MustCompile(`Max locked memory\s+(\d+)`)

@@ -82,7 +82,7 @@ func probeModules(env steps.Env, host *probe.Host, result *steps.Result) {
 	})
 	if len(fleeting) > 0 {
 		result.Find(moduleNotAtBoot.OnHost(host, "%s will not load %s at boot", host.Label(), steps.List(fleeting)).
-			Saw("it is blacklisted, or no file under /etc/rdma/modules or /etc/modules-load.d lists it").Do("`ibwizard run packages` sees to it."))
+			Saw("it is blacklisted, or neither rdma-core's rdma.conf and infiniband.conf nor /etc/modules-load.d lists it").Do("`ibwizard run packages` sees to it."))
 	}
 }
 

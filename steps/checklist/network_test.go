@@ -108,4 +108,11 @@ func TestForcedSpeedAndRoCEVersionAreKeptForBoot(t *testing.T) {
 	h := ethernet()
 	on(t, h).run("linktype", "speed=56G", "roce=v1").exits(0).says("ethtool -s enp17s0 speed 56000", "IB/RoCE v1", "/etc/systemd/system/")
 	on(t, h).run("linktype", "speed=56G", "roce=v1").exits(0).changesNothing()
+
+	on(t, h).run("linktype", "link-type=ib").exits(0)
+	for name := range h.Files {
+		if strings.Contains(name, "ibwizard-speed") || strings.Contains(name, "ibwizard-roce") {
+			t.Errorf("%s is left on an InfiniBand port", name)
+		}
+	}
 }

@@ -31,7 +31,10 @@ func planEthernet(env steps.Env) (exec.Plan, error) {
 	var plan exec.Plan
 	for _, host := range env.Hosts {
 		ports := steps.Where(env.PortsOn(host), func(port *probe.Port) bool { return port.Layer == probe.Ethernet && port.Link() != nil })
-		var own exec.Plan
+		own, err := dropEthernetTasks(env, host)
+		if err != nil {
+			return nil, err
+		}
 		for _, port := range ports {
 			speed, speedErr := planSpeed(port, env.For(port, optionSpeed))
 			if len(speed) > 0 && !host.Has("ethtool") {
@@ -48,6 +51,21 @@ func planEthernet(env steps.Env) (exec.Plan, error) {
 			own = slices.Concat(own, speed, roce)
 		}
 		plan = append(plan, own.On(host.Name())...)
+	}
+	return plan, nil
+}
+
+// dropEthernetTasks is for ports that become InfiniBand: at each boot, a task would hold the network up to wait for the old interface.
+func dropEthernetTasks(env steps.Env, host *probe.Host) (exec.Plan, error) {
+	var plan exec.Plan
+	for _, port := range steps.Where(env.PortsOn(host), func(port *probe.Port) bool { return wantedMode(env, port) == probe.ModeIB }) {
+		for _, what := range []string{optionSpeed, optionRoCE} {
+			removal, err := system.BootTask{What: what, Subject: port.ID.String(), Card: port.Card}.Plan()
+			if err != nil {
+				return nil, err
+			}
+			plan = append(plan, removal...)
+		}
 	}
 	return plan, nil
 }

@@ -164,7 +164,11 @@ func planPorts(env steps.Env, result steps.Result) (exec.Plan, error) {
 			return slices.ContainsFunc(result.Findings, func(f steps.Finding) bool { return f.Kind == kind && f.Concerns(port) })
 		}
 		if found(interfaceDown) {
-			plan = append(plan, system.BringUp(port))
+			up := system.BringUp(port)
+			if len(plan) == 0 {
+				up.Note = "An interface with no configuration is down again after a reboot; an address from the ip step keeps it up."
+			}
+			plan = append(plan, up)
 		}
 		if !found(portDisabled) {
 			continue

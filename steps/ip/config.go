@@ -14,7 +14,7 @@ import (
 const (
 	connectedMTU = 65520
 	// The largest MTUs in datagram mode and on Ethernet, and the one that opensm's broadcast group gives by default.
-	maxDatagramMTU, maxEthernetMTU, usualDatagramMTU = 4092, 9978, 2044
+	maxDatagramMTU, maxEthernetMTU = 4092, 9978
 )
 
 // config is one address that is wanted, and the manager that is to keep it.

@@ -69,13 +69,13 @@ func (c config) link() *exec.Link {
 
 // capped reports a datagram MTU that the subnet manager holds down. The kernel accepts more without a word.
 func (c config) capped() bool {
-	return c.Mode == system.Datagram && c.MTU > usualDatagramMTU && c.link() != nil && c.link().MTU == usualDatagramMTU
+	return c.Mode == system.Datagram && c.MTU > system.UsualDatagramMTU && c.link() != nil && c.link().MTU == system.UsualDatagramMTU
 }
 
 func (c config) inPlace(result *steps.Result) bool {
 	plan, err := c.plan()
 	if len(plan) == 0 && c.capped() {
-		result.Find(mtuCapped.OnPort(c.Port, "%s has MTU %d, not %d", c.Name(), usualDatagramMTU, c.MTU))
+		result.Find(mtuCapped.OnPort(c.Port, "%s has MTU %d, not %d", c.Name(), system.UsualDatagramMTU, c.MTU))
 	}
 	if len(plan) == 0 && !slices.Contains(c.link().Prefixes(), c.Address) {
 		result.Detail("%s gives %s its address once the link is Active.", c.manager.Name(), c.Name())

@@ -132,6 +132,9 @@ func BringUp(port *probe.Port) exec.Change {
 	return change
 }
 
+// UsualDatagramMTU is what IPoIB gets in datagram mode on a fabric with the default partition.
+const UsualDatagramMTU = 2044
+
 // SetIPoIBMode switches between datagram and connected.
 func SetIPoIBMode(netdev, mode string) exec.Change {
 	return exec.Change{

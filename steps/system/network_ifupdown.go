@@ -88,10 +88,9 @@ func (m ifupdown) stanzas(c LinkConfig) string {
 	parentMTU := 0
 	if m.two {
 		// ifupdown2 has no hotplug, and sets 1500 where no MTU is given.
-		const datagramMTU = 2044
-		start, parentMTU = "auto ", datagramMTU
+		start, parentMTU = "auto ", UsualDatagramMTU
 		if c.Mode != "" {
-			mtu = cmp.Or(mtu, datagramMTU)
+			mtu = cmp.Or(mtu, UsualDatagramMTU)
 		} else {
 			mtu = cmp.Or(mtu, c.Port.Link().MTU)
 		}

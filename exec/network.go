@@ -7,8 +7,10 @@ import (
 
 // Network is a host's interfaces and routes.
 type Network struct {
-	Links  []Link  `json:"links"`
-	Routes []Route `json:"routes,omitempty"`
+	Links []Link `json:"links"`
+	// Routes is the main IPv4 table. MoreRoutes has the rest: IPv6, other tables, and each hop of a multipath route.
+	Routes     []Route `json:"routes,omitempty"`
+	MoreRoutes []Route `json:"more_routes,omitempty"`
 }
 
 // Link is one network interface.
@@ -23,6 +25,11 @@ type Link struct {
 	Parent    string    `json:"parent,omitempty"`
 	PKey      uint16    `json:"pkey,omitempty"`
 	Addresses []Address `json:"addresses,omitempty"`
+	// Connected is the IPoIB mode, which sysfs does not show for every child.
+	Connected bool `json:"connected,omitempty"`
+	// VLAN is the id. VLANProtocol is empty for 802.1Q.
+	VLAN         int    `json:"vlan,omitempty"`
+	VLANProtocol string `json:"vlan_protocol,omitempty"`
 }
 
 // Address is one address of a Link.
@@ -31,13 +38,52 @@ type Address struct {
 	// Leased addresses come from DHCP or a router. A tentative one cannot be used yet.
 	Leased    bool `json:"leased,omitempty"`
 	Tentative bool `json:"tentative,omitempty"`
+
+	Peer      netip.Prefix `json:"peer,omitzero"`
+	Broadcast netip.Addr   `json:"broadcast,omitzero"`
+	// Label is empty where it is the interface's name, and Scope where it is global.
+	Label         string `json:"label,omitempty"`
+	Scope         string `json:"scope,omitempty"`
+	NoPrefixRoute bool   `json:"no_prefix_route,omitempty"`
+	NoDAD         bool   `json:"no_dad,omitempty"`
 }
 
-// Route is one entry of the main table.
+// Route is one entry of a routing table. Its words are those of `ip route`.
 type Route struct {
-	To   netip.Prefix `json:"to"`
-	Link string       `json:"link"`
-	Via  netip.Addr   `json:"via,omitzero"`
+	To     netip.Prefix `json:"to"`
+	Link   string       `json:"link"`
+	Via    netip.Addr   `json:"via,omitzero"`
+	Source netip.Addr   `json:"source,omitzero"`
+	Metric uint32       `json:"metric,omitempty"`
+	// Table is 0 for the main one. Scope is empty where it is the one that `ip route` would choose.
+	Table  uint32 `json:"table,omitempty"`
+	Scope  string `json:"scope,omitempty"`
+	OnLink bool   `json:"onlink,omitempty"`
+	// Protocol says who made it. It is empty in what earlier releases stored, which was only To, Link and Via.
+	Protocol string `json:"protocol,omitempty"`
+	// Options holds further settings, as in "mtu 1400 initcwnd 20". It never holds an address.
+	Options string `json:"options,omitempty"`
+	// Unusual marks a route that these fields do not describe in full, such as a multipath one.
+	Unusual bool `json:"unusual,omitempty"`
+}
+
+// The makers of a route, other than daemons. `ip route add` says boot.
+const (
+	RouteByKernel = "kernel"
+	RouteAtBoot   = "boot"
+	RouteStatic   = "static"
+)
+
+// AllRoutes lists the routes of both families and of every table.
+func (n Network) AllRoutes() []Route { return slices.Concat(n.Routes, n.MoreRoutes) }
+
+// AddRoute files a route under Routes or MoreRoutes.
+func (n *Network) AddRoute(route Route) {
+	if route.To.Addr().Is4() && route.Table == 0 {
+		n.Routes = append(n.Routes, route)
+	} else {
+		n.MoreRoutes = append(n.MoreRoutes, route)
+	}
 }
 
 // Speeds are an Ethernet interface's speed settings, in Mb/s.

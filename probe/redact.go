@@ -127,14 +127,16 @@ func (r *redactor) network(network *exec.Network) {
 	network.Links = mapped(network.Links, func(link exec.Link) exec.Link {
 		link.Name, link.Master, link.Parent = r.text(link.Name), r.text(link.Master), r.text(link.Parent)
 		link.Addresses = mapped(link.Addresses, func(a exec.Address) exec.Address {
-			a.Prefix = r.prefix(a.Prefix)
+			a.Prefix, a.Peer, a.Broadcast, a.Label = r.prefix(a.Prefix), r.prefix(a.Peer), r.address(a.Broadcast), r.text(a.Label)
 			return a
 		})
 		return link
 	})
-	network.Routes = mapped(network.Routes, func(route exec.Route) exec.Route {
-		return exec.Route{To: r.prefix(route.To), Link: r.text(route.Link), Via: r.address(route.Via)}
-	})
+	route := func(route exec.Route) exec.Route {
+		route.To, route.Link, route.Via, route.Source = r.prefix(route.To), r.text(route.Link), r.address(route.Via), r.address(route.Source)
+		return route
+	}
+	network.Routes, network.MoreRoutes = mapped(network.Routes, route), mapped(network.MoreRoutes, route)
 }
 
 // replyParts finds the attribute and its data in what a umad device gave back.

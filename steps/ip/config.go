@@ -23,6 +23,8 @@ type config struct {
 	manager system.NetworkManager
 	// tuned is true where more than the address was asked for.
 	tuned bool
+	// askedMTU is false for an MTU that only follows from the mode.
+	askedMTU bool
 }
 
 func findConfig(configs []config, port *probe.Port) (config, bool) {
@@ -109,6 +111,7 @@ func newConfig(env steps.Env, port *probe.Port, address netip.Prefix, others []c
 	c.MTU, _ = strconv.Atoi(setting(env, port, optionMTU))
 	key, _ := strconv.ParseUint(setting(env, port, optionPKey), 0, 16)
 	c.PKey = uint16(key)
+	c.askedMTU = c.MTU != 0
 	c.tuned = c.Mode != "" || c.MTU != 0 || c.PKey != 0 || env.Answers.Asked(optionManager)
 	infiniband := (port.Layer != probe.Ethernet) != env.ModeWillChange(port)
 	if err := c.checkLayer(infiniband); err != nil {

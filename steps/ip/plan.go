@@ -35,14 +35,19 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 		}
 	}
 	configs, err := wantedConfigs(env)
-	if err != nil || len(plan) > 0 {
-		return plan, err
-	}
-	if plan, err = planPartitions(env, configs); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	partitions, err := planPartitions(env, configs)
+	if err != nil {
+		return nil, err
+	}
+	plan = append(plan, partitions...)
 	for _, c := range configs {
 		own, err := c.plan()
+		if steps.Refused(err) {
+			return nil, err
+		}
 		if err != nil {
 			return nil, steps.Refuse("cannot-configure", "%v", err)
 		}
@@ -83,29 +88,42 @@ func (c config) inPlace(result *steps.Result) bool {
 	return err == nil && len(plan) == 0
 }
 
-func (c config) plan() (exec.Plan, error) {
-	host := c.Port.Host()
+func (c config) planFiles() (exec.Plan, error) {
 	wanted, err := c.manager.Files(c.LinkConfig)
 	if err != nil {
 		return nil, err
 	}
-	files, err := system.PlanFiles(host, wanted...)
-	if err != nil {
+	for i := range wanted {
+		if wanted[i].Needs = []string{c.Address.Addr().String()}; c.askedMTU {
+			wanted[i].Needs = append(wanted[i].Needs, strconv.Itoa(c.MTU))
+		}
+	}
+	return system.PlanFiles(c.Port.Host(), wanted...)
+}
+
+func (c config) plan() (exec.Plan, error) {
+	host := c.Port.Host()
+	files, err := c.planFiles()
+	stale := c.staleAddresses(files)
+	now := c.byNetlink(stale, len(files) > 0)
+	kept, _ := system.Persistent(host, c.Address.Addr())
+	if kept && !c.tuned && len(now) == 0 && !slices.ContainsFunc(files, rewritesOurs) && (err == nil || steps.Refused(err)) {
+		return nil, nil // the user's own lines do it already
+	}
+	if err != nil || len(files)+len(now) == 0 {
 		return nil, err
 	}
 	plan := slices.Clone(files)
-	if len(files) > 0 {
-		plan = append(plan, c.manager.Reload(host)...)
-	}
-	now := c.byNetlink(system.OwnAddresses(files), len(files) > 0)
-	if kept, _ := system.Persistent(host, c.Address.Addr()); kept && !c.tuned && len(now) == 0 && len(system.OwnAddresses(files)) == 0 {
-		return nil, nil // the user's own files do it already
-	}
 	if displaced := c.displaced(files); displaced != "" {
 		plan[0].Cuts, plan[0].Note = []string{c.Name()}, displaced
 	}
-	if activate := c.manager.Activate(c.LinkConfig); activate != nil && (len(now) > 0 || len(files) > 0) {
-		now = c.byManager(activate)
+	activate := c.manager.Activate(c.LinkConfig)
+	if activate != nil {
+		now = c.byManager(activate, stale)
+	}
+	// A run that was cut off may have written the files, and not yet told the manager.
+	if len(files)+len(now) > 0 {
+		plan = append(plan, c.reload(activate)...)
 	}
 	if plan = append(plan, now...); len(plan) == 0 {
 		return nil, nil
@@ -116,7 +134,8 @@ func (c config) plan() (exec.Plan, error) {
 		}
 	}
 	id := c.Port.ID.String()
-	plan[0].Saves = []exec.Value{system.CaptureLink(c.Port).Save(c.Port), {Subject: id, Key: keyManager, New: c.manager.Name()}}
+	plan[0].Saves = append(plan[0].Saves, system.CaptureLink(c.Port).Save(c.Port), exec.Value{Subject: id, Key: keyManager, New: c.manager.Name()})
+	c.noteReplacing(plan, stale)
 	if !slices.Contains(c.link().Prefixes(), c.Address) {
 		plan[0].Saves = append(plan[0].Saves, exec.Value{Subject: id, Key: keyAddress, New: c.Address.String()})
 	}
@@ -124,6 +143,22 @@ func (c config) plan() (exec.Plan, error) {
 		plan[0].Saves = append(plan[0].Saves, exec.Value{Subject: id, Key: keyChild, New: c.Child})
 	}
 	return plan.On(host.Name()), nil
+}
+
+func rewritesOurs(change exec.Change) bool {
+	write, ok := change.Op.(exec.WriteFile)
+	return ok && write.Before != nil && strings.Contains(string(*write.Before), system.Header)
+}
+
+// reload cuts what the activation does: a daemon may apply changed files as soon as it has read them.
+func (c config) reload(activate exec.Plan) exec.Plan {
+	plan := c.manager.Reload(c.Port.Host())
+	for i := range plan {
+		for _, change := range activate {
+			plan[i].Cuts = append(plan[i].Cuts, change.Cuts...)
+		}
+	}
+	return plan
 }
 
 // displaced warns of what the interface has now and will lose: only ifupdown adds one file's settings to another's.
@@ -148,7 +183,7 @@ func (c config) displaced(files exec.Plan) string {
 }
 
 // byNetlink takes away only the addresses that an earlier run gave.
-func (c config) byNetlink(earlier []netip.Addr, rewritten bool) exec.Plan {
+func (c config) byNetlink(stale []netip.Prefix, rewritten bool) exec.Plan {
 	var plan exec.Plan
 	name, link, mode := c.Name(), c.link(), c.Port.Host().Value(probe.IPoIBModeFile(c.Name()))
 	if link == nil {
@@ -160,18 +195,18 @@ func (c config) byNetlink(earlier []netip.Addr, rewritten bool) exec.Plan {
 			mode = system.Datagram
 		}
 	}
-	if mode != "" && mode != c.Mode {
+	switching := mode != "" && mode != c.Mode // which resets the MTU
+	if switching {
 		plan = append(plan, system.SetIPoIBMode(name, c.Mode))
 	}
-	if c.MTU != 0 && link.MTU != c.MTU && (rewritten || !c.capped()) {
+	if c.MTU != 0 && (link.MTU != c.MTU || switching) && (rewritten || !c.capped()) {
 		plan = append(plan, system.SetLink(name, exec.SetMTU, strconv.Itoa(c.MTU)))
 	}
-	for _, old := range link.Prefixes() {
-		if old != c.Address && (slices.Contains(earlier, old.Addr()) || old.Addr() == c.Address.Addr()) {
-			plan = append(plan, system.SetLink(name, exec.RemoveAddress, old.String()))
-		}
+	plan = append(plan, c.spareSecondaries(stale)...)
+	for _, old := range stale {
+		plan = append(plan, system.SetLink(name, exec.RemoveAddress, old.String()))
 	}
-	if !slices.Contains(link.Prefixes(), c.Address) {
+	if !slices.Contains(link.Prefixes(), c.Address) || len(stale) > 0 {
 		plan = append(plan, system.SetLink(name, exec.AddAddress, c.Address.String()))
 	}
 	if !link.Up {
@@ -181,7 +216,7 @@ func (c config) byNetlink(earlier []netip.Addr, rewritten bool) exec.Plan {
 }
 
 // byManager does nothing without a link: these managers give no address until there is carrier.
-func (c config) byManager(activate exec.Plan) exec.Plan {
+func (c config) byManager(activate exec.Plan, stale []netip.Prefix) exec.Plan {
 	port := c.Port
 	if port.State != probe.Active {
 		return nil
@@ -192,5 +227,5 @@ func (c config) byManager(activate exec.Plan) exec.Plan {
 	activate[len(activate)-1].Until = &exec.Wait{For: "the address", Limit: 45 * time.Second, Done: func(context.Context) bool {
 		return slices.Contains(port.Again().Addresses(), c.Address)
 	}}
-	return activate
+	return append(activate, c.giveBack(activate, stale)...)
 }

@@ -7,6 +7,7 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/probe"
+	"ibwizard/steps"
 )
 
 // BootTask sets something on a card again at every boot, before the network and opensm start.
@@ -34,10 +35,17 @@ func (t BootTask) wantsPath() string {
 // Plan writes or removes the task. It is files alone, so that restoring them undoes it.
 func (t BootTask) Plan() (exec.Plan, error) {
 	host := t.Card.Host
+	wants := File{Path: t.wantsPath(), Content: Header + "[Unit]\nWants=" + t.unit() + "\n"}
 	if t.Script == "" {
-		wants, _ := host.PlanRemoval(t.wantsPath())
-		unit, err := host.PlanRemoval(t.Path())
-		return append(wants, unit...), err
+		plan, err := planRemoval(host, wants)
+		if err != nil {
+			return nil, err
+		}
+		unit, err := planRemoval(host, File{Path: t.Path()})
+		if steps.Refused(err) {
+			return plan, nil // a unit that may hold a person's lines stays, and nothing starts it any more
+		}
+		return append(plan, unit...), err
 	}
 	script := fmt.Sprintf("for i in `seq 60`; do ls %s >/dev/null 2>&1 && break; sleep 1; done; %s", t.WaitFor, t.Script)
 	unit := fmt.Sprintf(`[Unit]
@@ -53,6 +61,5 @@ Type=oneshot
 RemainAfterExit=yes
 ExecStart=/bin/sh -ec '%s'
 `, t.What, t.Subject, t.Card.Dir(), strings.ReplaceAll(script, "$", "$$"))
-	return PlanFiles(host, File{Path: t.Path(), Content: Header + unit},
-		File{Path: t.wantsPath(), Content: Header + "[Unit]\nWants=" + t.unit() + "\n"})
+	return PlanFiles(host, File{Path: t.Path(), Content: Header + unit}, wants)
 }

@@ -10,6 +10,7 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/probe"
+	"ibwizard/steps"
 )
 
 // The IPoIB modes.
@@ -120,9 +121,13 @@ func Persistent(host *probe.Host, address netip.Addr) (persistent, known bool) {
 	return false, known
 }
 
+func wordsIn(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n=,;/[]\"'", r) })
+}
+
 func addressesIn(text string) []netip.Addr {
 	var addresses []netip.Addr
-	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t=,;/[]\"'", r) }) {
+	for _, word := range wordsIn(text) {
 		if address, err := netip.ParseAddr(word); err == nil {
 			addresses = append(addresses, address)
 		}
@@ -130,15 +135,14 @@ func addressesIn(text string) []netip.Addr {
 	return addresses
 }
 
-// OwnAddresses lists the addresses in the files that ibwizard wrote earlier, and is about to replace.
-func OwnAddresses(plan exec.Plan) []netip.Addr {
-	var addresses []netip.Addr
-	for _, change := range plan {
-		if write, ok := change.Op.(exec.WriteFile); ok && write.Before != nil && strings.HasPrefix(string(*write.Before), Header) {
-			addresses = append(addresses, addressesIn(strings.ReplaceAll(string(*write.Before), "\n", " "))...)
-		}
-	}
-	return addresses
+// Addresses lists those in the lines that ibwizard wrote.
+func (w Written) Addresses() []netip.Addr {
+	return addressesIn(strings.Join(steps.Where(splitLines(w.Text), inEffect), ""))
+}
+
+// Holds reports whether a planned file has an address in a line that counts.
+func Holds(content exec.Blob, address netip.Addr) bool {
+	return slices.Contains(Written{Text: string(content)}.Addresses(), address)
 }
 
 var plainName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,14}$`)

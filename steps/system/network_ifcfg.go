@@ -3,6 +3,7 @@ package system
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,9 +37,14 @@ func (ifcfg) Files(c LinkConfig) ([]File, error) {
 	if c.Address.Addr().Is6() {
 		return nil, errors.New("with network scripts, ibwizard sets IPv4 addresses only")
 	}
-	return mergeVariables(c.Port.Host(), ifcfgPrefix+c.Name(),
+	file := readVariables(c, ifcfgPrefix)
+	slot, err := file.addressSlot("", "1", "2")
+	if err != nil {
+		return nil, err
+	}
+	return file.set(
 		"DEVICE="+c.Name(), "TYPE="+string(c.Port.Layer), "BOOTPROTO=none", "ONBOOT=yes", "DEFROUTE=no",
-		"IPADDR="+c.Address.Addr().String(), "PREFIX="+strconv.Itoa(c.Address.Bits()), mtuLine("MTU=", c.MTU),
+		"IPADDR"+slot+"="+c.Address.Addr().String(), "PREFIX"+slot+"="+strconv.Itoa(c.Address.Bits()), mtuLine("MTU=", c.MTU),
 		when(c.Mode == Connected, "CONNECTED_MODE=yes"), when(c.Mode == Datagram, "CONNECTED_MODE=no"),
 		when(c.PKey != 0, "PKEY=yes"), when(c.PKey != 0, fmt.Sprintf("PKEY_ID=%d", c.PKey&0x7fff)), when(c.PKey != 0, "PHYSDEV="+c.Port.Netdev))
 }
@@ -59,29 +65,84 @@ func (wicked) ConfigFiles(*probe.Host) []string { return []string{wickedPrefix +
 func (wicked) ChildName(parent string, pkey uint16) string { return kernelChildName(parent, pkey) }
 
 func (wicked) Files(c LinkConfig) ([]File, error) {
-	return mergeVariables(c.Port.Host(), wickedPrefix+c.Name(),
-		"STARTMODE=auto", "BOOTPROTO=static", "IPADDR="+c.Address.String(), mtuLine("MTU=", c.MTU),
+	file := readVariables(c, wickedPrefix)
+	slot, err := file.addressSlot("", "_ibwizard")
+	if err != nil {
+		return nil, err
+	}
+	return file.set(
+		"STARTMODE=auto", "BOOTPROTO=static", "IPADDR"+slot+"="+c.Address.String(), mtuLine("MTU=", c.MTU),
 		when(c.Mode != "", "IPOIB=yes"), when(c.Mode != "", "IPOIB_MODE="+c.Mode),
 		when(c.PKey != 0, "IPOIB_DEVICE="+c.Port.Netdev), when(c.PKey != 0, "IPOIB_PKEY="+c.pkey()))
 }
 
-// mergeVariables keeps the other lines of a user's file: these managers have one file an interface, and no drop-ins.
-func mergeVariables(host *probe.Host, file string, settings ...string) ([]File, error) {
-	text, err := host.Text(file)
-	if exec.Missing(err) || strings.HasPrefix(text, Header) {
-		return []File{{Path: file, Content: lines(settings...)}}, nil
+// variableFile may be the user's own: these managers have one file an interface, and no drop-ins.
+type variableFile struct {
+	config     LinkConfig
+	path, text string
+	err        error
+}
+
+func readVariables(c LinkConfig, prefix string) variableFile {
+	file := variableFile{config: c, path: prefix + c.Name()}
+	file.text, file.err = c.Port.Host().Text(file.path)
+	return file
+}
+
+func (f variableFile) whollyOurs() bool {
+	return exec.Missing(f.err) || strings.Contains(f.text, Header)
+}
+
+// find gives the line that sets a variable; its number is 0 where there is none.
+func (f variableFile) find(name string) (number int, line string) {
+	for i, each := range splitLines(f.text) {
+		if strings.HasPrefix(strings.TrimSpace(each), name+"=") {
+			number, line = i+1, each
+		}
 	}
-	for _, setting := range settings {
-		name, _, _ := strings.Cut(setting, "=")
-		number := 0
-		for i, line := range strings.Split(text, "\n") {
-			if strings.HasPrefix(strings.TrimSpace(line), name+"=") {
-				number = i + 1
+	return number, line
+}
+
+func (f variableFile) wrote(line string) bool {
+	written, _ := LastWritten(f.config.Port.Host(), f.path) // a line that cannot be traced counts as a person's
+	return slices.Contains(splitLines(written.Text), line)
+}
+
+// addressSlot picks the ending of the IPADDR variable, so that a person's own address stays beside the new one.
+func (f variableFile) addressSlot(slots ...string) (string, error) {
+	if f.whollyOurs() {
+		return "", nil
+	}
+	for _, fits := range []func(line string) bool{
+		func(line string) bool { return slices.Contains(addressesIn(line), f.config.Address.Addr()) },
+		func(line string) bool { return line != "" && f.wrote(line) },
+		func(line string) bool { return len(addressesIn(line)) == 0 },
+	} {
+		for _, slot := range slots {
+			if _, line := f.find("IPADDR" + slot); fits(line) {
+				return slot, nil
 			}
 		}
-		if setting != "" {
-			text = ReplaceLine(text, number, setting)
-		}
 	}
-	return []File{{Path: file, Content: text}}, err
+	number, _ := f.find("IPADDR" + slots[len(slots)-1])
+	return "", inTheWay(f.config.Port.Host(), f.path, f.text, number, false)
+}
+
+// set keeps a person's other lines, and as a comment each one that has to give way.
+func (f variableFile) set(settings ...string) ([]File, error) {
+	if f.whollyOurs() {
+		return []File{{Path: f.path, Content: lines(settings...)}}, nil
+	}
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		number, line := f.find(name)
+		if setting == "" || (number > 0 && probe.ParseShellVariables(line)[name] == value) {
+			continue
+		}
+		if number > 0 && !f.wrote(line) {
+			setting += "\n# Before ibwizard: " + strings.TrimSpace(line)
+		}
+		f.text = ReplaceLine(f.text, number, setting)
+	}
+	return []File{{Path: f.path, Content: f.text}}, f.err
 }

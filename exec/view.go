@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,21 +17,31 @@ const MaxFileSize = 16 << 20
 
 // View is a read-only look at a machine for one pass. It asks each question once.
 type View struct {
-	ctx     context.Context
-	machine Machine
-	answers *sync.Map // nil for a live view
+	ctx      context.Context
+	machine  Machine
+	answers  *sync.Map // nil for a live view
+	patience *atomic.Pointer[patience]
 }
 
 // NewView starts a pass.
 func NewView(ctx context.Context, machine Machine) View {
-	return View{ctx: ctx, machine: machine, answers: new(sync.Map)}
+	return newView(ctx, machine, PassPatience)
+}
+
+func newView(ctx context.Context, machine Machine, limit time.Duration) View {
+	v := View{ctx: ctx, machine: machine, answers: new(sync.Map), patience: new(atomic.Pointer[patience])}
+	v.patience.Store(newPatience(machine, limit))
+	return v
 }
 
 // Live returns a view that asks anew every time, for a second look and for waiting.
-func (v View) Live() View { return View{ctx: v.ctx, machine: v.machine} }
+func (v View) Live() View { return View{ctx: v.ctx, machine: v.machine, patience: v.patience} }
 
 // Anew starts another pass over the same machine.
 func (v View) Anew() View { return NewView(v.ctx, v.machine) }
+
+// AnewWithin is Anew for a pass that may lose only so much time.
+func (v View) AnewWithin(limit time.Duration) View { return newView(v.ctx, v.machine, limit) }
 
 // Name is empty for this host.
 func (v View) Name() string { return v.machine.Name() }
@@ -40,17 +51,6 @@ func (v View) Now() time.Time { return v.machine.Now() }
 
 // Sleep returns false if the pass was cancelled.
 func (v View) Sleep(d time.Duration) bool { return v.machine.Sleep(v.ctx, d) }
-
-// Await polls until done, for about limit. It counts tries, so that a recording replays the same way.
-func (v View) Await(limit time.Duration, done func() bool) bool {
-	const interval = 250 * time.Millisecond
-	for left := limit; !done(); left -= interval {
-		if left <= 0 || !v.Sleep(interval) {
-			return false
-		}
-	}
-	return true
-}
 
 func (r Request) key() string {
 	if r.Command == nil && r.Exchange == nil {
@@ -71,9 +71,9 @@ func (r Request) key() string {
 }
 
 func (v View) ask(request Request) (Response, error) {
-	read := func() Response { return v.machine.Read(v.ctx, request) }
+	read := func() Response { return v.patience.Load().read(v.ctx, v.machine, request) }
 	if v.answers != nil {
-		once, _ := v.answers.LoadOrStore(request.key(), sync.OnceValue(read))
+		once, _ := v.answers.LoadOrStore(request.key(), Once(read))
 		read = once.(func() Response)
 	}
 	response := read()
@@ -184,16 +184,13 @@ func (v View) Has(program string) bool {
 	return err == nil
 }
 
-// Query runs a command that changes nothing.
+// Query runs a command that changes nothing. Unless it has a limit of its own, it gets what the pass can spare.
 func (v View) Query(command Command) Output {
-	const defaultTimeout = 30 * time.Second
-	if command.Timeout == 0 {
-		command.Timeout = defaultTimeout
-	}
 	response, err := v.ask(Request{Kind: ReadCommand, Command: &command})
 	output, err := required(response.Output, err)
 	if err != nil {
 		output.Err = Fail(err)
+		output.TimedOut = response.Output != nil && response.Output.TimedOut
 	}
 	return output
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"ibwizard/exec"
 )
@@ -80,12 +81,26 @@ type Flash struct {
 	Err error
 }
 
+// cardTurn lets one tool at a time onto a card.
+type cardTurn struct {
+	sync.Mutex
+	// unanswered is set once a tool has hung on the card. The next would hang too, or blame the semaphore.
+	unanswered *exec.Failure
+}
+
 // onCard runs a query. The tools take a semaphore on the card, so there is one at a time for each.
 func (c *Card) onCard(argv ...string) exec.Output {
-	turn := Fact(c.Host, "turn "+c.PCI, func() chan struct{} { return make(chan struct{}, 1) })
-	turn <- struct{}{}
-	defer func() { <-turn }()
-	return c.Host.Query(exec.Run(argv...))
+	turn := Fact(c.Host, "turn "+c.PCI, func() *cardTurn { return new(cardTurn) })
+	turn.Lock()
+	defer turn.Unlock()
+	if turn.unanswered != nil {
+		return exec.Output{Err: turn.unanswered}
+	}
+	output := c.Host.Query(exec.Run(argv...))
+	if output.TimedOut {
+		turn.unanswered = output.Err
+	}
+	return output
 }
 
 // Flash asks flint.

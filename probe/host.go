@@ -29,24 +29,21 @@ func (h *Host) Label() string {
 
 // Fact computes a value once per pass, however many steps ask for it at the same time.
 func Fact[T any](h *Host, key string, read func() T) T {
-	once, _ := h.facts.LoadOrStore(key, sync.OnceValue(read))
+	once, _ := h.facts.LoadOrStore(key, exec.Once(read))
 	return once.(func() T)()
 }
 
-// Each maps items side by side, keeping their order. A panic in one resumes in the caller.
+// Each maps items side by side, keeping their order. A panic in one resumes in the caller, with its trace.
 func Each[T, R any](items []T, read func(T) R) []R {
 	const atOnce = 16
-	results, panics := make([]R, len(items)), make([]any, len(items))
+	results, panics := make([]R, len(items)), make([]*exec.Panic, len(items))
 	slots := make(chan struct{}, atOnce)
 	var group sync.WaitGroup
 	for i, item := range items {
 		slots <- struct{}{}
 		group.Go(func() {
-			defer func() {
-				panics[i] = recover()
-				<-slots
-			}()
-			results[i] = read(item)
+			defer func() { <-slots }()
+			panics[i] = exec.Catch(func() { results[i] = read(item) })
 		})
 	}
 	group.Wait()

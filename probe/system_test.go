@@ -77,6 +77,6 @@ func TestCountersAreJudgedByTheirRise(t *testing.T) {
 
 func TestEachKeepsOrderAndPassesAPanicOn(t *testing.T) {
 	equal(t, "results", Each([]int{1, 2, 3}, func(n int) int { return -n }), []int{-1, -2, -3})
-	defer func() { equal(t, "panic", recover(), any("broken")) }()
+	defer func() { equal(t, "panic", recover().(*exec.Panic).Value, any("broken")) }()
 	Each([]int{1}, func(int) int { panic("broken") })
 }

@@ -134,6 +134,7 @@ func (e *Engine) Answers() Answers {
 
 func (e *Engine) env() Env {
 	answers := e.Answers()
+	e.shareWaits()
 	probe.Each(e.hosts, (*probe.Host).Inventory)
 	return Env{Hosts: e.hosts, Ports: choosePorts(e.hosts, answers), Answers: answers, Doctor: e.Doctor, given: e.given}
 }

@@ -56,6 +56,15 @@ type Finished struct {
 // Notice is a sentence for the user.
 type Notice struct{ Text string }
 
+// Waiting says what a probe waits for, and comes again when that is over.
+type Waiting struct {
+	For  string
+	Over bool
+}
+
+func (w Waiting) String() string { return "Waiting for " + w.For + "." }
+
+func (Waiting) event()  {}
 func (Looked) event()   {}
 func (Probed) event()   {}
 func (Proposed) event() {}

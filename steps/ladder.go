@@ -37,7 +37,7 @@ func (r Report) Ladders() []Ladder {
 }
 
 func (r Report) ladder(port *probe.Port, faults []Finding) Ladder {
-	ladder := Ladder{Port: port.Label(), State: PortState(port)}
+	ladder := Ladder{Port: port.Label(), State: PortState(r.Latest(port))}
 	for rung := range rungCount {
 		entry := LadderRung{Name: rung.String(), Status: Unknown}
 		for _, step := range r.Steps {

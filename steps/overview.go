@@ -26,9 +26,8 @@ type PortLine struct {
 func (p PortLine) String() string { return strings.TrimSpace(p.Label + " " + p.State + " " + p.Rate) }
 
 // Overview describes the hosts as the report saw them.
-func (r Report) Overview() Overview { return overviewOf(r.Env.Hosts) }
-
-func overviewOf(hosts []*probe.Host) Overview {
+func (r Report) Overview() Overview {
+	hosts := r.Env.Hosts
 	self, _ := hosts[0].Self()
 	overview := Overview{NeedsRoot: self.UID != 0}
 	name := hosts[0].Hostname()
@@ -39,6 +38,7 @@ func overviewOf(hosts []*probe.Host) Overview {
 		}
 		cards = append(cards, host.Cards()...)
 		for _, port := range host.Ports() {
+			port = r.Latest(port)
 			line := PortLine{Label: port.Label(), State: PortState(port), Linked: port.Linked(), Working: port.State == probe.Active}
 			if port.Rate.Gbps > 0 {
 				line.Rate = fmt.Sprintf("%gG", port.Rate.Gbps)
@@ -49,6 +49,8 @@ func overviewOf(hosts []*probe.Host) Overview {
 	overview.Host = Where([]string{name, hosts[0].OS().String(), CardTally(cards)}, func(part string) bool { return part != "" })
 	return overview
 }
+
+func overviewOf(hosts []*probe.Host) Overview { return Report{Env: Env{Hosts: hosts}}.Overview() }
 
 // PortState is the state that says the most: for a port that is down, the physical one.
 func PortState(port *probe.Port) string {

@@ -3,6 +3,8 @@ package steps
 import (
 	"slices"
 	"time"
+
+	"ibwizard/probe"
 )
 
 // Outcome is a step's result, with what the step is.
@@ -45,6 +47,16 @@ func (r Report) Findings() []Finding {
 	}
 	sortFindings(findings)
 	return findings
+}
+
+// Latest returns a port as it was last seen, which is what the verdict on it rests on.
+func (r Report) Latest(port *probe.Port) *probe.Port {
+	for _, step := range r.Steps {
+		if i := slices.IndexFunc(step.Reread, func(p *probe.Port) bool { return p.ID == port.ID }); i >= 0 {
+			return step.Reread[i]
+		}
+	}
+	return port
 }
 
 // Measurements lists those of every step.

@@ -43,6 +43,8 @@ type Result struct {
 	Passed       []Passed
 	Measurements []Measurement
 	Figures      []Figure
+	// Reread are ports that the probe has waited for, as they were afterwards.
+	Reread []*probe.Port
 	// TookEffect is true after the reboot that the step was waiting for.
 	TookEffect bool
 	// Output runs a tool whose report suits the command pane. Only the wizard calls it.

@@ -46,6 +46,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	}
 	for _, s := range subnets {
 		s.judge(env, &result)
+		result.Reread = append(result.Reread, s.reread...)
 	}
 	for _, host := range env.Hosts {
 		if stale := staleGUIDs(host); len(stale) > 0 && !result.Has(wrongPort) {

@@ -2,7 +2,6 @@ package opensm
 
 import (
 	"slices"
-	"time"
 
 	"ibwizard/probe"
 	"ibwizard/steps"
@@ -17,6 +16,8 @@ type subnet struct {
 	owner *probe.Port
 	// state is the worst of the ports', after any wait.
 	state probe.State
+	// reread are the ports as they were at the end of a wait.
+	reread []*probe.Port
 }
 
 func subnetsOf(env steps.Env) []subnet {
@@ -43,38 +44,7 @@ func subnetsOf(env steps.Env) []subnet {
 		}
 		subnets = append(subnets, s)
 	}
-	return probe.Each(subnets, subnet.settled)
-}
-
-// sweeps is two of opensm's rounds, and a little more.
-const sweeps = 25 * time.Second
-
-// settled waits where a subnet manager is at work, or has only just started: a healthy link is Initializing for some seconds.
-func (s subnet) settled() subnet {
-	first := s.ports[0]
-	return probe.Fact(first.Host(), "subnet "+first.ID.String(), func() subnet {
-		// A manager that cannot be asked still leaves its mark on its port.
-		marked := s.Err != nil && slices.ContainsFunc(s.ports, func(port *probe.Port) bool { return port.IsSM })
-		if s.Manager == nil && s.Err == nil && s.starting() {
-			first.Host().Await(sweeps, func() bool {
-				s.Fabric = first.Again().Fabric()
-				return s.Manager != nil
-			})
-		}
-		s.state = worstState(s.ports)
-		if s.state != probe.Active && (s.Manager != nil || marked) {
-			first.Host().Await(sweeps, func() bool {
-				s.state = worstState(probe.Each(s.ports, (*probe.Port).Again))
-				return s.state == probe.Active
-			})
-		}
-		for _, port := range s.ports {
-			if (s.Manager != nil && s.Manager.GUID == port.GUID) || (marked && port.IsSM && s.owner == nil) {
-				s.owner = port
-			}
-		}
-		return s
-	})
+	return settled(env.Hosts[0], subnets)
 }
 
 func worstState(ports []*probe.Port) probe.State {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -53,12 +52,21 @@ type flags struct {
 // Run runs one command line, and returns its exit code.
 func (a *App) Run(ctx context.Context, args []string) (exitCode int) {
 	a.flags = flags{answers: steps.Answers{}}
-	defer func() {
-		if value := recover(); value != nil {
-			_, _ = fmt.Fprintf(a.Err, "%s\n", debug.Stack())
-			exitCode = a.fail(args, fmt.Errorf("ibwizard has a bug, and stopped: %v; please report it with the lines above", value))
+	output := a.watchOutput()
+	if caught := exec.Catch(func() { exitCode = a.execute(exec.RememberWaits(ctx), args) }); caught != nil {
+		_, _ = fmt.Fprintf(a.Err, "%s\n", caught.Stack)
+		exitCode = a.fail(args, fmt.Errorf("ibwizard has a bug, and stopped: %v; please report it with the lines above", caught.Value))
+	}
+	if err := output.failure(); err != nil {
+		_, _ = fmt.Fprintf(a.Err, "ibwizard: the output is incomplete (%v); `ibwizard status` shows where things stand\n", err)
+		if exitCode != steps.ExitRefused {
+			exitCode = steps.ExitOpen
 		}
-	}()
+	}
+	return exitCode
+}
+
+func (a *App) execute(ctx context.Context, args []string) int {
 	root := a.commands()
 	root.SetArgs(args)
 	if err := root.ExecuteContext(ctx); err != nil {

@@ -112,7 +112,7 @@ func NewDocument(report steps.Report, err error) Document {
 	}
 	for _, host := range report.Env.Hosts {
 		for _, c := range host.Cards() {
-			document.Cards = append(document.Cards, newCard(report.Env, c))
+			document.Cards = append(document.Cards, newCard(report, c))
 		}
 	}
 	for _, s := range report.Steps {
@@ -134,15 +134,16 @@ func NewDocument(report steps.Report, err error) Document {
 	return document
 }
 
-func newCard(env steps.Env, c *probe.Card) card {
+func newCard(report steps.Report, c *probe.Card) card {
 	entry := card{orNull(c.Host.Name()), nil, c.Model.Name, orNull(c.PSID), orNull(string(c.Firmware)), c.VirtualFunctions, []port{}}
 	if c.HasPCI() {
 		entry.PCI = &c.PCI
 	}
 	for _, p := range c.Ports {
+		latest := report.Latest(p)
 		entry.Ports = append(entry.Ports, port{
-			p.ID.String(), orNull(p.Device), orNull(p.Netdev), orNull(string(p.Layer)), orNull(string(p.State)), orNull(string(p.Physical)),
-			orNull(p.Rate.Gbps), orNull(env.FarEnd(p)),
+			p.ID.String(), orNull(p.Device), orNull(p.Netdev), orNull(string(p.Layer)), orNull(string(latest.State)), orNull(string(latest.Physical)),
+			orNull(latest.Rate.Gbps), orNull(report.Env.FarEnd(p)),
 		})
 	}
 	return entry

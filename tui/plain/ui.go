@@ -51,6 +51,10 @@ func (u *UI) Show(event steps.Event) {
 		u.output(event)
 	case steps.Notice:
 		u.print(u.comment() + event.Text)
+	case steps.Waiting:
+		if !event.Over {
+			u.print(u.comment() + event.String())
+		}
 	}
 }
 

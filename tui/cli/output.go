@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"io"
+	"sync/atomic"
+)
+
+// watchedOutput notes the first write that fails. The work goes on regardless: a plan must not end halfway.
+type watchedOutput struct {
+	io.Writer
+	failed atomic.Pointer[error]
+}
+
+func (w *watchedOutput) Write(data []byte) (int, error) {
+	n, err := w.Writer.Write(data)
+	if err != nil {
+		w.failed.CompareAndSwap(nil, &err)
+	}
+	return n, err
+}
+
+func (w *watchedOutput) failure() error {
+	if err := w.failed.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// watchOutput leaves a terminal as it is, since the screen needs its descriptor. The demo's inner run is watched by the outer.
+func (a *App) watchOutput() *watchedOutput {
+	output := &watchedOutput{Writer: a.Out}
+	if !a.Terminal && !a.simulated {
+		a.Out = output
+	}
+	return output
+}

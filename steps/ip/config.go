@@ -122,6 +122,9 @@ func newConfig(env steps.Env, port *probe.Port, address netip.Prefix, others []c
 			return c, err
 		}
 	}
+	if err := c.checkKernelLimits(); err != nil {
+		return c, err
+	}
 	return c, c.checkRange(env, others)
 }
 

@@ -1,0 +1,37 @@
+package probe
+
+import (
+	"regexp"
+	"strconv"
+
+	"ibwizard/exec"
+)
+
+var maxMTU = regexp.MustCompile(`\bmaxmtu (\d+)`)
+
+// MaxMTU is the most that the driver takes on the port's interface; 0 where it does not say. Sysfs has no file for it.
+func (p *Port) MaxMTU() int {
+	match := maxMTU.FindStringSubmatch(p.Host().Query(exec.Run("ip", "-details", "link", "show", "dev", p.Netdev)).Text)
+	if match == nil {
+		return 0
+	}
+	limit, _ := strconv.Atoi(match[1])
+	return limit
+}
+
+// MaxDatagramMTU is what a ConnectX-3's port leaves for IPoIB in datagram mode; 0 where the driver does not say.
+func (p *Port) MaxDatagramMTU() int {
+	const header = 4
+	size, _ := strconv.Atoi(p.Host().Value(p.ModeFile() + "_mtu"))
+	return max(size-header, 0)
+}
+
+const ipv6Settings = "/proc/sys/net/ipv6"
+
+// LacksIPv6 is true only where the kernel is known to run without it.
+func (h *Host) LacksIPv6() bool { return h.Exists("/proc/sys/net/ipv4") && h.Lacks(ipv6Settings) }
+
+// IPv6Disabled reads the switch of an interface, of "all" or of "default".
+func (h *Host) IPv6Disabled(name string) bool {
+	return h.Value(ipv6Settings, "conf", name, "disable_ipv6") == "1"
+}

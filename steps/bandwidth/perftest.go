@@ -15,14 +15,14 @@ type perftest struct{}
 
 func (perftest) needs(t trial, host *probe.Host) []system.Need {
 	needs := missing(host, "ib_"+t.name, system.Perftest)
-	if has, known := host.HasProvider(t.from.Card.Model.Family); known && !has {
+	if has, known := host.HasProvider(t.from.Card.Model.Family); (known && !has) || system.Unfinished(host, system.Providers) {
 		needs = append(needs, system.Providers)
 	}
 	return needs
 }
 
 func missing(host *probe.Host, program string, need system.Need) []system.Need {
-	if host.Has(program) {
+	if host.Has(program) && !system.Unfinished(host, need) {
 		return nil
 	}
 	return []system.Need{need}

@@ -121,7 +121,16 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	if len(inUse) > 0 {
 		result.Set(steps.OK, "%s", steps.List(slices.Compact(inUse)))
 	}
+	for _, host := range env.Hosts {
+		if unfinished(env, host) {
+			result.Set(steps.Todo, "the installation of mstflint on %s is unfinished", host.Label())
+		}
+	}
 	return result
+}
+
+func unfinished(env steps.Env, host *probe.Host) bool {
+	return slices.ContainsFunc(env.CardsOn(host), (*probe.Card).Flashable) && system.Unfinished(host, system.Mstflint)
 }
 
 func limit(model probe.Model) string {

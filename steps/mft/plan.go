@@ -35,7 +35,7 @@ func (Step) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, e
 		switch cards := unserved(env, host); {
 		case len(cards) > 0 && env.Answers.Value(optionArchive) != "":
 			own, err = planArchive(env, cards[0])
-		case slices.ContainsFunc(cards, installHelps):
+		case slices.ContainsFunc(cards, installHelps) || unfinished(env, host):
 			own, err = system.Install(env, host, system.Mstflint)
 		}
 		if err != nil {

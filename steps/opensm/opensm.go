@@ -48,6 +48,9 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		s.judge(env, &result)
 		result.Reread = append(result.Reread, s.reread...)
 	}
+	if i := slices.IndexFunc(subnets, subnet.unfinished); i >= 0 && (result.Status == steps.OK || result.Status == steps.Warn) {
+		result.Set(steps.Todo, "the installation of opensm on %s is unfinished", subnets[i].owner.Host().Label())
+	}
 	for _, host := range env.Hosts {
 		if stale := staleGUIDs(host); len(stale) > 0 && !result.Has(wrongPort) {
 			result.Find(stalePort.OnHost(host, "opensm is set to run on %s, which is no InfiniBand port of %s", stale[0], host.Label()))

@@ -31,6 +31,8 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 		switch {
 		case s.wantsSecond(env):
 			start = append(start, s.secondHome())
+		case i < 0 && s.unfinished():
+			keep = append(keep, s.owner)
 		case i < 0:
 		case result.Findings[i].Kind == notAtBoot:
 			keep = append(keep, s.owner)
@@ -56,6 +58,11 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 		plan = append(plan, own.On(host.Name())...)
 	}
 	return plan, nil
+}
+
+// unfinished reports that the subnet's manager comes from a package whose installation was cut off.
+func (s subnet) unfinished() bool {
+	return s.owner != nil && system.Unfinished(s.owner.Host(), system.OpenSM)
 }
 
 // wanted lists the ports to configure. A port whose link has another live manager is never among them unless it runs one now.
@@ -105,7 +112,7 @@ func (w work) plan(env steps.Env) (exec.Plan, error) {
 	}
 	plan = append(plan, boot...)
 	installing := !host.Has("opensm")
-	if installing {
+	if installing || system.Unfinished(host, system.OpenSM) {
 		install, err := system.Install(env, host, system.OpenSM)
 		if err != nil {
 			return nil, err

@@ -9,6 +9,13 @@ var (
 		Cause:   "They are needed to look at a link and to measure it. rdma-core also loads the modules at boot.",
 		ByHand:  "Install pciutils, rdma-core, ibverbs-utils, rdmacm-utils, infiniband-diags and perftest.",
 	}
+	packageUnfinished = &steps.Kind{
+		Code: "package-unfinished", Severity: steps.Warning, Status: steps.Todo, Rung: steps.RungTraffic, Aside: true,
+		Symptom: "apt says that dpkg was interrupted, or a tool is there and does not work.",
+		Cause:   "An installation was cut off, as by a power cut, or is still running.",
+		ByHand: "Run `dpkg --configure -a`, and `apt-get install --reinstall` for a half-installed package. " +
+			"Set PORTS= in /etc/default/opensm first: configuring opensm starts it.",
+	}
 	rdmaDriverNotLoaded = &steps.Kind{
 		Code: "rdma-driver-not-loaded", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungDriver,
 		Symptom: "lspci shows a driver in use, but there is no RDMA device, and ibstat prints nothing.",

@@ -26,13 +26,14 @@ func (Step) Describe() steps.Description {
 			Help: "install NVIDIA's MLNX_OFED from this .tgz or .iso (the kernel's own driver serves most uses)",
 		}},
 		Findings: []*steps.Kind{
-			packageMissing, rdmaDriverNotLoaded, umadNotLoaded, providerMissing, verbsNotLoaded, moduleNotLoaded, moduleNotAtBoot,
+			packageMissing, packageUnfinished, rdmaDriverNotLoaded, umadNotLoaded, providerMissing, verbsNotLoaded, moduleNotLoaded, moduleNotAtBoot,
 			kernelModulesMissing, system.RepositoryUnauthorized, ofedModulesMissing, ofedDropsCard, ofedPending, openibdNotAtBoot,
 		},
 	}
 }
 
 // A package is judged by what it brings, which is the same on every system and needs no package database.
+// Only dpkg is asked as well, since it leaves the files of an unfinished package in place.
 var programs = []struct {
 	need    system.Need
 	program string
@@ -81,6 +82,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 			result.Set(steps.Unknown, "what is installed on %s is not known", host.Label())
 			continue
 		}
+		probeUnfinished(host, &result)
 		if probeOFED(env, host, &result) {
 			probeModules(env, host, &result)
 			probePackages(env, host, &result)
@@ -90,6 +92,17 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		result.Set(steps.Todo, "MLNX_OFED is to be installed")
 	}
 	return result
+}
+
+func probeUnfinished(host *probe.Host, result *steps.Result) {
+	var names, states []string
+	for _, each := range host.UnfinishedPackages() {
+		names, states = append(names, each.Name), append(states, each.Name+" is "+each.State)
+	}
+	if len(names) > 0 {
+		result.Find(packageUnfinished.OnHost(host, "the installation of %s on %s is unfinished", steps.List(names), host.Label()).
+			Saw("dpkg says that %s", steps.List(states)).Do("`ibwizard run packages` completes it."))
+	}
 }
 
 func probePackages(env steps.Env, host *probe.Host, result *steps.Result) {
@@ -137,6 +150,9 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 
 func planHost(env steps.Env, host *probe.Host, findings []steps.Finding) (exec.Plan, error) {
 	found := steps.Result{Findings: findings}
+	if found.Has(packageUnfinished) {
+		return system.Mend(env, host) // what is still missing shows after that
+	}
 	if found.Has(ofedModulesMissing) || found.Has(ofedDropsCard) || found.Has(ofedPending) {
 		return planOpenibd(env, host, found), nil
 	}

@@ -26,10 +26,13 @@ const (
 	installLimit = 20 * time.Minute
 )
 
-// Install plans the packages for some needs.
+// Install plans the packages for some needs, after the end of any installation that was cut off.
 func Install(env steps.Env, host *probe.Host, needs ...Need) (exec.Plan, error) {
 	var names []string
 	for _, need := range needs {
+		if Unfinished(host, need) {
+			continue
+		}
 		name := PackageFor(host, need)
 		if name == "" {
 			return nil, steps.Refuse("no-package", "%s is missing on %s. %s", need, host.Label(), WhyNoPackage(host))
@@ -38,27 +41,46 @@ func Install(env steps.Env, host *probe.Host, needs ...Need) (exec.Plan, error) 
 			names = append(names, name)
 		}
 	}
-	if len(names) == 0 {
+	if len(needs) == 0 {
 		return nil, nil
 	}
+	plan, err := mend(env, host, slices.Contains(needs, OpenSM))
+	if err != nil || len(names) == 0 {
+		return plan, err
+	}
 	manager, _ := Packager(host)
-	var plan exec.Plan
-	argv := slices.Concat(manager.Install, names)
-	if dir := env.Answers.Value(steps.OptionPackageDir); dir != "" {
-		var err error
-		if argv, err = manager.offlineCommand(host, dir, names); err != nil {
-			return nil, err
-		}
-	} else if manager.Refresh != nil && !aptListsAreFresh(host) {
-		plan = append(plan, manager.refresh(env, host))
+	refresh, argv, err := manager.installCommand(env, host, names)
+	if err != nil {
+		return nil, err
 	}
 	listed := strings.Join(names, " ")
-	plan = append(plan, exec.Change{
-		Title: "install " + listed, Permanent: "the installation of " + listed,
-		Op:    exec.Command{Argv: argv, Env: manager.Env, Timeout: installLimit, Steady: true},
-		Check: func(output exec.Output) error { return manager.explain(output, listed) },
-	})
-	return plan.On(host.Name()), nil
+	install := manager.change("install "+listed, argv, listed, func() bool { return false })
+	install.Permanent = "the installation of " + listed
+	return append(append(plan, refresh...), install).On(host.Name()), nil
+}
+
+func (m PackageManager) installCommand(env steps.Env, host *probe.Host, names []string) (refresh exec.Plan, argv []string, err error) {
+	if dir := env.Answers.Value(steps.OptionPackageDir); dir != "" {
+		argv, err = m.offlineCommand(host, dir, names)
+		return nil, argv, err
+	}
+	if m.Refresh != nil && !aptListsAreFresh(host) {
+		refresh = exec.Plan{m.refresh(env, host)}
+	}
+	return refresh, slices.Concat(m.Install, names), nil
+}
+
+// change runs the manager to its end. A failure counts unless it is harmless.
+func (m PackageManager) change(title string, argv []string, names string, harmless func() bool) exec.Change {
+	return exec.Change{
+		Title: title, Op: exec.Command{Argv: argv, Env: m.Env, Timeout: installLimit, Steady: true},
+		Check: func(output exec.Output) error {
+			if err := m.explain(output, names); err != nil && !harmless() {
+				return err
+			}
+			return nil
+		},
+	}
 }
 
 func aptListsAreFresh(host *probe.Host) bool {

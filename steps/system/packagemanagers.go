@@ -46,6 +46,8 @@ type PackageManager struct {
 	Locked []string
 	// WouldRemove is followed by names, and changes nothing. Remove does.
 	WouldRemove, Remove []string
+	// Configure goes on with an installation that was cut off. Repair holds the flags with which Install completes it.
+	Configure, Repair []string
 }
 
 var (
@@ -59,7 +61,9 @@ var packageManagers = []PackageManager{
 	{
 		Program: "apt-get", Refresh: []string{"apt-get", "update"}, Install: aptInstall, Env: []string{"DEBIAN_FRONTEND=noninteractive"},
 		Offline:       slices.Concat(aptInstall, []string{"-o", "Dir::Etc::SourceList=/dev/null", "-o", "Dir::Etc::SourceParts=/dev/null"}),
-		OfflineSource: "--with-source=", Files: "*.deb", Locked: []string{"Could not get lock", "Unable to acquire the dpkg"},
+		OfflineSource: "--with-source=", Files: "*.deb",
+		Locked:    []string{"Could not get lock", "Unable to acquire the dpkg", "locked by another process"},
+		Configure: []string{"dpkg", "--force-confold", "--configure", "-a"}, Repair: []string{"--fix-broken", "--reinstall"},
 		WouldRemove: []string{"apt-get", "remove", "--simulate"}, Remove: slices.Concat([]string{"apt-get", "remove"}, aptOptions),
 	},
 	{

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"ibwizard/exec"
 )
@@ -52,6 +53,29 @@ func (c *Card) settings(names ...string) (map[string]int, error) {
 		return nil, err
 	}
 	return nil, ErrNoSetting
+}
+
+// SettingsTable is all that the card stores, as the tool prints it. It is empty for a card or firmware that stores nothing.
+func (c *Card) SettingsTable() (string, error) {
+	tools, err := c.Access()
+	if err != nil {
+		return "", err
+	}
+	output := c.Host.Query(exec.Run(tools.Config, "-d", c.ToolDevice(tools), "query").Within(2 * time.Minute))
+	rows := len(ParseSettings(output.Text))
+	switch err := ToolError(output); {
+	case output.Err != nil:
+		return "", output.Failed()
+	// Some firmware lists settings that it never lets anybody read.
+	case rows > 0 && (err == nil || strings.Contains(output.Text, "Failed to query some of the TLVs")):
+		return output.Text, nil
+	case errors.Is(err, ErrOldFirmware) || errors.Is(err, ErrUnsupported) || errors.Is(err, ErrNoSetting):
+		return "", nil
+	case err == nil && !strings.Contains(output.Text, "Configurations:"):
+		return "", errors.New("the tool printed no table")
+	default:
+		return "", err
+	}
 }
 
 // StoredMode is the mode that the card will start in. ErrNoSetting means that its firmware has only one.

@@ -86,7 +86,11 @@ func (b burn) plan(env steps.Env, allowed consents) (exec.Plan, error) {
 		burning.Permanent = "the burn of " + card.Label() + ", which was made without a backup"
 	} else {
 		backup := b.newBackupName()
-		plan = append(plan, b.backingUp(backup)...)
+		backingUp, err := b.backingUp(backup)
+		if err != nil {
+			return nil, err
+		}
+		plan = append(plan, backingUp...)
 		burning.Saves = []exec.Value{
 			{Subject: card.PCI, Key: keyBackup, Old: backup},
 			{Subject: card.PCI, Key: keyImage, New: b.staged()},

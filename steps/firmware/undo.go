@@ -1,13 +1,21 @@
 package firmware
 
 import (
+	"bytes"
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"ibwizard/exec"
 	"ibwizard/probe"
 	"ibwizard/steps"
+)
+
+// The marks of an undo, each followed by a card's label.
+const (
+	compared    = "compared "
+	holdsBackup = "holds its backup "
 )
 
 // Undo implements steps.Undoer: it burns the backup, with the checks of any other burn.
@@ -28,10 +36,15 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 		if err != nil {
 			return nil, err
 		}
-		if staged, _ := undoing.Entry.Value(saved.Subject, keyImage); !needed || b.neverLeft(staged.New) {
+		staged, _ := undoing.Entry.Value(saved.Subject, keyImage)
+		burned, _ := undoing.Entry.Value(saved.Subject, keyIdentity)
+		if !needed || env.Notes.Marked(holdsBackup+card.Label()) {
 			continue
 		}
-		burned, _ := undoing.Entry.Value(saved.Subject, keyIdentity)
+		if b.mayHoldBackup(staged.New, burned) && !env.Notes.Marked(compared+card.Label()) {
+			plan = append(plan, b.comparing(env)...)
+			continue
+		}
 		if now := identity(b.flash); now != burned.New && now != burned.Old && !env.Answers.Is(optionReflash) {
 			return nil, steps.Refuse("burned-since", "%s holds %s, not the %s that ibwizard burned; --reflash burns the backup over it",
 				card.Label(), now, burned.New)
@@ -63,9 +76,30 @@ func cardOf(host *probe.Host, backup string) (*probe.Card, error) {
 	return nil, steps.Refuse("no-flash", "the card that %s was read from is not in %s", backup, host.Label())
 }
 
-// neverLeft reports that the burn to be undone failed, so the card still holds what the backup does.
-func (b burn) neverLeft(staged string) bool {
+// mayHoldBackup reports that the flash has the backup's version and PSID, and that no finished burn shows it to differ.
+func (b burn) mayHoldBackup(staged string, burned exec.Value) bool {
 	job, _ := exec.ReadJob(b.card.Host.View, b.card.BurnJob())
-	failed := !succeeded(job) && slices.Contains(job.Job.Command.Argv, staged)
-	return failed && !b.changesPSID() && b.image.Version.Compare(b.flash.Version) == 0
+	finished := succeeded(job) && slices.Contains(job.Job.Command.Argv, staged)
+	// Firmware that updates itself shows a new PSID only after its reset, so only the version tells.
+	sameVersion := strings.HasPrefix(burned.New, string(b.flash.Version)+" ")
+	return !b.changesPSID() && b.image.Version.Compare(b.flash.Version) == 0 && (!finished || !sameVersion)
+}
+
+// comparing reads the flash: after a burn that was cut off, only its bytes tell which image it holds.
+func (b burn) comparing(env steps.Env) exec.Plan {
+	host, label, file := b.card.Host, b.card.Label(), path.Join(b.dir(), "compared"+unfinished)
+	compare := func(output exec.Output) error {
+		if err := probe.ToolError(output); err != nil {
+			return err
+		}
+		flash, err := host.Live().Bytes(file, MaxImageSize)
+		if env.Notes.Mark(compared + label); err == nil && bytes.Equal(flash, b.image.data) {
+			env.Notes.Mark(holdsBackup + label)
+		}
+		return err
+	}
+	return exec.Plan{
+		{Title: "compare " + label + " with its backup", Op: b.flint("ri", file).Within(readLimit), Passive: true, Check: compare},
+		{Title: "remove what was read", Op: exec.Run("rm", "-f", file), Passive: true},
+	}.On(host.Name())
 }

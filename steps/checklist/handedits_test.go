@@ -187,11 +187,32 @@ func TestAnEditedBootTaskIsMergedAndNeverRemoved(t *testing.T) {
 	}
 }
 
-func TestAManagerIsReloadedAndAPersonsAddressGivenBack(t *testing.T) {
-	h := managed("networkctl", "systemd-networkd.service", "")
-	near(h).Up = true
-	addByHand(h, "10.50.0.1/24")
-	h.Reply("^networkctl reload", 1, "cut off\n")
-	on(t, h).run("ip", oldAddress).says("ip failed")
-	on(t, h).run("ip", oldAddress, "dry-run").says("networkctl reload", "networkctl reconfigure", "ip address replace 10.50.0.1/24")
+// underNetworkd applies a file only once it has been read, and clears the interface of all else, as the real one does.
+func underNetworkd() *fixtures.Host {
+	h := managed("", "systemd-networkd.service", "")
+	var loaded string
+	h.Commands["networkctl"] = func(argv []string) exec.Output {
+		if argv[1] == "reload" {
+			_, rest, _ := strings.Cut(h.Files["/etc/systemd/network/05-ibwizard-ibp17s0.network"].Content, "Address=")
+			loaded = strings.TrimSpace(rest)
+		} else if near(h).Up, near(h).Addresses = true, nil; loaded != "" {
+			addByHand(h, loaded)
+		}
+		return exec.Output{}
+	}
+	return h
+}
+
+func TestAManagersActivationConvergesAndCostsNoAddress(t *testing.T) {
+	for operations, cut := 0, true; cut; operations++ {
+		h := underNetworkd()
+		on(t, h).run("ip", oldAddress).exits(0)
+		addByHand(h, "10.50.0.1/24")
+		cut = dieAfter(t, h, operations, "ip", steps.Answers{"address": {firstPort + "=10.8.0.1/24"}})
+		on(t, h).run("ip", newAddress).leaves(h, "[10.8.0.1/24 10.50.0.1/24]")
+		if !cut { // once a run has finished, the person may take the address away
+			near(h).Addresses = near(h).Addresses[:1]
+		}
+		on(t, h).run("ip", newAddress).exits(0).changesNothing()
+	}
 }

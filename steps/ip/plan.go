@@ -106,6 +106,10 @@ func (c config) plan() (exec.Plan, error) {
 	files, err := c.planFiles()
 	stale := c.staleAddresses(files)
 	now := c.byNetlink(stale, len(files) > 0)
+	if back := c.giveBack(nil, stale); len(back) > 0 && len(files)+len(now) == 0 {
+		c.noteReplacing(back, stale)
+		return back.On(host.Name()), nil
+	}
 	kept, _ := system.Persistent(host, c.Address.Addr())
 	if kept && !c.tuned && len(now) == 0 && !slices.ContainsFunc(files, rewritesOurs) && (err == nil || steps.Refused(err)) {
 		return nil, nil // the user's own lines do it already

@@ -18,6 +18,9 @@ const (
 	keyReplacedBy = "replaced-by"
 )
 
+// keyKeeping is the journal's key for a person's addresses on an interface, which a manager is about to clear.
+const keyKeeping = "keeping"
+
 // staleAddresses lists those on the interface that an earlier run gave, and that the new one replaces.
 // The wanted address under another prefix length is among them, since it comes straight back.
 func (c config) staleAddresses(files exec.Plan) []netip.Prefix {
@@ -26,7 +29,7 @@ func (c config) staleAddresses(files exec.Plan) []netip.Prefix {
 		return nil
 	}
 	entries, _ := exec.Journal(c.Port.Host().View) // an address that cannot be traced stays
-	unfinished := c.leftBehind(entries)
+	unfinished := c.unfinished(entries, c.Name(), keyReplacing)
 	return steps.Where(others, func(prefix netip.Prefix) bool {
 		return prefix.Addr() == c.Address.Addr() || slices.Contains(unfinished, prefix.String()) ||
 			slices.ContainsFunc(files, func(change exec.Change) bool { return c.dropsOurs(change, prefix, entries) })
@@ -49,11 +52,10 @@ func (c config) dropsOurs(change exec.Change, prefix netip.Prefix, entries []exe
 	return given && slices.Contains(written.Addresses(), prefix.Addr())
 }
 
-// leftBehind lists the addresses that the last plan for the interface was to take, if it was cut off.
-func (c config) leftBehind(entries []exec.Entry) []string {
+// unfinished lists the addresses that the last plan for the interface noted under a key, if that plan was cut off.
+func (c config) unfinished(entries []exec.Entry, subject, key string) []string {
 	for _, entry := range entries {
-		replacing, found := entry.Value(c.Name(), keyReplacing)
-		if !found {
+		if _, found := entry.Value(c.Name(), keyReplacing); !found {
 			continue
 		}
 		by, _ := entry.Value(c.Name(), keyReplacedBy)
@@ -61,7 +63,8 @@ func (c config) leftBehind(entries []exec.Entry) []string {
 		if finished || entry.Undone || entry.BootID != c.Port.Host().BootID() {
 			return nil
 		}
-		return strings.Fields(replacing.New)
+		noted, _ := entry.Value(subject, key)
+		return strings.Fields(noted.New)
 	}
 	return nil
 }
@@ -72,6 +75,11 @@ func (c config) noteReplacing(plan exec.Plan, stale []netip.Prefix) {
 		words = append(words, prefix.String())
 	}
 	first, last := &plan[0], &plan[len(plan)-1]
+	for _, name := range c.interfaces() {
+		if kept := c.personsAddresses(name, stale); len(kept) > 0 {
+			first.Saves = append(first.Saves, exec.Value{Subject: name, Key: keyKeeping, New: strings.Join(kept, " ")})
+		}
+	}
 	first.Saves = append(first.Saves, exec.Value{Subject: c.Name(), Key: keyReplacing, New: strings.Join(words, " ")})
 	last.Saves = append(last.Saves, exec.Value{Subject: c.Name(), Key: keyReplacedBy, New: c.Address.String()})
 }
@@ -89,21 +97,49 @@ func (c config) spareSecondaries(stale []netip.Prefix) exec.Plan {
 	return exec.Plan{{Title: "let " + c.Name() + " keep its other addresses", Op: exec.SetAttribute{Path: setting, Value: "1"}}}
 }
 
-// giveBack restores a person's addresses after an activation, which clears the interface of all that its files lack.
-func (c config) giveBack(activate exec.Plan, stale []netip.Prefix) exec.Plan {
+func (c config) interfaces() []string { return slices.Compact([]string{c.Port.Netdev, c.Name()}) }
+
+// cleared lists a person's addresses that an activation took from an interface, in a run that was then cut off.
+func (c config) cleared(name string) []string {
 	network, _ := c.Port.Host().Network()
-	var plan exec.Plan
-	for _, name := range slices.Compact([]string{c.Port.Netdev, c.Name()}) {
-		link := network.Link(name)
-		if link == nil || !slices.ContainsFunc(activate, func(change exec.Change) bool { return slices.Contains(change.Cuts, name) }) {
-			continue
-		}
-		for _, address := range link.Addresses {
-			prefix := address.Prefix
-			if !address.Leased && slices.Contains(link.Prefixes(), prefix) && prefix != c.Address && !slices.Contains(stale, prefix) {
-				plan = append(plan, system.SetLink(name, exec.AddAddress, prefix.String()))
-			}
+	if c.manager.Activate(c.LinkConfig) == nil || network.Link(name) == nil {
+		return nil
+	}
+	entries, _ := exec.Journal(c.Port.Host().View) // without it, nothing is known to be lost
+	return steps.Where(c.unfinished(entries, name, keyKeeping), func(address string) bool {
+		return !slices.ContainsFunc(network.Link(name).Prefixes(), func(prefix netip.Prefix) bool { return prefix.String() == address })
+	})
+}
+
+func (c config) personsAddresses(name string, stale []netip.Prefix) []string {
+	network, _ := c.Port.Host().Network()
+	link, addresses := network.Link(name), c.cleared(name)
+	for _, prefix := range link.Prefixes() {
+		leased := slices.ContainsFunc(link.Addresses, func(a exec.Address) bool { return a.Prefix == prefix && a.Leased })
+		if !leased && prefix != c.Address && !slices.Contains(stale, prefix) {
+			addresses = append(addresses, prefix.String())
 		}
 	}
-	return plan
+	return addresses
+}
+
+// giveBack restores a person's addresses after an activation, which clears the interface of all that its files lack.
+func (c config) giveBack(activate exec.Plan, stale []netip.Prefix) exec.Plan {
+	var plan exec.Plan
+	for _, name := range c.interfaces() {
+		addresses := c.cleared(name)
+		if slices.ContainsFunc(activate, func(change exec.Change) bool { return slices.Contains(change.Cuts, name) }) {
+			addresses = c.personsAddresses(name, stale)
+		}
+		for _, address := range addresses {
+			plan = append(plan, system.SetLink(name, exec.AddAddress, address))
+		}
+	}
+	if len(plan) == 0 {
+		return nil
+	}
+	// The journal is written ahead, so only a later change shows that the last address is back.
+	last := system.Settle()
+	last.Passive = false
+	return append(plan, last)
 }

@@ -39,8 +39,9 @@ func ParseAnswers(options []Option, content []byte, place exec.Self) (Answers, e
 	}
 	answers, seen := Answers{}, map[string]bool{}
 	for _, entry := range entries {
-		key := strings.NewReplacer("_", "-", " ", "-").Replace(strings.TrimLeft(strings.ToLower(Tidy(entry.Key.GetToken().Value)), "-"))
-		err := answers.addEntry(options, key, entry.Value, place)
+		typed, value := keyAndValue(entry)
+		key := strings.NewReplacer("_", "-", " ", "-").Replace(strings.TrimLeft(strings.ToLower(Tidy(typed)), "-"))
+		err := answers.addEntry(options, key, value, place)
 		if seen[key] {
 			err = fmt.Errorf("%s is given twice", key)
 		}
@@ -71,10 +72,11 @@ func parseMapping(text string) ([]*ast.MappingValueNode, error) {
 	if strings.Count(text, "[")+strings.Count(text, "{")+strings.Count(text, "- ") > maxBrackets {
 		return nil, fmt.Errorf("it has more than the limit of %d lists and items", maxBrackets)
 	}
-	file, err := parser.ParseBytes([]byte(text), 0)
+	file, err := parser.ParseBytes([]byte(maskInnerColons(text)), 0)
 	var syntax yaml.Error
 	if errors.As(err, &syntax) && syntax.GetToken() != nil {
-		return nil, fmt.Errorf("line %d: %s%s", syntax.GetToken().Position.Line, syntax.GetMessage(), syntaxHint(text))
+		message := unmasked(strings.ReplaceAll(syntax.GetMessage(), quotedMaskedColon, maskedColon))
+		return nil, fmt.Errorf("line %d: %s%s", syntax.GetToken().Position.Line, message, syntaxHint(text))
 	}
 	if err != nil {
 		return nil, err
@@ -146,7 +148,7 @@ func nodeValues(node ast.Node) ([]string, error) {
 	case *ast.NullNode:
 		return nil, nil
 	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
-		return []string{node.GetToken().Value}, nil
+		return []string{unmasked(node.GetToken().Value)}, nil
 	case *ast.SequenceNode:
 		for _, item := range node.Values {
 			more, err := nodeValues(item)
@@ -158,11 +160,12 @@ func nodeValues(node ast.Node) ([]string, error) {
 		return values, nil
 	case *ast.MappingNode:
 		for _, entry := range node.Values {
-			value, err := nodeValues(entry.Value)
+			port, given := keyAndValue(entry)
+			value, err := nodeValues(given)
 			if err != nil || len(value) != 1 {
-				return nil, fmt.Errorf("the port %s needs one value", entry.Key.GetToken().Value)
+				return nil, fmt.Errorf("the port %s needs one value; write PORT: VALUE, with a space after the colon", port)
 			}
-			values = append(values, entry.Key.GetToken().Value+"="+value[0])
+			values = append(values, port+"="+value[0])
 		}
 		return values, nil
 	}

@@ -56,9 +56,16 @@ func walkArchive(source io.Reader, visit func(member) error) error {
 	// The checksum comes after the last entry and its padding. What follows the checksum does not matter.
 	const longestPadding = 1 << 20
 	if _, err := io.Copy(io.Discard, io.LimitReader(plain, longestPadding)); err != nil && !errors.Is(err, gzip.ErrHeader) {
-		return fmt.Errorf("the archive is damaged: %w", err)
+		return damagedArchive(err)
 	}
 	return nil
+}
+
+func damagedArchive(cause error) error {
+	if errors.Is(cause, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the archive is damaged: it is cut short (%w); copy or download it again", cause)
+	}
+	return fmt.Errorf("the archive is damaged: %w", cause)
 }
 
 func decompress(reader *bufio.Reader) (io.ReadCloser, error) {
@@ -173,7 +180,7 @@ func walkMembers(visit func(member) error, next func() (member, error)) error {
 			return nil
 		}
 		if err != nil {
-			return fmt.Errorf("the archive is damaged: %w", err)
+			return damagedArchive(err)
 		}
 		if m.size < 0 || m.size > MaxUnpackedSize-total {
 			return fmt.Errorf("the archive unpacks to more than the limit of %s", Size(MaxUnpackedSize))

@@ -1,0 +1,141 @@
+package probe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"ibwizard/exec"
+)
+
+// toolQuery is a command in one spelling: what it asks about, and the names of the rows that it wants.
+type toolQuery struct {
+	words []string
+	// names is empty for the whole table.
+	names []string
+	// row finds the name in a line of the output. It is nil where the output is no table.
+	row *regexp.Regexp
+}
+
+var (
+	flintSpellings  = map[string]string{"--device": "-d", "--image": "-i", "q": "query", "v": "verify"}
+	configSpellings = map[string]string{"--dev": "-d", "q": "query", "-v": "--version"}
+	// toolSpellings maps other ways to write a word to one way, or to nothing where the word changes no answer.
+	toolSpellings = map[string]map[string]string{
+		"flint": flintSpellings, "mstflint": flintSpellings, "mlxconfig": configSpellings, "mstconfig": configSpellings,
+		"modinfo":   {"--filename": "-n"},
+		"modprobe":  {"--resolve-alias": "-R"},
+		"systemctl": {"--property": "-p", "--no-pager": ""},
+	}
+
+	propertyRow     = regexp.MustCompile(`^(\w+)=`)
+	shortPCIAddress = regexp.MustCompile(`^[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]$`)
+)
+
+func parseToolQuery(request exec.Request) (query toolQuery, known bool) {
+	if request.Command == nil || len(request.Command.Argv) == 0 || len(request.Command.Stdin) > 0 {
+		return query, false
+	}
+	tool := path.Base(request.Command.Argv[0])
+	spellings, known := toolSpellings[tool]
+	query.words = []string{tool}
+	for _, word := range request.Command.Argv[1:] {
+		if flag, value, joined := strings.Cut(word, "="); joined && spellings[flag] != "" {
+			query.words, word = append(query.words, spellings[flag]), value
+		} else if usual, other := spellings[word]; other {
+			word = usual
+		}
+		if shortPCIAddress.MatchString(word) {
+			word = "0000:" + word
+		}
+		if word != "" {
+			query.words = append(query.words, word)
+		}
+	}
+	switch at := slices.Index(query.words, "query"); {
+	case strings.HasSuffix(tool, "config") && at >= 0:
+		query.words, query.names, query.row = query.words[:at+1], query.words[at+1:], settingRow
+	case tool == "systemctl" && slices.Contains(query.words, "show") && !slices.Contains(query.words, "--value"):
+		query = propertyQuery(query.words)
+	}
+	return query, known
+}
+
+func propertyQuery(words []string) toolQuery {
+	query := toolQuery{row: propertyRow}
+	for i := 0; i < len(words); i++ {
+		if words[i] == "-p" && i+1 < len(words) {
+			i++
+			query.names = append(query.names, strings.Split(words[i], ",")...)
+		} else {
+			query.words = append(query.words, words[i])
+		}
+	}
+	// The tables of several units hold the same names, and cannot be merged by them.
+	if len(query.words) > len([]string{"systemctl", "show", "UNIT"}) {
+		return toolQuery{words: words}
+	}
+	return query
+}
+
+func toolTopic(request exec.Request) (string, bool) {
+	query, known := parseToolQuery(request)
+	return exec.Quote(query.words...), known
+}
+
+// answerTool puts a table together from the recorded rows. Where some are lacking, it comes with ErrUnknown.
+func answerTool(asked exec.Request, recorded []exec.Reading) (exec.Response, bool) {
+	query, _ := parseToolQuery(asked)
+	var table strings.Builder
+	given, failure := map[string]bool{}, (*exec.Output)(nil)
+	for _, reading := range recorded {
+		earlier, _ := parseToolQuery(reading.Request)
+		output := reading.Response.Output
+		if slices.Equal(slices.Sorted(slices.Values(earlier.names)), slices.Sorted(slices.Values(query.names))) {
+			return reading.Response, true
+		}
+		if output == nil || query.row == nil {
+			continue
+		}
+		if failsForAnyName(*output, earlier.names) {
+			failure = cmp.Or(failure, output)
+		}
+		query.copyRows(&table, output.Text, given)
+	}
+	if len(given) == 0 {
+		return exec.Response{Output: failure}, failure != nil
+	}
+	output := &exec.Output{Text: table.String()}
+	if len(query.names) == 0 || slices.ContainsFunc(query.names, func(name string) bool { return !given[name] }) {
+		output.Err = exec.Fail(fmt.Errorf("a part of %s: %w", asked.Command.Shell(), exec.ErrUnknown))
+	}
+	return exec.Response{Output: output}, true
+}
+
+// failsForAnyName tells a failure that any query would have met from one that may lie with a name.
+func failsForAnyName(output exec.Output, names []string) bool {
+	err := ToolError(output)
+	return err != nil && !errors.Is(err, ErrNoSetting) && !containsAny(output.Text, names...)
+}
+
+// copyRows adds the wanted rows that are not there yet, under the heading of the first table that has any.
+func (q toolQuery) copyRows(table *strings.Builder, text string, given map[string]bool) {
+	var heading strings.Builder
+	for line := range strings.Lines(text) {
+		match := q.row.FindStringSubmatch(exec.Clean(line))
+		switch {
+		case match == nil:
+			heading.WriteString(line)
+		case !given[match[1]] && (len(q.names) == 0 || slices.Contains(q.names, match[1])):
+			if len(given) == 0 {
+				table.WriteString(heading.String())
+			}
+			given[match[1]] = true
+			table.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+		}
+	}
+}

@@ -26,7 +26,7 @@ func dump[T any](list func() ([]T, error)) (rows []T, err error) {
 func readNetwork() (*Network, error) {
 	links, linkErr := dump(netlink.LinkList)
 	addresses, addressErr := dump(func() ([]netlink.Addr, error) { return netlink.AddrList(nil, netlink.FAMILY_ALL) })
-	routes, routeErr := dump(func() ([]netlink.Route, error) { return netlink.RouteList(nil, netlink.FAMILY_V4) })
+	routes, routeErr := dump(dumpRoutes)
 	if err := errors.Join(linkErr, addressErr, routeErr); err != nil {
 		return nil, err
 	}
@@ -36,9 +36,7 @@ func readNetwork() (*Network, error) {
 	}
 	byLink := map[int][]Address{}
 	for _, a := range addresses {
-		byLink[a.LinkIndex] = append(byLink[a.LinkIndex], Address{
-			Prefix: toPrefix(a.IPNet), Leased: a.Flags&unix.IFA_F_PERMANENT == 0, Tentative: a.Flags&unix.IFA_F_TENTATIVE != 0,
-		})
+		byLink[a.LinkIndex] = append(byLink[a.LinkIndex], toAddress(a, names[a.LinkIndex]))
 	}
 	network := &Network{}
 	for _, link := range links {
@@ -51,20 +49,41 @@ func readNetwork() (*Network, error) {
 		if attrs.ParentIndex != attrs.Index && entry.Kind != "veth" {
 			entry.Parent = names[attrs.ParentIndex]
 		}
-		if keyed, ok := link.(*netlink.IPoIB); ok {
-			entry.PKey = keyed.Pkey
+		switch link := link.(type) {
+		case *netlink.IPoIB:
+			entry.PKey, entry.Connected = link.Pkey, link.Mode == netlink.IPOIB_MODE_CONNECTED
+		case *netlink.Vlan:
+			if entry.VLAN = link.VlanId; link.VlanProtocol == netlink.VLAN_PROTOCOL_8021AD {
+				entry.VLANProtocol = "802.1ad"
+			}
+		case *netlink.Vxlan:
+			entry.Parent = names[link.VtepDevIndex]
 		}
 		network.Links = append(network.Links, entry)
 	}
-	for _, route := range routes {
-		to := netip.PrefixFrom(netip.IPv4Unspecified(), 0)
-		if route.Dst != nil {
-			to = toPrefix(route.Dst)
+	for _, message := range routes {
+		if err := network.addRoute(message, names); err != nil {
+			return nil, err
 		}
-		via, _ := netip.AddrFromSlice(route.Gw)
-		network.Routes = append(network.Routes, Route{To: to, Link: names[route.LinkIndex], Via: via.Unmap()})
 	}
 	return network, nil
+}
+
+func toAddress(a netlink.Addr, link string) Address {
+	address := Address{
+		Prefix: toPrefix(a.IPNet), Leased: a.Flags&unix.IFA_F_PERMANENT == 0, Tentative: a.Flags&unix.IFA_F_TENTATIVE != 0,
+		Broadcast: toAddr(a.Broadcast), NoPrefixRoute: a.Flags&unix.IFA_F_NOPREFIXROUTE != 0, NoDAD: a.Flags&unix.IFA_F_NODAD != 0,
+	}
+	if a.Peer != nil {
+		address.Peer = toPrefix(a.Peer)
+	}
+	if a.Label != link {
+		address.Label = a.Label
+	}
+	if address.Prefix.Addr().Is4() { // an IPv6 address's scope follows from the address
+		address.Scope = scopeName(a.Scope, unix.RT_SCOPE_UNIVERSE)
+	}
+	return address
 }
 
 func toPrefix(network *net.IPNet) netip.Prefix {

@@ -1,8 +1,10 @@
 package system
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"ibwizard/exec"
@@ -48,15 +50,35 @@ func AroundReset(card *probe.Card, reset exec.Plan, keepsMode func(*probe.Port) 
 		}
 	}
 	reset[0].Cuts = Netdevs(card)
-	reset = append(reset, Settle())
+	rebuild, notes := rebuildCard(card, keepsMode)
+	reset[0].Note = strings.TrimSpace(reset[0].Note + " " + strings.Join(notes, " "))
+	for _, port := range card.Ports {
+		reset[0].Saves = append(reset[0].Saves, CaptureLink(port).Save(port))
+	}
+	return slices.Concat(before, reset, exec.Plan{Settle()}, rebuild, after).On(card.Host.Name())
+}
+
+// rebuildCard plans the interfaces of the ports that keep their mode, and says in sentences what will not come back.
+func rebuildCard(card *probe.Card, keepsMode func(*probe.Port) bool) (plan exec.Plan, notes []string) {
+	replaced := steps.Where(card.Ports, func(port *probe.Port) bool { return !keepsMode(port) })
+	losesSource := func(route exec.Route) bool {
+		return slices.ContainsFunc(replaced, func(port *probe.Port) bool { return CaptureLink(port).holds(route.Source) })
+	}
+	rebuilder := restorer{anew: true}
 	for _, port := range card.Ports {
 		state := CaptureLink(port)
-		reset[0].Saves = append(reset[0].Saves, state.Save(port))
 		if keepsMode(port) {
-			reset = append(reset, state.Rebuild(port.Netdev)...)
+			state = state.withoutRoutes(port.Netdev, losesSource)
+			rebuilder.rebuild(port.Netdev, state)
+		} else if settings := state.describe(port.Netdev); len(settings) > 0 {
+			notes = append(notes, fmt.Sprintf("%s gets a new interface with its new mode, and loses %s.", port.Label(), steps.List(settings)))
+		}
+		if lost := state.allLost(); len(lost) > 0 {
+			notes = append(notes, fmt.Sprintf("Restarting the card also ends %s, which neither this run nor `ibwizard undo` brings back; "+
+				"set up again what does not return by itself.", steps.List(lost)))
 		}
 	}
-	return slices.Concat(before, reset, after).On(card.Host.Name())
+	return rebuilder.plan(), notes
 }
 
 func otherCardHasSM(card *probe.Card) bool {

@@ -4,39 +4,54 @@ import (
 	"encoding/json"
 	"net/netip"
 	"slices"
-	"strconv"
 
 	"ibwizard/exec"
 	"ibwizard/probe"
-	"ibwizard/steps"
 )
 
 const keyLink = "link"
 
 // LinkState is a port's interface as it was, so that it can be put back. It is stored in the journal.
+// It holds only what was set for good: leases, and routes that the kernel or a daemon made, are left to their makers.
 type LinkState struct {
-	Up        bool           `json:"up,omitempty"`
-	MTU       int            `json:"mtu,omitempty"`
+	Up  bool `json:"up,omitempty"`
+	MTU int  `json:"mtu,omitempty"`
+	// Mode is empty on Ethernet.
 	Mode      string         `json:"ipoib_mode,omitempty"`
 	Master    string         `json:"master,omitempty"`
+	Bonded    bool           `json:"bonded,omitempty"`
 	Addresses []netip.Prefix `json:"addresses,omitempty"`
-	Routes    []exec.Route   `json:"routes,omitempty"`
+	// LinkLocal lists the link-local addresses that the kernel did not make.
+	LinkLocal []netip.Prefix `json:"link_local,omitempty"`
+	// AddressWords has the words for `ip address`, for each address that is more than its prefix.
+	AddressWords map[netip.Prefix][]string `json:"address_words,omitempty"`
+	Routes       []exec.Route              `json:"routes,omitempty"`
+	// Sourced routes are on other interfaces, and go with an address of this one, which is their source.
+	Sourced  []exec.Route `json:"sourced_routes,omitempty"`
+	Children []ChildState `json:"children,omitempty"`
+
+	// lost names what was there and cannot be put back. Only a state that was just captured has it.
+	lost []string
 }
 
-// CaptureLink reads the state now.
-func CaptureLink(port *probe.Port) LinkState {
-	link := port.Link()
-	if link == nil {
-		return LinkState{}
-	}
-	state := LinkState{Up: link.Up, MTU: link.MTU, Mode: port.IPoIBMode(), Master: link.Master, Addresses: link.Prefixes()}
-	network, _ := port.Host().Network()
-	for _, route := range network.Routes {
-		if route.Link == link.Name && route.Via.IsValid() {
-			state.Routes = append(state.Routes, route)
-		}
-	}
-	return state
+// ChildState is a P_Key child or a VLAN.
+type ChildState struct {
+	LinkState
+	Name string `json:"name"`
+	// PKey is 0 for a VLAN.
+	PKey uint16 `json:"pkey,omitempty"`
+	// BySysfs children were made through create_child, and only they have a mode file.
+	BySysfs      bool   `json:"by_sysfs,omitempty"`
+	VLAN         int    `json:"vlan,omitempty"`
+	VLANProtocol string `json:"vlan_protocol,omitempty"`
+}
+
+func (s LinkState) ownAddresses() []netip.Prefix { return slices.Concat(s.Addresses, s.LinkLocal) }
+
+// holds reports an address of the interface or of a child.
+func (s LinkState) holds(address netip.Addr) bool {
+	return slices.ContainsFunc(s.ownAddresses(), func(prefix netip.Prefix) bool { return prefix.Addr() == address }) ||
+		slices.ContainsFunc(s.Children, func(child ChildState) bool { return child.holds(address) })
 }
 
 // Save makes the journal's value.
@@ -50,59 +65,6 @@ func SavedLink(entry exec.Entry, port *probe.Port) (LinkState, bool) {
 	var state LinkState
 	value, found := entry.Value(port.ID.String(), keyLink)
 	return state, found && json.Unmarshal([]byte(value.Old), &state) == nil && state.MTU != 0
-}
-
-// Rebuild plans the state on an interface that has just been made anew.
-func (s LinkState) Rebuild(netdev string) exec.Plan {
-	if !s.Up {
-		return nil
-	}
-	blank := LinkState{}
-	if s.Mode == Datagram {
-		blank.Mode, blank.MTU = s.Mode, s.MTU // the subnet manager decides this MTU
-	}
-	return s.from(blank, netdev)
-}
-
-// Restore plans the way back to the state. Addresses that were added since are left alone.
-func (s LinkState) Restore(port *probe.Port) exec.Plan {
-	if port.Link() == nil {
-		return nil
-	}
-	return s.from(CaptureLink(port), port.Netdev).On(port.ID.Host)
-}
-
-func (s LinkState) from(now LinkState, netdev string) exec.Plan {
-	var plan exec.Plan
-	if now.Up && !s.Up {
-		plan = append(plan, SetLink(netdev, exec.LinkDown, ""))
-	}
-	if now.Mode != s.Mode && s.Mode != "" {
-		plan = append(plan, SetIPoIBMode(netdev, s.Mode))
-	}
-	if now.MTU != s.MTU {
-		plan = append(plan, SetLink(netdev, exec.SetMTU, strconv.Itoa(s.MTU)))
-	}
-	if now.Master != s.Master && s.Master != "" {
-		plan = append(plan, exec.Do("put "+netdev+" back into "+s.Master, "ip", "link", "set", "dev", netdev, "master", s.Master)...)
-	}
-	for _, address := range s.Addresses {
-		if !slices.Contains(now.Addresses, address) {
-			plan = append(plan, SetLink(netdev, exec.AddAddress, address.String()))
-		}
-	}
-	if s.Up && !now.Up {
-		plan = append(plan, SetLink(netdev, exec.LinkUp, ""))
-	}
-	for _, route := range s.Routes {
-		if !slices.Contains(now.Routes, route) {
-			// Appended, so that a route which has come since still goes first.
-			restore := exec.Do("restore the route to "+route.To.String(), "ip", "route", "append", route.To.String(), "via", route.Via.String(), "dev", netdev)
-			restore[0].Check = func(exec.Output) error { return nil } // a network manager may have been quicker
-			plan = append(plan, restore...)
-		}
-	}
-	return plan
 }
 
 // SetLink is one netlink change, with its title and what it may cut.
@@ -141,18 +103,4 @@ func SetIPoIBMode(netdev, mode string) exec.Change {
 		Title: "put " + netdev + " in " + mode + " mode", Cuts: []string{netdev},
 		Op: exec.SetAttribute{Path: probe.IPoIBModeFile(netdev), Value: mode},
 	}
-}
-
-// RestoreLinks plans every interface state in an entry, once: some MTUs never read back as they were set.
-func RestoreLinks(env steps.Env, undoing steps.Undoing) exec.Plan {
-	var plan exec.Plan
-	for _, port := range undoing.Host.Ports() {
-		if state, saved := SavedLink(undoing.Entry, port); saved && !env.Notes.Marked(keyLink) {
-			plan = append(plan, state.Restore(port)...)
-		}
-	}
-	if len(plan) > 0 {
-		env.Notes.MarkAfter(&plan[len(plan)-1], keyLink)
-	}
-	return plan
 }

@@ -1,0 +1,241 @@
+package checklist_test
+
+import (
+	"context"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+
+	"ibwizard/exec"
+	"ibwizard/fixtures"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/system"
+)
+
+// builtOnInfiniBand has by hand on its first port all that can be put back.
+func builtOnInfiniBand() *fixtures.Host {
+	h := fixtures.Healthy()
+	h.IP("link set dev ibp17s0 up")
+	h.Apply(context.Background(), exec.SetAttribute{Path: "/sys/class/net/ibp17s0/create_child", Value: "0x8002"}, exec.Discard)
+	h.IP("link set dev ibp17s0.8002 mtu 1500", "link set dev ibp17s0.8002 up",
+		"link add link ibp17s0 name storage type ipoib pkey 0x8003 mode connected", "link set dev storage mtu 2044",
+		"address add 10.77.0.1/24 dev ibp17s0", "address add fd00:77::1/64 dev ibp17s0", "address add fe80::1/64 dev ibp17s0",
+		"address add 10.78.0.1/24 dev ibp17s0.8002", "address add 10.79.0.1/24 dev storage",
+		"route add 10.80.0.0/16 dev ibp17s0", "route add 10.81.0.0/16 via 10.77.0.2 dev ibp17s0 metric 50 src 10.78.0.1 mtu 1400",
+		"route add 10.81.0.0/16 via 10.77.0.2 dev ibp17s0 metric 60", "route add 10.82.0.0/16 via 10.80.0.9 dev ibp17s0 proto static",
+		"route add default via 192.0.2.1 dev ibp17s0 onlink table 100", "route add 10.83.0.0/16 via 10.78.0.2 dev ibp17s0.8002",
+		"route add fd00:80::/48 via fd00:77::2 dev ibp17s0 src fd00:77::1")
+	return h
+}
+
+func builtOnEthernet() *fixtures.Host {
+	h := ethernet()
+	h.IP("link add bond0 type bond", "link add br0 type bridge", "link set dev enp17s0 down", "link set dev enp17s0 master bond0",
+		"link set dev enp17s0 mtu 9000", "link add link enp17s0 name tagged type vlan id 7", "link set dev tagged up",
+		"link add link tagged name inner type vlan id 9", "link set dev inner mtu 1400", "link set dev inner master br0",
+		"address add fd00:77::1/64 dev tagged", "route add fd00:80::/48 via fd00:77::2 dev tagged metric 5")
+	return h
+}
+
+func addressedWhileDown() *fixtures.Host {
+	h := fixtures.Healthy()
+	h.IP("address add 10.77.0.1/24 dev ibp17s0", "address add fd00:77::1/64 dev ibp17s0", "link set dev ibp17s0 type ipoib mode connected")
+	return h
+}
+
+var builtUpHosts = map[string]func() *fixtures.Host{"InfiniBand": builtOnInfiniBand, "Ethernet": builtOnEthernet, "down": addressedWhileDown}
+
+func probedFirstPort(h *fixtures.Host) *probe.Port {
+	return probe.NewHost(exec.NewView(context.Background(), h)).Ports()[0]
+}
+
+func carryOut(h *fixtures.Host, plan exec.Plan) error {
+	applier := exec.Applier{Machines: []exec.Machine{h}, Output: func(int, exec.Line) {}}
+	for _, change := range plan {
+		if err := applier.Apply(context.Background(), change); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func mustCarryOut(t *testing.T, h *fixtures.Host, plan exec.Plan) {
+	t.Helper()
+	if err := carryOut(h, plan); err != nil {
+		t.Fatalf("%v, in:\n%s", err, strings.Join(plan.Shell(), "\n"))
+	}
+}
+
+func resetFirstCard(t *testing.T, h *fixtures.Host) {
+	t.Helper()
+	mustCarryOut(t, h, exec.Plan{{Op: exec.SetAttribute{Path: probedFirstPort(h).ModeFile(), Value: near(h).Mode}}})
+}
+
+func oppositeMode(h *fixtures.Host) string {
+	return "link-type=" + map[string]string{"ib": "eth", "eth": "ib"}[near(h).Mode]
+}
+
+func TestSwitchingOnePortKeepsAllThatIsOnTheOther(t *testing.T) {
+	each(t, builtUpHosts, func(t *testing.T, build func() *fixtures.Host) {
+		h := build()
+		before := h.Configuration()
+		switched := on(t, h).run("linktype", "port=11:00.0/2", oppositeMode(h)).neverSays("brings back", "loses")
+		for name, now := range h.Configuration() {
+			switched.want(!strings.HasPrefix(name, "0000:11:00.0/1") || now == before[name], "%s as %q, not %q", name, before[name], now)
+		}
+		undone := on(t, h).undo("")
+		undone.want(undone.err == nil, "an undo")
+		sameConfiguration(t, before, h)
+	})
+}
+
+func TestASwitchedPortNamesWhatItLosesAndUndoBringsItBack(t *testing.T) {
+	each(t, builtUpHosts, func(t *testing.T, build func() *fixtures.Host) {
+		h := build()
+		before := h.Configuration()
+		on(t, h).run("linktype", "port="+firstPort, oppositeMode(h), "dry-run").says("loses", "fd00:77::1/64")
+		on(t, h).run("linktype", "port="+firstPort, oppositeMode(h))
+		undone := on(t, h).undo("")
+		undone.want(undone.err == nil, "an undo")
+		sameConfiguration(t, before, h)
+	})
+}
+
+func TestRestoreFinishesFromEveryHalfRestoredState(t *testing.T) {
+	each(t, builtUpHosts, func(t *testing.T, build func() *fixtures.Host) {
+		port := probedFirstPort(build())
+		entry := exec.Entry{Values: []exec.Value{system.CaptureLink(port).Save(port)}}
+		state, _ := system.SavedLink(entry, port)
+		rebuild := state.Rebuild(port.Netdev)
+		for done := range len(rebuild) + 1 {
+			h := build()
+			before := h.Configuration()
+			resetFirstCard(t, h)
+			mustCarryOut(t, h, rebuild[:done])
+			mustCarryOut(t, h, state.Restore(probedFirstPort(h)))
+			sameConfiguration(t, before, h)
+			if again := state.Restore(probedFirstPort(h)); len(again) > 0 {
+				t.Errorf("after %d changes and a restore, there is still %q", done, again.Shell())
+			}
+		}
+	})
+}
+
+func TestRejoiningABondCostsNothingThatCameSince(t *testing.T) {
+	h := builtOnEthernet()
+	state := system.CaptureLink(probedFirstPort(h))
+	h.IP("address add fd00:99::1/64 dev enp17s0", "link add link enp17s0 name later type vlan id 8", "link set dev later up",
+		"route add 10.99.0.0/16 dev later")
+	before := h.Configuration()
+	h.IP("link set dev enp17s0 nomaster")
+	mustCarryOut(t, h, state.Restore(probedFirstPort(h)))
+	sameConfiguration(t, before, h)
+}
+
+func TestWhatCannotComeBackIsNamedAndNotMadePermanent(t *testing.T) {
+	h := ethernet()
+	near(h).Leased = []netip.Prefix{netip.MustParsePrefix("10.5.0.9/24")}
+	h.IP("link add link enp17s0 name guest0 type macvlan", "route add 10.6.0.0/16 via 10.5.0.1 dev enp17s0",
+		"route add 10.7.0.0/16 dev enp17s0 proto 186")
+	on(t, h).run("linktype", "port=11:00.0/2", "link-type=ib").
+		says("the lease of 10.5.0.9/24", "the macvlan interface guest0", "the route to 10.6.0.0/16", "proto 186").
+		want(near(h).Up && len(near(h).Addresses)+len(near(h).Routes) == 0, "an interface that is up, with nothing permanent")
+}
+
+func TestARouteWhoseSourceGoesWithTheOtherPortIsNamed(t *testing.T) {
+	h := builtOnInfiniBand()
+	h.IP("address add 10.70.0.1/24 dev ibp17s0d1", "route add 10.71.0.0/16 dev ibp17s0 src 10.70.0.1")
+	before := h.Configuration()
+	switched := on(t, h).run("linktype", "port=11:00.0/2", "link-type=eth").says("loses", "the route to 10.71.0.0/16")
+	switched.want(switched.err == nil, "a switch")
+	on(t, h).undo("")
+	sameConfiguration(t, before, h)
+}
+
+func TestARouteThatCannotBeRestoredIsAFailure(t *testing.T) {
+	h := builtOnInfiniBand()
+	rebuild := system.CaptureLink(probedFirstPort(h)).Rebuild("ibp17s0")
+	mustCarryOut(t, h, rebuild) // all is there already
+	h.Reply(`^ip route append`, 2, "Error: Nexthop has invalid gateway.\n")
+	if err := carryOut(h, rebuild); err == nil || !strings.Contains(err.Error(), "invalid gateway") {
+		t.Errorf("want the kernel's refusal, got %v", err)
+	}
+}
+
+func restoreLinksOf(h *fixtures.Host, values ...exec.Value) exec.Plan {
+	undoing := steps.Undoing{Host: probedFirstPort(h).Host(), Entry: exec.Entry{Values: values}}
+	return system.RestoreLinks(steps.Env{Notes: &steps.Notes{}}, undoing)
+}
+
+func TestAReleasedLinkStateStillRestores(t *testing.T) {
+	h := fixtures.Healthy()
+	released := exec.Value{Subject: probedFirstPort(h).ID.String(), Key: "link", Old: `{"up":true,"mtu":2044,"ipoib_mode":"datagram",` +
+		`"addresses":["10.77.0.1/24"],"routes":[{"to":"10.81.0.0/16","link":"ibp17s0","via":"10.77.0.2"},` +
+		`{"to":"10.82.0.0/16","link":"ibp17s0","via":"10.80.0.9"}]}`}
+	mustCarryOut(t, h, restoreLinksOf(h, released))
+	if port := near(h); !port.Up || len(port.Addresses) != 1 || len(port.Routes) != 2 {
+		t.Errorf("want an address and two routes, got %+v", port.Interface)
+	}
+	h.IP("route del 10.81.0.0/16 dev ibp17s0", "route add 10.81.0.0/16 via 10.77.0.2 dev ibp17s0 metric 50")
+	if plan := restoreLinksOf(h, released); len(plan) > 0 {
+		t.Errorf("a route whose metric was never stored is made again: %q", plan.Shell())
+	}
+}
+
+func TestRestoringLinksCanBeTakenBackInItsTurn(t *testing.T) {
+	port := probedFirstPort(fixtures.Healthy())
+	h := builtOnInfiniBand()
+	before := h.Configuration()
+	undo := restoreLinksOf(h, system.CaptureLink(port).Save(port))
+	if mustCarryOut(t, h, undo); near(h).Up || len(near(h).Routes) > 0 {
+		t.Fatalf("want the interface down, got %+v", near(h).Interface)
+	}
+	mustCarryOut(t, h, restoreLinksOf(h, undo[0].Saves...))
+	sameConfiguration(t, before, h)
+}
+
+func TestAPartitionLastsOverARebootAndIsUndone(t *testing.T) {
+	h := fixtures.Healthy()
+	before := h.Configuration()
+	on(t, h).run("ip", "port="+firstPort, "pkey=0x8002", "ipoib-mode=connected").exits(0)
+	configured := h.Configuration()
+	h.Reboot()
+	sameConfiguration(t, configured, h)
+	if keys := probedFirstPort(h).PKeys(); !slices.Contains(keys, 0x8002) {
+		t.Errorf("the port's P_Keys are %#x", keys)
+	}
+	on(t, h).undo("ip")
+	sameConfiguration(t, before, h)
+}
+
+func TestSimulatedDaemonsKnowOnlyWhatTheyHaveRead(t *testing.T) {
+	h := fixtures.Healthy()
+	for _, file := range []string{"/etc/udev/rules.d/99-x.rules", "/etc/systemd/system/x.service"} {
+		mustCarryOut(t, h, exec.Plan{{Op: exec.WriteFile{Path: file, Content: exec.Blob("x")}}})
+	}
+	h.Write("/etc/opensm/partitions.conf", "Storage=0x0002,ipoib : ALL=full ;\n")
+	expect := func(udev, systemd, member bool) {
+		t.Helper()
+		state, keys := h.Configuration(), probedFirstPort(h).PKeys()
+		if (state["stale: udev"] != "") != udev || (state["stale: systemd"] != "") != systemd || slices.Contains(keys, 0x8002) != member {
+			t.Errorf("udev %q, systemd %q, P_Keys %#x", state["stale: udev"], state["stale: systemd"], keys)
+		}
+	}
+	expect(true, true, false)
+	mustCarryOut(t, h, system.ReloadUdev())
+	expect(false, true, false)
+	mustCarryOut(t, h, slices.Concat(system.ReloadSystemd(), system.Systemctl("restart", "opensm.service")))
+	expect(false, false, true)
+}
+
+func BenchmarkSwitchAndUndo(b *testing.B) {
+	for b.Loop() {
+		h := fixtures.Healthy()
+		before := h.Configuration()
+		on(b, h).run("linktype", "port=11:00.0/2", "link-type=eth")
+		on(b, h).undo("")
+		sameConfiguration(b, before, h)
+	}
+}

@@ -23,11 +23,12 @@ func (e *Engine) Remember(ctx context.Context) error {
 	return exec.Save(ctx, e.machines[0], answersFile, storedAnswers{host.BootID(), e.Answers().Lasting(e.Options())}, 0o644)
 }
 
-// Remembered returns the answers of a wizard that stopped for a reboot, until the work has gone on.
+// Remembered returns the answers of a wizard that stopped for a reboot, until the work has gone on or that reboot is no longer the last.
 func Remembered(view exec.View) Answers {
 	stored, err := exec.Load[storedAnswers](view, answersFile)
-	waiting := slices.ContainsFunc(loadAwaited(probe.NewHost(view)), func(a awaited) bool { return a.BootID == stored.BootID })
-	if err != nil || !waiting {
+	host := probe.NewHost(view)
+	waiting := slices.ContainsFunc(loadAwaited(host), func(a awaited) bool { return a.BootID == stored.BootID })
+	if err != nil || !waiting || (stored.BootID != host.BootID() && !justRebootedFrom(host, stored.BootID)) {
 		return nil
 	}
 	return stored.Answers

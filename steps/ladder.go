@@ -10,6 +10,7 @@ import (
 type Ladder struct {
 	Port, State string
 	Rungs       []LadderRung
+	unlinked    bool
 }
 
 // LadderRung holds, is broken, or has not been read.
@@ -37,7 +38,7 @@ func (r Report) Ladders() []Ladder {
 }
 
 func (r Report) ladder(port *probe.Port, faults []Finding) Ladder {
-	ladder := Ladder{Port: port.Label(), State: PortState(r.Latest(port))}
+	ladder := Ladder{Port: port.Label(), State: PortState(r.Latest(port)), unlinked: port.Unlinked()}
 	for rung := range rungCount {
 		entry := LadderRung{Name: rung.String(), Status: Unknown}
 		for _, step := range r.Steps {

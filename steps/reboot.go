@@ -17,57 +17,66 @@ var PowerCycleNeeded = &Kind{
 	ByHand:  "Shut the physical host down, cut its power for half a minute, and start it again.",
 }
 
-const rebootFile = "reboot.json"
-
-// awaited is a change that was waiting for a reboot during one boot.
-type awaited struct {
-	BootID  string `json:"boot_id"`
-	Step    string `json:"step"`
-	Summary string `json:"summary"`
-}
-
-func loadAwaited(host *probe.Host) []awaited {
-	list, _ := exec.Load[[]awaited](host.View, rebootFile) // only a courtesy: the host is the state
-	return list
-}
-
-// recallReboot says, after a reboot, whether a step's change took effect. One that did not needs no second reboot.
+// recallReboot says, after a reboot, whether a step's changes took effect. One that did not needs no second reboot.
 func recallReboot(hosts []*probe.Host, step string, result *Result) {
+	shown, doubted := false, false
 	for _, host := range hosts {
 		for _, waiting := range loadAwaited(host) {
-			if waiting.Step != step || waiting.BootID == host.BootID() {
+			if waiting.Step != step || waiting.BootID == host.BootID() || host.BootID() == "" {
 				continue
 			}
-			i := slices.IndexFunc(result.Findings, func(f Finding) bool { return f.Status == Reboot && f.Summary == waiting.Summary })
-			if i < 0 {
-				result.TookEffect = result.Status != Unknown
-				continue
+			waiting = waiting.placed(host)
+			if i := slices.IndexFunc(result.Findings, func(f Finding) bool { return waiting.isStill(host, f) }); i >= 0 {
+				blamePower(&result.Findings[i])
+				doubted = true
+			} else if justRebootedFrom(host, waiting.BootID) {
+				shown, doubted = true, doubted || !waiting.tookEffect(host, *result)
 			}
-			stuck := &result.Findings[i]
-			stuck.Kind, stuck.Status, stuck.Fix = PowerCycleNeeded, PowerCycleNeeded.Status, PowerCycleNeeded.ByHand
-			stuck.Evidence = append(stuck.Evidence, stuck.Summary)
-			stuck.Summary = "the reboot did not bring the change into effect; the card needs a power cycle"
 		}
 	}
+	stillWaiting := slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Status == Reboot })
+	result.TookEffect = shown && !doubted && !stillWaiting
+}
+
+func blamePower(stuck *Finding) {
+	stuck.Kind, stuck.Status, stuck.Fix = PowerCycleNeeded, PowerCycleNeeded.Status, PowerCycleNeeded.ByHand
+	stuck.Evidence = append(stuck.Evidence, stuck.Summary)
+	stuck.Summary = "the reboot did not bring the change into effect; the card needs a power cycle"
 }
 
 // noteReboot stores what a step is waiting for, and drops what it has stopped waiting for.
 func (e *Engine) noteReboot(ctx context.Context, outcome Outcome, acted bool) {
+	env := e.env()
 	for i, host := range e.hosts {
 		before := loadAwaited(host)
 		if !host.Root() || (outcome.Has(PowerCycleNeeded) && !acted) {
 			continue
 		}
-		after := Where(before, func(a awaited) bool { return a.Step != outcome.Name && (a.BootID == host.BootID() || !acted) })
+		var fresh []awaited
 		for _, finding := range outcome.Result.Findings {
 			if finding.Status == Reboot && finding.Host == host.Name() {
-				after = append(after, awaited{host.BootID(), outcome.Name, finding.Summary})
+				fresh = append(fresh, newAwaited(host, finding))
 			}
 		}
-		if !slices.Equal(before, after) {
+		after := Where(before, func(a awaited) bool {
+			a = a.placed(host)
+			renewed := slices.ContainsFunc(fresh, func(b awaited) bool { return a.Card == b.Card && a.Port == b.Port })
+			superseded := a.Step == outcome.Name && (renewed || lookedAt(env, host, a))
+			return !superseded && (a.BootID == host.BootID() || !acted)
+		})
+		if after = append(after, fresh...); !slices.Equal(before, after) {
 			_ = exec.Save(ctx, e.machines[i], rebootFile, after, 0o644) // without it, only a message is lost
 		}
 	}
+}
+
+// lookedAt is false for a change on a port or card that is there, but was not chosen.
+func lookedAt(env Env, host *probe.Host, a awaited) bool {
+	if port := host.Port(a.portID(host)); port != nil {
+		return env.Chosen(port)
+	}
+	card := a.card(host)
+	return card == nil || slices.Contains(env.Cards(), card)
 }
 
 // MayReboot says why there must be no reboot now.

@@ -45,7 +45,9 @@ type Result struct {
 	Figures      []Figure
 	// Reread are ports that the probe has waited for, as they were afterwards.
 	Reread []*probe.Port
-	// TookEffect is true after the reboot that the step was waiting for.
+	// InEffect are the ports that were seen to run with the setting that the next boot gives them.
+	InEffect []probe.PortID
+	// TookEffect is true in the boot that the step was waiting for, if the host shows the change.
 	TookEffect bool
 	// Output runs a tool whose report suits the command pane. Only the wizard calls it.
 	Output func() ToolOutput

@@ -25,10 +25,12 @@ func cause(ladder steps.Ladder) (steps.Finding, steps.Status) {
 
 func (d *doctor) items() []item {
 	var items []item
-	for _, ladder := range d.report.Ladders() {
+	for _, ladder := range d.current().Ladders() {
 		_, status := cause(ladder)
-		if !d.surveyed {
+		if d.probing() {
 			status = ""
+		} else if status == steps.OK && len(ladder.Unread()) > 0 {
+			status = steps.Unknown
 		}
 		items = append(items, item{status: status, label: ladder.Port})
 	}
@@ -42,9 +44,10 @@ func (*doctor) position() string { return "doctor" }
 
 // selected gives the ladder, and the finding to explain: the port's own, or with no port the host's first.
 func (d *doctor) selected() (steps.Ladder, steps.Finding) {
-	ladders := d.report.Ladders()
+	report := d.current()
+	ladders := report.Ladders()
 	if len(ladders) == 0 {
-		return steps.Ladder{}, append(d.report.Findings(), steps.Finding{})[0]
+		return steps.Ladder{}, append(report.Findings(), steps.Finding{})[0]
 	}
 	ladder := ladders[min(d.cursor, len(ladders)-1)]
 	finding, _ := cause(ladder)
@@ -59,13 +62,13 @@ func (d *doctor) page(width int) (string, []string) {
 	}
 	title, lines := "Doctor", append(d.problemLines(width, ""), d.Look.Ladder(ladder, width, pending)...)
 	if ladder.Port != "" {
-		title, lines = ladder.Port+": "+ladder.State, append(lines, "")
+		title, lines = ladder.Port+": "+d.stateOf(ladder), append(lines, "")
 	}
 	switch {
-	case finding.Kind == nil && !d.surveyed:
-		return title, lines
+	case finding.Kind == nil && d.probing():
+		return title, append(lines, d.looking(width)...)
 	case finding.Kind == nil:
-		lines = append(lines, "No fault was found.")
+		lines = append(lines, d.noFaultHere(width)...)
 		for _, info := range steps.Where(d.report.Findings(), func(f steps.Finding) bool { return f.Severity == steps.Info }) {
 			lines = append(lines, d.Look.Finding(info, width, false)...)
 		}
@@ -76,10 +79,32 @@ func (d *doctor) page(width int) (string, []string) {
 		finding.Fix += " The port is being watched."
 	}
 	lines = append(lines, d.Look.Finding(finding, width, true)...)
+	if len(d.waits) > 0 {
+		lines = append(lines, d.looking(width)...)
+	}
 	if d.overview.NeedsRoot {
 		lines = append(lines, look.Wrap("", "Without root the fabric cannot be asked, and nothing can be fixed. Start ibwizard with sudo for those.", width)...)
 	}
 	return title, lines
+}
+
+// stateOf agrees with the port strip, which can be newer than the ladder.
+func (d *doctor) stateOf(ladder steps.Ladder) string {
+	for _, port := range d.overview.Ports {
+		if port.Label == ladder.Port {
+			return port.State
+		}
+	}
+	return ladder.State
+}
+
+// noFaultHere does not speak for the other ports.
+func (d *doctor) noFaultHere(width int) []string {
+	faulty := slices.ContainsFunc(d.report.Findings(), func(f steps.Finding) bool { return f.Severity != steps.Info })
+	if faulty {
+		return look.Wrap("", "None of the faults that were found is on this port.", width)
+	}
+	return d.Look.NoFault(d.report, width)
 }
 
 func (d *doctor) action() string {

@@ -57,6 +57,9 @@ type model struct {
 	surveyed bool
 	// stale is true when a port has changed since the last survey began.
 	stale bool
+	// outdated names the steps whose results date from before a change.
+	outdated map[string]bool
+	waits    []steps.Waiting
 
 	// stop is nil while idle. acting tells a step's action from a survey.
 	stop   context.CancelFunc
@@ -79,7 +82,7 @@ const (
 )
 
 func newModel(ctx context.Context, engine *steps.Engine, options Options) *model {
-	m := &model{Options: options, ctx: ctx, engine: engine, width: 80, height: 24}
+	m := &model{Options: options, ctx: ctx, engine: engine, width: 80, height: 24, outdated: map[string]bool{}}
 	m.bridge = &bridge{console: &console{}, closed: ctx.Done()}
 	m.pane = newPane(m.bridge.console)
 	m.spinner = spinner.New(spinner.WithSpinner(spinner.Line))

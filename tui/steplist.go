@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -46,7 +47,7 @@ func (c *stepList) number(name string) int {
 
 func (c *stepList) items() []item {
 	var items []item
-	for _, step := range c.report.Steps {
+	for _, step := range c.current().Steps {
 		entry := item{status: step.Status, short: " ", label: step.Title}
 		if number := c.number(step.Name); number > 0 {
 			entry.short = strconv.Itoa(number)
@@ -68,11 +69,14 @@ func (c *stepList) position() string {
 
 func (c *stepList) page(width int) (string, []string) {
 	step, isStep := c.selected()
+	if !isStep && c.probing() {
+		return "Summary", append(c.problemLines(width, ""), c.looking(width)...)
+	}
 	if !isStep {
 		return "Summary", append(c.problemLines(width, ""), c.Look.Summary(c.report, width)...)
 	}
-	if step.Status == "" {
-		return step.Title, append(look.Wrap("", step.Purpose, width), "", c.spinner.View()+" looking")
+	if step.Status == "" || c.outdated[step.Name] {
+		return step.Title, slices.Concat(look.Wrap("", step.Purpose, width), []string{""}, c.looking(width))
 	}
 	lines := c.problemLines(width, step.Summary)
 	findings := step.Result.Findings
@@ -87,6 +91,9 @@ func (c *stepList) page(width int) (string, []string) {
 	}
 	if details := c.Look.Details(step.Result, width); len(details) > 0 {
 		lines = append(append(lines, ""), details...)
+	}
+	if len(c.waits) > 0 {
+		lines = append(lines, c.looking(width)...)
 	}
 	for _, line := range look.Wrap("", c.hint(step), width) {
 		lines = append(lines, c.Look.Faint(line))

@@ -94,10 +94,13 @@ func (m *model) page(width int) (title string, lines []string, focus int) {
 		focus = len(lines)
 	case m.plan != nil:
 		lines = m.problemLines(width, "")
+		if len(m.waits) > 0 {
+			lines = append(lines, m.looking(width)...)
+		}
 		plan, at := m.planLines(width)
 		lines, focus = append(lines, plan...), min(at, 1)*(len(lines)+at)
 	case m.acting:
-		lines = append(m.problemLines(width, ""), m.spinner.View()+" looking")
+		lines = append(m.problemLines(width, ""), m.looking(width)...)
 	}
 	return title, lines, focus
 }

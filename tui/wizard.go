@@ -25,7 +25,9 @@ type Options struct {
 
 // Ending is how things stood when the screen closed.
 type Ending struct {
-	Report    steps.Report
+	Report steps.Report
+	// current lacks the results that were being probed again.
+	current   steps.Report
 	doctor    bool
 	rebooting bool
 }
@@ -34,11 +36,11 @@ type Ending struct {
 func (e Ending) Lines(l look.Look, width int) []string {
 	var lines []string
 	if e.doctor {
-		for _, finding := range steps.Where(e.Report.Findings(), func(f steps.Finding) bool { return f.Severity != steps.Info }) {
+		for _, finding := range steps.Where(e.current.Findings(), func(f steps.Finding) bool { return f.Severity != steps.Info }) {
 			lines = append(lines, l.Finding(finding, width, false)...)
 		}
 		if len(lines) == 0 {
-			lines = []string{"No fault was found."}
+			lines = l.NoFault(e.current, width)
 		}
 		return append(lines, look.Closing(e.Report)...)
 	}
@@ -71,5 +73,5 @@ func Run(ctx context.Context, engine *steps.Engine, options Options) (Ending, er
 	case err == nil && options.Only != nil && steps.Refused(m.ended):
 		err = m.ended
 	}
-	return Ending{m.report, engine.Doctor, m.rebooting}, err
+	return Ending{m.report, m.current(), engine.Doctor, m.rebooting}, err
 }

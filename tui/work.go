@@ -64,7 +64,10 @@ func (m *model) runStep(step steps.Step) tea.Cmd {
 	})
 }
 
-func (m *model) survey() tea.Cmd { return m.work(false, func(context.Context) error { return nil }) }
+func (m *model) survey() tea.Cmd {
+	m.outdate()
+	return m.work(false, func(context.Context) error { return nil })
+}
 
 func (m *model) idle() bool { return m.stop == nil }
 
@@ -72,8 +75,11 @@ func (m *model) noteGlance(msg glanced) tea.Cmd {
 	before := m.overview.Ports
 	m.overview = msg.overview
 	next := m.glance(watchInterval)
-	if !m.idle() || before == nil || slices.Equal(before, m.overview.Ports) {
-		m.stale = m.stale || (!m.acting && before != nil && !slices.Equal(before, m.overview.Ports))
+	if before == nil || slices.Equal(before, m.overview.Ports) {
+		return next
+	}
+	m.outdate()
+	if m.acting {
 		return next
 	}
 	m.notices = nil
@@ -82,6 +88,9 @@ func (m *model) noteGlance(msg glanced) tea.Cmd {
 			m.notices = append(m.notices, exec.Clean(port.Label+" has changed: it is "+port.State+" now."))
 		}
 	}
+	if m.stale = !m.idle(); m.stale {
+		return next
+	}
 	return tea.Batch(next, m.survey())
 }
 
@@ -89,7 +98,11 @@ func (m *model) show(event steps.Event) {
 	switch event := event.(type) {
 	case steps.Looked:
 		m.report.Env = event.Env
+		m.outdate()
+	case steps.Waiting:
+		m.noteWait(event)
 	case steps.Probed:
+		m.outdated[event.Outcome.Name] = m.stale
 		m.report.Steps = slices.Clone(m.report.Steps)
 		for i := range m.report.Steps {
 			if m.report.Steps[i].Name == event.Outcome.Name {
@@ -114,7 +127,8 @@ func (m *model) show(event steps.Event) {
 func (m *model) finish(done workDone) tea.Cmd {
 	first := !m.surveyed
 	m.report, m.overview, m.surveyed = done.report, done.report.Overview(), true
-	m.stop, m.plan, m.prompt = nil, nil, nil
+	m.stop, m.plan, m.prompt, m.waits = nil, nil, nil, nil
+	clear(m.outdated)
 	if m.acting || done.err != nil {
 		m.problem, m.ended, m.scroll = done.err, done.err, 0
 	}

@@ -10,7 +10,7 @@ import (
 	"ibwizard/steps"
 )
 
-func judgeCables(env steps.Env, ports []*probe.Port, result *steps.Result) {
+func judgeLinked(env steps.Env, ports []*probe.Port, result *steps.Result) {
 	linked := steps.Where(ports, (*probe.Port).Linked)
 	probe.Each(linked, (*probe.Port).FarEnd)
 	rises := errorRises(linked)
@@ -22,7 +22,6 @@ func judgeCables(env steps.Env, ports []*probe.Port, result *steps.Result) {
 			findOnce(result, finding, other)
 		}
 	}
-	judgeUnlinked(env, result)
 }
 
 // findOnce files a cable's fault under one of its ends.

@@ -55,18 +55,30 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	}
 	// The flash is slow to ask, so the cables are judged meanwhile.
 	var modes []mode
+	var linked []steps.Finding
 	probe.Each([]func(){
 		func() { modes = probe.Each(ports, func(port *probe.Port) mode { return readMode(env, port) }) },
-		func() { judgeCables(env, ports, &cables) },
+		func() {
+			judgeLinked(env, ports, &cables)
+			linked = slices.Clone(cables.Findings)
+			judgeUnlinked(env, steps.Where(env.AllPorts(), (*probe.Port).Unlinked), &cables)
+		},
 	}, func(work func()) bool { work(); return true })
 
-	switching := false
+	var switching []*probe.Port
 	for _, m := range modes {
-		switching = m.judge(env, &result, cables.Findings) || switching
+		if m.judge(env, &result, cables.Findings) {
+			switching = append(switching, m.port)
+		}
+		if m.now != "" && m.next == m.now {
+			result.InEffect = append(result.InEffect, m.port.ID)
+		}
 	}
-	// What the cable shows in the old mode says nothing about the new one. It is still the doctor's reason to switch.
-	if !switching || (env.Doctor && result.Status == steps.Todo) {
+	// What the cable shows in the old mode is still the doctor's reason to switch.
+	if len(switching) == 0 || (env.Doctor && result.Status == steps.Todo) {
 		result.Find(cables.Findings...)
+	} else {
+		result.Find(besideSwitches(env, switching, linked)...)
 	}
 	result.Passed = append(result.Passed, cables.Passed...)
 	result.Details = append(result.Details, cables.Details...)

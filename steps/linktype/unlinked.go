@@ -25,8 +25,7 @@ func expected(env steps.Env, port *probe.Port) bool {
 }
 
 // judgeUnlinked names one cause for the ports that should have a link. One dead end explains the other.
-func judgeUnlinked(env steps.Env, result *steps.Result) {
-	dark := steps.Where(env.AllPorts(), (*probe.Port).Unlinked)
+func judgeUnlinked(env steps.Env, dark []*probe.Port, result *steps.Result) {
 	wanted := steps.Where(dark, func(port *probe.Port) bool { return expected(env, port) })
 	// A port that was chosen only along with its card is idle, as long as the card has a link.
 	candidates := steps.Where(dark, func(port *probe.Port) bool {

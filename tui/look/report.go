@@ -129,7 +129,7 @@ func (l Look) Summary(report steps.Report, width int) []string {
 		}
 	}
 	if report.ExitCode() == steps.ExitOK {
-		lines = append(lines, "Nothing is left to do.")
+		lines = append(lines, l.nothingLeft(report, width)...)
 	}
 	for _, line := range Closing(report) {
 		lines = append(lines, Wrap("", line, width)...)

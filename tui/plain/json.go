@@ -20,6 +20,8 @@ type Document struct {
 	Steps        []step        `json:"steps"`
 	Findings     []finding     `json:"findings"`
 	Measurements []measurement `json:"measurements"`
+	// Unread says what could not be read. Without findings, only an empty list means that all is well.
+	Unread []string `json:"unread"`
 	// RevertInSeconds is the time left for `ibwizard keep`.
 	RevertInSeconds *int    `json:"revert_in_seconds"`
 	Log             *string `json:"log"`
@@ -105,7 +107,7 @@ func list(items []string) []string { return append([]string{}, items...) }
 func NewDocument(report steps.Report, err error) Document {
 	document := Document{
 		Schema: 1, Changed: report.Changed, Log: orNull(report.LogPath), RevertInSeconds: orNull(int(report.RevertIn.Seconds())),
-		Cards: []card{}, Steps: []step{}, Findings: []finding{}, Measurements: []measurement{},
+		Cards: []card{}, Steps: []step{}, Findings: []finding{}, Measurements: []measurement{}, Unread: list(report.Unread()),
 	}
 	if err != nil {
 		document.Error = &problem{steps.ErrorCode(err), exec.Clean(err.Error())}

@@ -34,7 +34,7 @@ func (t Text) Steps(overview steps.Overview, report steps.Report, details bool) 
 	for _, port := range overview.Ports {
 		lines = append(lines, "  "+exec.Clean(port.String()))
 	}
-	return slices.Concat(lines, t.findings(report.Findings(), false), t.closing(overview, report))
+	return slices.Concat(lines, t.unanswered(report), t.findings(report.Findings(), false), t.closing(overview, report))
 }
 
 // Doctor shows each port's ladder, and then the causes.
@@ -48,9 +48,18 @@ func (t Text) Doctor(overview steps.Overview, report steps.Report) []string {
 	}
 	findings := report.Findings()
 	if !slices.ContainsFunc(findings, func(f steps.Finding) bool { return f.Severity != steps.Info }) {
-		lines = append(lines, "", "No fault was found.")
+		lines = append(append(lines, ""), t.Look.NoFault(report, t.Width)...)
+	} else {
+		lines = append(lines, t.unanswered(report)...)
 	}
 	return slices.Concat(lines, t.findings(findings, true), t.closing(overview, report))
+}
+
+func (t Text) unanswered(report steps.Report) []string {
+	if lines := t.Look.Unread(report.Unanswered(), t.Width); len(lines) > 0 {
+		return append([]string{""}, lines...)
+	}
+	return nil
 }
 
 func (t Text) findings(findings []steps.Finding, full bool) []string {

@@ -1,0 +1,33 @@
+package look
+
+import (
+	"slices"
+
+	"ibwizard/steps"
+)
+
+// NoFault is the doctor's verdict where it has found none. It is not "all is well" unless all could be read.
+func (l Look) NoFault(report steps.Report, width int) []string {
+	unread := report.Unread()
+	if len(unread) == 0 {
+		return []string{"No fault was found."}
+	}
+	return slices.Concat(Wrap("", "Not everything could be read, so there may be a fault:", width), l.Unread(unread, width))
+}
+
+// Unread lists sentences on what could not be read.
+func (l Look) Unread(sentences []string, width int) []string {
+	var lines []string
+	for _, sentence := range sentences {
+		lines = append(lines, Wrap(l.Mark(steps.Unknown)+" ", sentence, width)...)
+	}
+	return lines
+}
+
+func (l Look) nothingLeft(report steps.Report, width int) []string {
+	unread := report.Unread()
+	if len(unread) == 0 {
+		return []string{"Nothing is left to do."}
+	}
+	return slices.Concat(Wrap("", "Not everything could be read, so there may be more to do:", width), l.Unread(unread, width))
+}

@@ -1,0 +1,52 @@
+package tui
+
+import (
+	"slices"
+
+	"ibwizard/steps"
+	"ibwizard/tui/look"
+)
+
+// outdate withdraws every step's result from the screen, until that step has been probed again.
+func (m *model) outdate() {
+	for _, step := range m.report.Steps {
+		m.outdated[step.Name] = true
+	}
+}
+
+// current is the report without the results that may no longer hold.
+func (m *model) current() steps.Report {
+	report := m.report
+	report.Steps = slices.Clone(report.Steps)
+	for i, step := range report.Steps {
+		if m.outdated[step.Name] {
+			report.Steps[i] = steps.Outcome{Description: step.Description}
+		}
+	}
+	return report
+}
+
+// probing reports that some step has no current result, so that there can be no verdict on the whole.
+func (m *model) probing() bool {
+	return slices.ContainsFunc(m.current().Steps, func(step steps.Outcome) bool { return step.Status == "" })
+}
+
+// looking says what the probes wait for, if anything.
+func (m *model) looking(width int) []string {
+	if len(m.waits) == 0 {
+		return []string{m.spinner.View() + " looking"}
+	}
+	var lines []string
+	for _, wait := range m.waits {
+		lines = append(lines, look.Wrap(m.spinner.View()+" ", wait.String(), width)...)
+	}
+	return lines
+}
+
+func (m *model) noteWait(wait steps.Waiting) {
+	if !wait.Over {
+		m.waits = append(m.waits, wait)
+	} else if i := slices.Index(m.waits, steps.Waiting{For: wait.For}); i >= 0 {
+		m.waits = slices.Delete(m.waits, i, i+1)
+	}
+}

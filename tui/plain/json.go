@@ -3,6 +3,7 @@ package plain
 import (
 	"bytes"
 	"encoding/json"
+	"math"
 	"time"
 
 	"ibwizard/exec"
@@ -106,7 +107,7 @@ func list(items []string) []string { return append([]string{}, items...) }
 // NewDocument describes a report, and the error that ended the run, if any.
 func NewDocument(report steps.Report, err error) Document {
 	document := Document{
-		Schema: 1, Changed: report.Changed, Log: orNull(report.LogPath), RevertInSeconds: orNull(int(report.RevertIn.Seconds())),
+		Schema: 1, Changed: report.Changed, Log: orNull(report.LogPath), RevertInSeconds: orNull(int(math.Ceil(report.RevertIn.Seconds()))),
 		Cards: []card{}, Steps: []step{}, Findings: []finding{}, Measurements: []measurement{}, Unread: list(report.Unread()),
 	}
 	if err != nil {

@@ -1,6 +1,13 @@
-- name: Run ibwizard apply
-  ansible.builtin.command:
-    argv: "{{ [ibwizard_binary_path, 'apply', ibwizard_answers_path, '--yes', '--json'] + ibwizard_flags }}"
-  register: ibwizard_run
-  changed_when: ibwizard_run.stdout | length > 0 and (ibwizard_run.stdout | from_json).changed
-  failed_when: ibwizard_run.rc not in [0, 3]
+- name: Apply
+  ansible.builtin.include_tasks: attempt.yml
+
+- name: Apply again, for the result that was lost with the connection
+  ansible.builtin.include_tasks: attempt.yml
+  when: ibwizard_cut_off and ibwizard_keep.rc == 0
+
+- name: Fail if apply did
+  ansible.builtin.fail:
+    msg: >-
+      {{ ibwizard_run.stderr | default('') or ibwizard_run.msg | default('') }}
+      {{ ibwizard_run.stdout | default('') }}
+  when: ibwizard_cut_off or ibwizard_run.rc not in [0, 3]

@@ -18,12 +18,17 @@ func besideSwitches(env steps.Env, switching []*probe.Port, linked []steps.Findi
 			excused = append(excused, other)
 		}
 		if other := facing(port, dark); port.Unlinked() && mayGainLink(env, port, other, switching) {
-			excused, linkToCome = append(excused, other), true
+			excused = append(excused, other)
+			linkToCome = linkToCome || other != nil || env.ModeWillChange(port)
 		}
 	}
-	// A port that nobody means to use needs no link, once another is about to have one.
+	// A port that nobody means to use needs no link, once another is about to have one, or may on its own card.
 	judged := steps.Where(dark, func(port *probe.Port) bool {
-		return !slices.Contains(excused, port) && (!linkToCome || expected(env, port))
+		sibling := slices.ContainsFunc(switching, func(p *probe.Port) bool {
+			return p.Card == port.Card && p.Unlinked() && facing(p, dark) == nil
+		})
+		idle := (linkToCome || sibling) && !expected(env, port)
+		return !slices.Contains(excused, port) && !idle
 	})
 	var result steps.Result
 	result.Find(steps.Where(linked, func(f steps.Finding) bool {

@@ -29,7 +29,9 @@ func TestOnlyTheMainIPv4TableIsAmongRoutes(t *testing.T) {
 	gateway, link := nl.NewRtAttr(unix.RTA_GATEWAY, via.AsSlice()), number(unix.RTA_OIF, 1)
 	metrics := nl.NewRtAttr(unix.RTA_METRICS, slices.Concat(
 		number(unix.RTAX_LOCK, 1<<unix.RTAX_MTU).Serialize(), number(unix.RTAX_MTU, 1400).Serialize()))
-	hop := func(index int32) []byte { return (&nl.RtNexthop{RtNexthop: unix.RtNexthop{Ifindex: index}}).Serialize() }
+	hop := func(index int32) []byte {
+		return (&nl.RtNexthop{RtNexthop: unix.RtNexthop{Ifindex: index}}).Serialize()
+	}
 	var got Network
 	for _, message := range [][]byte{
 		routeMessage(to4, link, gateway, number(unix.RTA_PRIORITY, 50), metrics),

@@ -12,11 +12,13 @@ import (
 // Applier runs the changes of one step's action, and journals them on the hosts that they touch.
 type Applier struct {
 	Machines []Machine
-	Step     string
+	// Names has what each host is called in the journals of the others.
+	Names        map[string]string
+	Step, Action string
 	// Journal is false for a timed revert, which consumes entries and makes none.
 	Journal bool
-	// Undoes is the entry that this action takes back, if any.
-	Undoes int
+	// Undoes has, by host, the entry that this action takes back. It is nil unless the action is an undo.
+	Undoes map[string]int
 	// Output receives each line with its pane: 0, or 1 for the client of a Pair. Panes write at the same time.
 	Output func(pane int, line Line)
 	// Touched becomes true once a change to the configuration may have happened.
@@ -108,16 +110,43 @@ func sameContent(a, b *Blob) bool {
 	return bytes.Equal(*a, *b)
 }
 
+// EntryOn gives the id of the action's journal entry on a host.
+func (a *Applier) EntryOn(host string) (id int, journalled bool) {
+	if entry := a.entries[host]; entry != nil {
+		return entry.ID, true
+	}
+	return 0, false
+}
+
+// openEntry starts a host's entry, and makes it and the other hosts' entries name each other.
+func (a *Applier) openEntry(ctx context.Context, view View) (*Entry, error) {
+	if a.entries == nil {
+		a.entries, a.started = map[string]*Entry{}, view.Now().UTC()
+	}
+	entry := &Entry{ID: NextEntryID(view), Step: a.Step, Action: a.Action, Undoes: a.Undoes[view.Name()], Time: a.started, BootID: view.BootID()}
+	for _, machine := range a.Machines {
+		other := a.entries[machine.Name()]
+		if other == nil {
+			continue
+		}
+		entry.Peers, other.Peers = append(entry.Peers, a.Names[machine.Name()]), append(other.Peers, a.Names[view.Name()])
+		if err := SaveEntry(ctx, machine, *other); err != nil {
+			return nil, err
+		}
+	}
+	a.entries[view.Name()] = entry
+	return entry, nil
+}
+
 // record writes ahead: a crash leaves an entry for a change that was not made, never the reverse.
 func (a *Applier) record(ctx context.Context, machine Machine, change Change) error {
 	view := NewView(ctx, machine)
 	entry := a.entries[machine.Name()]
 	if entry == nil {
-		if a.entries == nil {
-			a.entries, a.started = map[string]*Entry{}, machine.Now().UTC()
+		var err error
+		if entry, err = a.openEntry(ctx, view); err != nil {
+			return err
 		}
-		entry = &Entry{ID: NextEntryID(view), Step: a.Step, Undoes: a.Undoes, Time: a.started, BootID: view.BootID()}
-		a.entries[machine.Name()] = entry
 	}
 	entry.Titles = append(entry.Titles, change.Title)
 	if change.Permanent != "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 )
 
@@ -15,6 +16,10 @@ type Change struct {
 	Op   Op
 	// Cuts names the interfaces that the change can take down.
 	Cuts []string
+	// Stops marks a change that ends a service or a process.
+	Stops bool
+	// Later is what the action's later plans will do, as far as is known now. Only their Cuts count.
+	Later Plan
 	// Note is what the user should know before agreeing.
 	Note string
 	// Confirm is a word to be typed before the plan runs.
@@ -40,6 +45,9 @@ type Wait struct {
 	// Optional waits leave the verdict to the next probe.
 	Optional bool
 }
+
+// TakesDown reports a change after which the plan has to run to its end.
+func (c Change) TakesDown() bool { return len(c.Cuts) > 0 || c.Stops }
 
 // Shell is the change as a line to paste on this host.
 func (c Change) Shell() string { return onHost(c.Host, c.Op.Shell()) }
@@ -72,6 +80,28 @@ func (p Plan) On(host string) Plan {
 		p[i].Host = host
 	}
 	return p
+}
+
+// Before tells the guard what will follow this plan in the same action.
+func (p Plan) Before(later Plan) Plan {
+	if len(p) > 0 {
+		p[0].Later = append(p[0].Later, later...)
+	}
+	return p
+}
+
+// WithLater is the plan, followed by all that is known to come after it.
+func (p Plan) WithLater() Plan {
+	whole := slices.Clone(p)
+	for _, change := range p {
+		whole = append(whole, change.Later.WithLater()...)
+	}
+	return whole
+}
+
+// AltersOn is Alters for one host.
+func (p Plan) AltersOn(host string) bool {
+	return slices.ContainsFunc(p, func(change Change) bool { return change.Host == host && !change.Passive })
 }
 
 // Alters reports whether the plan changes any configuration.

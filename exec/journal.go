@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,10 @@ import (
 type Entry struct {
 	ID   int    `json:"id"`
 	Step string `json:"step"`
+	// Action is the same on every host that the action touched, and in a run that resumes it.
+	Action string `json:"action,omitempty"`
+	// Peers names the other hosts that it touched.
+	Peers []string `json:"peers,omitempty"`
 	// Time is the same on both hosts for one action.
 	Time      time.Time   `json:"time"`
 	BootID    string      `json:"boot_id"`
@@ -26,13 +31,31 @@ type Entry struct {
 	Undone bool `json:"undone,omitempty"`
 }
 
+// ActionID pairs an entry with the action's others. Entries from before there were ids go by their time.
+func (e Entry) ActionID() string { return cmp.Or(e.Action, e.Step+" "+e.Time.Format(time.RFC3339Nano)) }
+
+// InForce reports an entry that `undo` can take back.
+func (e Entry) InForce() bool { return !e.Undone && e.Undoes == 0 }
+
+// OfAction picks one action's entries.
+func OfAction(entries []Entry, action string) []Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(entry Entry) bool { return entry.ActionID() != action })
+}
+
 // SavedFile is a file before and after; nil is no file.
 type SavedFile struct {
-	Path    string      `json:"path"`
-	Old     *Blob       `json:"old"`
-	New     *Blob       `json:"new"`
+	Path string `json:"path"`
+	Old  *Blob  `json:"old"`
+	New  *Blob  `json:"new"`
+	// Midway is what an earlier change of the action wrote. The file still holds it if the last write did not happen.
+	Midway  *Blob       `json:"midway,omitempty"`
 	Mode    fs.FileMode `json:"mode,omitempty"`
 	MadeDir bool        `json:"made_dir,omitempty"`
+}
+
+// AsLeft reports content that the action itself put there.
+func (f SavedFile) AsLeft(now *Blob) bool {
+	return sameContent(now, f.New) || (f.Midway != nil && sameContent(now, f.Midway))
 }
 
 // Value is a setting before and after. Its step gives Subject (a port, a card, a unit) and Key their meaning.
@@ -45,7 +68,7 @@ type Value struct {
 
 func (e *Entry) addFile(file SavedFile) {
 	if i := slices.IndexFunc(e.Files, func(f SavedFile) bool { return f.Path == file.Path }); i >= 0 {
-		e.Files[i].New = file.New
+		e.Files[i].Midway, e.Files[i].New = file.Old, file.New
 		return
 	}
 	e.Files = append(e.Files, file)
@@ -126,7 +149,7 @@ func PlanRestore(view View, entry Entry) (plan Plan, edited []string, err error)
 		}
 		switch {
 		case sameContent(now, file.Old):
-		case !sameContent(now, file.New):
+		case !file.AsLeft(now):
 			edited = append(edited, file.Path)
 		case file.Old == nil:
 			plan = append(plan, Change{Title: "remove " + file.Path, Op: RemoveFile{Path: file.Path, Before: now, AndDir: file.MadeDir}})

@@ -77,7 +77,8 @@ func dial(ctx context.Context, target, script string, mayCopy bool) (*Peer, erro
 		return nil, err
 	}
 	// Not tied to the context: after Ctrl+C the connection is still needed to stop what runs over there.
-	cmd := osexec.CommandContext(context.WithoutCancel(ctx), program, "-T", "-o", "ConnectTimeout=15",
+	// ssh shares the terminal, and so its signals. It leaves alone those that it finds ignored.
+	cmd := osexec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", `trap "" HUP INT; exec "$@"`, "sh", program, "-T", "-o", "ConnectTimeout=15",
 		"-o", "ServerAliveInterval=10", "-o", "ServerAliveCountMax=3", "--", target, "sh -c "+Quote(script))
 	complaints := &Collector{Sink: Discard}
 	cmd.Stderr, cmd.WaitDelay = complaints, stopGrace

@@ -8,6 +8,7 @@ import (
 	"io"
 	"reflect"
 	"sync"
+	"time"
 )
 
 // message is one line between a Peer and Serve. Both ends are the same build, so it needs no version.
@@ -55,6 +56,7 @@ func Serve(ctx context.Context, machine Machine, in io.Reader, out io.Writer) er
 	ctx, stopAll := context.WithCancel(ctx)
 	defer stopAll()
 	replies, decoder := &sender{encoder: json.NewEncoder(out)}, json.NewDecoder(in)
+	running.Go(func() { keepAlive(ctx, replies) })
 	var cancels sync.Map
 	for {
 		var m message
@@ -78,6 +80,13 @@ func Serve(ctx context.Context, machine Machine, in io.Reader, out io.Writer) er
 			response := answer(callCtx, machine, m, func(line Line) { _ = replies.send(message{ID: m.ID, Line: &line}) })
 			_ = replies.send(message{ID: m.ID, Response: &response})
 		})
+	}
+}
+
+// keepAlive lets sshd notice a client that left while the link was down. Until then, this process would hold the lock.
+func keepAlive(ctx context.Context, replies *sender) {
+	const interval = 10 * time.Second
+	for (WallClock{}).Sleep(ctx, interval) && replies.send(message{}) == nil {
 	}
 }
 

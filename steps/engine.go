@@ -11,6 +11,7 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/probe"
+	"ibwizard/steps/engine/guard"
 )
 
 // Numbered is how many steps have a number. Later ones go by name.
@@ -38,6 +39,11 @@ type Engine struct {
 	changes []string
 	changed bool
 	locked  bool
+	// hold and reverting belong to the work under the lock: the hosts on which a timed revert has been waiting.
+	hold      *guard.Hold
+	reverting []exec.Machine
+	// owedPreview is, by step, what a dry run would do to finish an earlier run.
+	owedPreview map[string][]string
 }
 
 // Open connects to the peer, if one is named, and checks the answers against the hardware. It changes nothing.

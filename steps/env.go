@@ -17,6 +17,8 @@ type Env struct {
 	Doctor bool
 	// Requested is true when this step was asked for by name.
 	Requested bool
+	// Resumed is true when the action goes on with a run of the same request that was cut off.
+	Resumed bool
 	// Notes last for one action. They are nil when there is none.
 	Notes *Notes
 

@@ -52,14 +52,20 @@ func (e *Engine) Exclusive(ctx context.Context) (exec.JobRecord, bool) {
 	return exec.JobRecord{}, false
 }
 
-// locking does some work under the lock, on a fresh look. If that may have cut a connection, it asks whether to keep it.
+// locking does some work under the lock, on a fresh look, after it has finished what an earlier run left half done.
 func (e *Engine) locking(ctx context.Context, work func() error) error {
 	unlock, err := e.lock(ctx)
 	if err != nil {
 		return err
 	}
+	defer unlock()
+	defer e.holdReverts(ctx)()
+	// A change that is still waiting would be taken back under the questions to come.
+	if err := e.OfferToKeep(ctx); err != nil {
+		return err
+	}
 	e.look(ctx)
-	err = work()
-	unlock()
-	return errors.Join(err, e.OfferToKeep(ctx))
+	e.owedPreview = map[string][]string{}
+	e.finishEarlier(ctx)
+	return work()
 }

@@ -113,7 +113,7 @@ func (e *Engine) Reboot(ctx context.Context, report Report) error {
 			command = exec.Run("systemd-run", "--quiet", "--on-active=2", "--timer-property=AccuracySec=100ms", "systemctl", "reboot")
 		}
 		plan := exec.Plan{{Title: "reboot", Host: host.Name(), Op: command.Within(time.Minute), Passive: true}}
-		if err := e.apply(ctx, &action{name: "reboot", applier: &exec.Applier{Output: e.print}}, plan, nil); err != nil {
+		if err := e.apply(ctx, &action{name: "reboot", applier: &exec.Applier{Output: e.print}}, plan); err != nil {
 			return err
 		}
 	}

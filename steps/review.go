@@ -7,13 +7,14 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/probe"
+	"ibwizard/steps/engine/guard"
 )
 
 // review is what the engine finds out about a plan before it is shown.
 type review struct {
 	warnings []string
-	// risked names the hosts whose SSH connection the plan may cut.
-	risked []string
+	// risky plans may cut an SSH connection.
+	risky bool
 }
 
 func (e *Engine) review(env Env, a *action, plan exec.Plan) (review, error) {
@@ -27,23 +28,21 @@ func (e *Engine) review(env Env, a *action, plan exec.Plan) (review, error) {
 		if job, running := exec.ExclusiveJob(host.Live()); running && plan.Alters() && !e.DryRun {
 			return r, Refuse("busy", "%s%s is still running; `ibwizard status` shows when it has ended", hostPrefix(host.Name()), job.Job.Title)
 		}
-		cut := cutLinks(host, plan)
-		if len(cut) == 0 {
-			continue
-		}
-		if impact := describeCut(host, cut); impact != "" {
+		if impact := describeCut(host, guard.CutLinks(host, plan)); impact != "" {
 			r.warnings = append(r.warnings, impact)
 		}
-		carriers := Where(connectionLinks(env.Hosts, host), func(link string) bool { return slices.Contains(cut, link) })
-		if len(carriers) == 0 {
+		// The consent is for the whole action, so that a refusal comes before its first change.
+		link, endangered := guard.Endangered(env.Hosts, host, plan.WithLater())
+		if !endangered {
 			continue
 		}
-		danger := fmt.Sprintf("%sthis SSH connection runs over %s, which the change may cut", hostPrefix(host.Name()), carriers[0])
+		danger := fmt.Sprintf("%sthis SSH connection runs over %s, which the change may cut", hostPrefix(host.Name()), link)
 		if !env.Answers.Is(OptionDisconnect) && !e.DryRun {
 			return r, Refuse("would-disconnect", "%s", danger).Unless(OptionDisconnect)
 		}
 		if a.applier.Journal {
-			r.risked = append(r.risked, host.Name())
+			_, now := guard.Endangered(env.Hosts, host, plan)
+			r.risky = r.risky || now
 			danger += "; the change is taken back unless you keep it within a minute"
 		}
 		r.warnings = append(r.warnings, Sentence(danger))
@@ -51,21 +50,10 @@ func (e *Engine) review(env Env, a *action, plan exec.Plan) (review, error) {
 	return r, nil
 }
 
-// cutLinks lists what a plan takes down on a host, with all that is built on it.
-func cutLinks(host *probe.Host, plan exec.Plan) []string {
-	var named []string
-	for _, change := range plan {
-		for _, link := range change.Cuts {
-			if change.Host == host.Name() && link != "" && !slices.Contains(named, link) {
-				named = append(named, link)
-			}
-		}
-	}
-	network, _ := host.Network()
-	return network.Above(named...)
-}
-
 func describeCut(host *probe.Host, cut []string) string {
+	if len(cut) == 0 {
+		return ""
+	}
 	network, _ := host.Network()
 	var parts []string
 	for _, name := range cut {
@@ -90,21 +78,4 @@ func describeCut(host *probe.Host, cut []string) string {
 		return ""
 	}
 	return exec.Clean(Sentence(hostPrefix(host.Name()) + "this interrupts " + List(parts)))
-}
-
-// connectionLinks lists a host's interfaces that this run's connections use: the user's to it, and ours to the peer.
-func connectionLinks(hosts []*probe.Host, host *probe.Host) []string {
-	var links []string
-	for _, server := range hosts {
-		for _, connection := range server.Connections() {
-			local, remote := connection.Server.Addr(), connection.Client.Addr()
-			if server != host {
-				local, remote = remote, local
-			}
-			if server == host || server.Name() != "" {
-				links = append(links, host.Carriers(local, remote)...)
-			}
-		}
-	}
-	return links
 }

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,13 +27,22 @@ type action struct {
 	preview, warnings []string
 	// approved is the last plan that the user has agreed to.
 	approved string
+	// resumed is true where it goes on with a run of the same request that was cut off.
+	resumed bool
+	// persists runs every change of a plan, whichever of them fail.
+	persists bool
+	// askedConsent is true once the user has been asked to lift a refusal.
+	askedConsent bool
+	// left says what an undo has not taken back.
+	left []string
 }
 
 const staleAfter = 5 * time.Second
 
 func (e *Engine) newAction(step Step, journal bool) *action {
 	name := step.Describe().Name
-	return &action{step: step, name: name, notes: &Notes{}, applier: &exec.Applier{Step: name, Journal: journal, Output: e.print}}
+	applier := &exec.Applier{Step: name, Action: rand.Text(), Journal: journal, Output: e.print}
+	return &action{step: step, name: name, notes: &Notes{}, applier: applier}
 }
 
 // Run works one step through: probe, ask, plan, apply, and again until nothing is left. The report holds that step alone.
@@ -55,13 +65,22 @@ func (e *Engine) work(ctx context.Context, step Step, requested bool) (Outcome, 
 	delete(e.answered, a.name)
 	delete(e.held, a.name)
 
+	e.resume(a)
+
 	outcome, err := e.rounds(ctx, a)
+	if a.refusedMidway(err) {
+		err = errors.Join(err, e.retract(ctx, a))
+	}
+	if err == nil && !e.DryRun {
+		e.closeAction(ctx, a.applier.Action)
+	}
 	if a.seen != nil && !e.DryRun && ctx.Err() == nil {
 		e.look(ctx)
 		env := e.env()
 		env.Requested, env.Notes = requested, a.notes
 		outcome = e.probe(ctx, step, env)
 	}
+	a.preview = slices.Concat(e.owedPreview[a.name], a.preview)
 	outcome.Plan, outcome.Details = a.preview, append(outcome.Details, a.warnings...)
 	e.conclude(ctx, a, &outcome, err)
 
@@ -71,6 +90,11 @@ func (e *Engine) work(ctx context.Context, step Step, requested bool) (Outcome, 
 	}
 	e.UI.Show(Probed{outcome})
 	return outcome, err
+}
+
+// refusedMidway reports a refusal that came after a change, and that neither the user nor a timed revert is behind.
+func (a *action) refusedMidway(err error) bool {
+	return Refused(err) && a.applier.Touched && !a.askedConsent && ErrorCode(err) != notKept && !a.step.Describe().UndoByName
 }
 
 func (e *Engine) conclude(ctx context.Context, a *action, outcome *Outcome, err error) {
@@ -95,7 +119,7 @@ func (e *Engine) conclude(ctx context.Context, a *action, outcome *Outcome, err 
 
 func (e *Engine) actionEnv(a *action) Env {
 	env := e.env()
-	env.Requested, env.Notes = a.requested, a.notes
+	env.Requested, env.Resumed, env.Notes = a.requested, a.resumed, a.notes
 	if a.ports != nil {
 		env.Ports = Where(env.AllPorts(), func(port *probe.Port) bool { return slices.Contains(a.ports, port.ID) })
 	}
@@ -118,6 +142,7 @@ func (e *Engine) rounds(ctx context.Context, a *action) (Outcome, error) {
 			}
 			continue
 		}
+		a.ports = nil
 		for _, port := range env.Ports {
 			a.ports = append(a.ports, port.ID)
 		}
@@ -138,6 +163,7 @@ func (e *Engine) round(ctx context.Context, a *action, makePlan func(Env) (exec.
 	}
 	var refusal *Refusal
 	if errors.As(err, &refusal) && refusal.Consent != "" && e.Terminal && !e.Yes && !e.DryRun {
+		a.askedConsent = true
 		return true, e.askConsent(ctx, a.name, refusal)
 	}
 	if e.DryRun && refusal != nil && refusal.Code == needsRoot {
@@ -171,49 +197,7 @@ func (e *Engine) round(ctx context.Context, a *action, makePlan func(Env) (exec.
 		}
 	}
 	a.seen = append(a.seen, lines)
-	err = e.apply(ctx, a, plan, review.risked)
+	err = e.execute(ctx, a, plan, review.risky)
 	e.look(ctx)
 	return true, err
-}
-
-func (e *Engine) apply(ctx context.Context, a *action, plan exec.Plan, risked []string) error {
-	a.applier.Machines = e.machines
-	if err := e.armRevert(ctx, risked); err != nil {
-		return fmt.Errorf("cannot arm the timed revert, so nothing was changed: %w", err)
-	}
-	defer e.holdRevert(ctx)()
-	for i, change := range plan {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		panes := []string{change.Shell()}
-		if pair, ok := change.Op.(exec.Pair); ok {
-			panes = pair.Lines()
-		}
-		e.Log.Line("# " + a.name + ": " + change.Title)
-		e.Log.Line("$ " + change.Shell())
-		e.Log.Flush()
-		e.UI.Show(Started{i, change, panes})
-		touched := a.applier.Touched
-		err := a.applier.Apply(ctx, change)
-		e.changed = e.changed || a.applier.Touched
-		e.UI.Show(Finished{i, err})
-		if Refused(err) && touched {
-			err = errors.New(err.Error()) // a refusal promises that nothing has changed
-		}
-		if err != nil {
-			return fmt.Errorf("%s%s: %w", hostPrefix(change.Host), change.Title, err)
-		}
-		if !change.Passive {
-			e.changes = append(e.changes, exec.Clean(hostPrefix(change.Host)+change.Title))
-		}
-	}
-	return nil
-}
-
-func (e *Engine) print(pane int, line exec.Line) {
-	if !line.Partial {
-		e.Log.Line(line.Text)
-	}
-	e.UI.Show(Printed{pane, line})
 }

@@ -30,6 +30,13 @@ type Undoer interface {
 	Undo(context.Context, Env, Undoing) (exec.Plan, error)
 }
 
+// Finisher is a step whose plans must not be left half done.
+type Finisher interface {
+	// Finish plans what is still owed after a plan failed or was killed: it brings back what was taken down, and lets
+	// daemons read the files that were written. The entry is written ahead, so its last change may not have happened.
+	Finish(context.Context, Env, *probe.Host, exec.Entry) (exec.Plan, error)
+}
+
 // Undoing is one journal entry on its way back.
 type Undoing struct {
 	Host  *probe.Host

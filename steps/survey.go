@@ -6,6 +6,7 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/probe"
+	"ibwizard/steps/engine/guard"
 )
 
 // Survey probes every step, side by side, on a fresh look at the hosts.
@@ -73,6 +74,7 @@ func (e *Engine) probe(ctx context.Context, step Step, env Env) Outcome {
 	if env.Notes != nil {
 		result.Find(env.Notes.Findings...)
 	}
+	findUnfinished(env.Hosts, description.Name, &result)
 	recallReboot(env.Hosts, description.Name, &result)
 	result.settle(description.Name, env.Doctor)
 	return Outcome{Description: description, Result: result}
@@ -81,7 +83,7 @@ func (e *Engine) probe(ctx context.Context, step Step, env Env) Outcome {
 func (e *Engine) report(env Env, outcomes []Outcome) Report {
 	report := Report{Env: env, Steps: outcomes, Changed: e.changed, Changes: slices.Clone(e.changes), LogPath: e.Log.Path()}
 	for _, host := range env.Hosts {
-		if left, pending := revertPending(host.View); pending {
+		if left, pending := guard.TimeLeft(host.View); pending {
 			report.RevertIn = max(left, 1)
 		}
 		_, running := exec.ExclusiveJob(host.View)

@@ -3,49 +3,51 @@ package steps
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"ibwizard/exec"
 )
 
-// placedEntry is a journal entry and the index of its host.
-type placedEntry struct {
-	exec.Entry
-	host int
+// hostEntries is one host's part of an action, newest first. It has several entries if the action was cut off and resumed.
+type hostEntries struct {
+	host    int
+	entries []exec.Entry
 }
 
 // Undo takes back the last action, or the last one of a step if step is not nil.
 func (e *Engine) Undo(ctx context.Context, step Step) (Report, error) {
-	var entries []placedEntry
+	var a *action
 	err := e.locking(ctx, func() (err error) {
-		entries, err = e.undo(ctx, step)
+		a, err = e.undo(ctx, step)
 		return err
 	})
 	var outcomes []Outcome
 	e.look(ctx)
-	if len(entries) > 0 && ctx.Err() == nil {
-		if owner, findErr := Find(e.Steps, entries[0].Step); findErr == nil {
-			outcome := e.probe(ctx, owner, e.env())
-			outcome.Plan = e.held[outcome.Name].Plan
-			outcomes = append(outcomes, outcome)
+	if a != nil && ctx.Err() == nil {
+		outcome := e.probe(ctx, a.step, e.env())
+		if e.DryRun {
+			outcome.Plan = append(append([]string{}, e.owedPreview[a.name]...), a.preview...)
 		}
+		outcome.Details = append(outcome.Details, a.left...)
+		outcomes = append(outcomes, outcome)
 	}
 	return e.report(e.env(), outcomes), err
 }
 
-func (e *Engine) undo(ctx context.Context, step Step) ([]placedEntry, error) {
+func (e *Engine) undo(ctx context.Context, step Step) (*action, error) {
 	if !e.hosts[0].Root() {
 		return nil, NeedsRoot("the undo journal")
 	}
-	entries, err := e.lastAction(step)
+	parts, err := e.lastAction(step)
 	if err != nil {
 		return nil, err
 	}
-	if len(entries) == 0 {
+	if len(parts) == 0 {
 		e.notice("There is nothing to take back.")
 		return nil, nil
 	}
-	owner, err := Find(e.Steps, entries[0].Step)
+	owner, err := Find(e.Steps, parts[0].entries[0].Step)
 	if err != nil {
 		return nil, err
 	}
@@ -53,21 +55,17 @@ func (e *Engine) undo(ctx context.Context, step Step) ([]placedEntry, error) {
 		return nil, Refuse("undo-by-name", "the last change was made by the %s step, which a bare undo leaves alone; "+
 			"run `ibwizard undo %[1]s`, or name an earlier step", name)
 	}
-	for _, entry := range entries {
-		if err := e.undoEntry(ctx, owner, entry, true); err != nil {
-			return entries, err
-		}
-	}
-	return entries, nil
+	a := e.newAction(owner, true)
+	return a, e.takeBack(ctx, a, parts)
 }
 
-// lastAction returns the newest entry, with its twin on the other host if the action touched both.
-func (e *Engine) lastAction(step Step) ([]placedEntry, error) {
-	var newest []placedEntry
+// lastAction finds the newest action that is in force, with its part on each host.
+func (e *Engine) lastAction(step Step) ([]hostEntries, error) {
+	journals := make([][]exec.Entry, len(e.hosts))
 	for i, host := range e.hosts {
 		entries, damage := exec.Journal(host.View)
 		entries = Where(entries, func(entry exec.Entry) bool {
-			return !entry.Undone && entry.Undoes == 0 && (step == nil || entry.Step == step.Describe().Name)
+			return entry.InForce() && (step == nil || entry.Step == step.Describe().Name)
 		})
 		// Going past a damaged entry could take back something other than what the user means.
 		if damage != nil && (len(entries) == 0 || (step == nil && exec.DamagedAfter(host.View, entries[0].ID))) {
@@ -76,48 +74,164 @@ func (e *Engine) lastAction(step Step) ([]placedEntry, error) {
 		if damage != nil {
 			e.notice("%v", damage)
 		}
-		if len(entries) > 0 {
-			newest = append(newest, placedEntry{entries[0], i})
-		}
+		journals[i] = entries
 	}
-	// The peer goes first: a change to this host may cut the way there.
-	slices.Reverse(newest)
-	return Where(newest, func(entry placedEntry) bool {
-		return !slices.ContainsFunc(newest, func(other placedEntry) bool { return other.Time.After(entry.Time) })
-	}), nil
+	return partsOf(journals, newestAction(journals)), nil
 }
 
-func (e *Engine) undoEntry(ctx context.Context, step Step, entry placedEntry, revertible bool) error {
-	a := e.newAction(step, revertible)
-	a.applier.Undoes = entry.ID
-	var edited []string
-	makePlan := func(env Env) (plan exec.Plan, err error) {
-		host := env.Hosts[entry.host]
-		plan, edited, err = exec.PlanRestore(host.View, entry.Entry)
-		if undoer, ok := step.(Undoer); ok && err == nil {
-			return undoer.Undo(ctx, env, Undoing{Host: host, Entry: entry.Entry, Files: plan})
+// newestAction goes by the order within each journal, and by the hosts' clocks only where that does not tell.
+func newestAction(journals [][]exec.Entry) string {
+	var heads []exec.Entry
+	for _, journal := range Where(journals, func(journal []exec.Entry) bool { return len(journal) > 0 }) {
+		heads = append(heads, journal[0])
+	}
+	if len(heads) == 0 {
+		return ""
+	}
+	onTopEverywhere := func(head exec.Entry) bool {
+		return !slices.ContainsFunc(journals, func(journal []exec.Entry) bool {
+			return len(exec.OfAction(journal, head.ActionID())) > 0 && journal[0].ActionID() != head.ActionID()
+		})
+	}
+	if topmost := Where(heads, onTopEverywhere); len(topmost) > 0 {
+		heads = topmost
+	}
+	return slices.MaxFunc(heads, func(a, b exec.Entry) int { return a.Time.Compare(b.Time) }).ActionID()
+}
+
+// partsOf puts the peer first: a change to this host may cut the way there.
+func partsOf(journals [][]exec.Entry, action string) []hostEntries {
+	var parts []hostEntries
+	for host, journal := range slices.Backward(journals) {
+		if entries := exec.OfAction(journal, action); len(entries) > 0 {
+			parts = append(parts, hostEntries{host, entries})
 		}
-		return plan, err
+	}
+	return parts
+}
+
+// reversal is one journal entry on its way back.
+type reversal struct {
+	host  int
+	entry exec.Entry
+	notes *Notes
+	// edited are the files that are left alone. done is true once the step has nothing more to put back.
+	edited []string
+	done   bool
+}
+
+// takeBack undoes every host's part in the same plans, so that one review and one revert cover both ends of a link.
+func (e *Engine) takeBack(ctx context.Context, a *action, parts []hostEntries) error {
+	var reversals []*reversal
+	a.applier.Undoes = map[string]int{}
+	for _, part := range parts {
+		a.applier.Undoes[e.machines[part.host].Name()] = part.entries[0].ID
+		for _, entry := range part.entries {
+			reversals = append(reversals, &reversal{host: part.host, entry: entry, notes: &Notes{}})
+		}
 	}
 	e.look(ctx)
 	var err error
-	for more := true; more && err == nil; {
-		more, err = e.round(ctx, a, makePlan)
+	for more := true; more && (err == nil || a.persists); {
+		var failure error
+		more, failure = e.round(ctx, a, func(env Env) (exec.Plan, error) { return planReversals(ctx, a.step, env, reversals) })
+		err = errors.Join(err, failure)
 	}
 	e.Log.Flush()
-	prefix := hostPrefix(e.machines[entry.host].Name())
-	for _, file := range edited {
-		e.notice("%s", Sentence(prefix+file+" was edited since, so it was left as it is"))
-	}
-	for _, what := range entry.Permanent {
-		e.notice("Not taken back: %s%s.", prefix, what)
+	if !Refused(err) || a.applier.Touched {
+		e.tellWhatStays(a, reversals)
 	}
 	if e.DryRun {
-		e.held[a.name] = Outcome{Plan: append(append([]string{}, e.held[a.name].Plan...), a.preview...)}
-	}
-	if err != nil || e.DryRun {
 		return err
 	}
-	entry.Undone = true
-	return errors.Join(exec.SaveEntry(ctx, e.machines[entry.host], entry.Entry), ctx.Err())
+	// Oldest first, so that an undo which is cut off here still finds its action on top.
+	for _, r := range slices.Backward(reversals) {
+		if err == nil {
+			r.entry.Undone = true
+			err = exec.SaveEntry(ctx, e.machines[r.host], r.entry)
+		}
+	}
+	if err == nil {
+		e.closeAction(ctx, a.applier.Action)
+		e.closeAction(ctx, reversals[0].entry.ActionID())
+	}
+	return errors.Join(err, ctx.Err())
+}
+
+// planReversals gives, for each host, the next plan of its newest entry that still has one.
+func planReversals(ctx context.Context, step Step, env Env, reversals []*reversal) (exec.Plan, error) {
+	var plan, later exec.Plan
+	var planned []int
+	for _, r := range Where(reversals, func(r *reversal) bool { return !r.done }) {
+		host := env.Hosts[r.host]
+		files, edited, err := exec.PlanRestore(host.View, r.entry)
+		if err != nil {
+			return nil, err
+		}
+		waitsItsTurn := slices.Contains(planned, r.host)
+		if len(files) > 0 || waitsItsTurn {
+			afterFiles, _ := planUndo(ctx, step, env, &Notes{}, Undoing{Host: host, Entry: r.entry}) // an error comes again in its turn
+			later = append(later, afterFiles...)
+		}
+		if waitsItsTurn {
+			continue
+		}
+		own, err := planUndo(ctx, step, env, r.notes, Undoing{Host: host, Entry: r.entry, Files: files})
+		if err != nil {
+			return nil, err
+		}
+		if r.edited, r.done = edited, len(own) == 0; !r.done {
+			plan, planned = append(plan, own...), append(planned, r.host)
+		}
+	}
+	return plan.Before(later), nil
+}
+
+func planUndo(ctx context.Context, step Step, env Env, notes *Notes, undoing Undoing) (exec.Plan, error) {
+	undoer, undoes := step.(Undoer)
+	if !undoes {
+		return undoing.Files, nil
+	}
+	env.Notes = notes
+	return undoer.Undo(ctx, env, undoing)
+}
+
+func (e *Engine) tellWhatStays(a *action, reversals []*reversal) {
+	tell := func(format string, args ...any) {
+		if line := exec.Clean(fmt.Sprintf(format, args...)); !slices.Contains(a.left, line) {
+			a.left = append(a.left, line)
+			e.notice("%s", line)
+		}
+	}
+	// A timed revert runs on each host by itself.
+	oneEndOnly := a.applier.Journal && len(e.machines) == 1
+	for _, r := range reversals {
+		prefix := hostPrefix(e.machines[r.host].Name())
+		for _, file := range r.edited {
+			tell("%s", Sentence(prefix+file+" was edited since, so it was left as it is"))
+		}
+		for _, what := range r.entry.Permanent {
+			tell("Not taken back: %s%s.", prefix, what)
+		}
+		for _, other := range Where(r.entry.Peers, func(string) bool { return oneEndOnly }) {
+			tell("That action also changed the other end, on %s, and this undo does not reach it. "+
+				"Unless it has been taken back already, run `ibwizard undo %s --peer %[1]s`.", other, a.name)
+		}
+	}
+}
+
+// retract takes back an action whose later plan was refused, since a refusal promises that nothing has changed.
+func (e *Engine) retract(ctx context.Context, refused *action) error {
+	journals := make([][]exec.Entry, len(e.hosts))
+	for i, host := range e.hosts {
+		journal, _ := exec.Journal(host.Live()) // its own entries have only just been written
+		id, _ := refused.applier.EntryOn(host.Name())
+		journals[i] = Where(journal, func(entry exec.Entry) bool { return entry.ID == id })
+	}
+	parts := partsOf(journals, refused.applier.Action)
+	if len(parts) == 0 {
+		return nil
+	}
+	e.notice("The rest of the %s step was refused, so what it has changed is taken back.", refused.name)
+	return e.takeBack(ctx, e.newAction(refused.step, true), parts)
 }

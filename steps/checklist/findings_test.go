@@ -43,7 +43,7 @@ func findingsPage() string {
 		d := step.Describe()
 		section(fmt.Sprintf("%s (`%s`)", d.Title, d.Name), d.Findings...)
 	}
-	section("Any step", steps.PowerCycleNeeded)
+	section("Any step", steps.PowerCycleNeeded, steps.ActionUnfinished)
 	return page.String()
 }
 
@@ -82,7 +82,7 @@ func TestPromisedCodesStay(t *testing.T) {
 }
 
 func TestEachKindIsCompleteAndHasItsOwnCode(t *testing.T) {
-	kinds, seen := []*steps.Kind{steps.PowerCycleNeeded}, map[string]bool{}
+	kinds, seen := []*steps.Kind{steps.PowerCycleNeeded, steps.ActionUnfinished}, map[string]bool{}
 	for _, step := range checklist.Steps() {
 		kinds = append(kinds, step.Describe().Findings...)
 	}

@@ -21,7 +21,7 @@ func top(file string) string { return strings.Split(file, "/")[0] }
 // stepOf names the step that a package belongs to; it is empty for what steps share.
 func stepOf(dir string) string {
 	parts := strings.Split(dir, "/")
-	if len(parts) < 2 || parts[0] != "steps" || parts[1] == "system" || parts[1] == "checklist" {
+	if len(parts) < 2 || parts[0] != "steps" || parts[1] == "system" || parts[1] == "engine" || parts[1] == "checklist" {
 		return ""
 	}
 	return parts[1]

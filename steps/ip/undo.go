@@ -11,36 +11,68 @@ import (
 	"ibwizard/steps/system"
 )
 
-// Undo implements steps.Undoer.
+// Undo implements steps.Undoer. The files go first, and the interfaces in a plan of their own: a manager may do that itself.
 func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.Plan, error) {
-	plan := planUndo(env, undoing)
+	host, entry := undoing.Host, undoing.Entry
+	plan := undoing.Files
+	if len(plan) > 0 {
+		reload := reloadManagers(host, entry)
+		for i := range reload {
+			reload[i].Cuts = touched(host, entry)
+		}
+		plan = slices.Concat(plan, reload, reloadPartitions(host, entry))
+	} else {
+		plan = undoInterfaces(env, undoing)
+	}
 	// A timed revert may have to take this back in its turn.
-	for _, port := range undoing.Host.Ports() {
-		if manager, saved := undoing.Entry.Value(port.ID.String(), keyManager); saved && len(plan) > 0 {
-			plan[0].Saves = append(plan[0].Saves, manager, system.CaptureLink(port).Save(port))
+	for _, port := range host.Ports() {
+		manager, saved := entry.Value(port.ID.String(), keyManager)
+		if !saved || len(plan) == 0 {
+			continue
+		}
+		plan[0].Saves = append(plan[0].Saves, manager, system.CaptureLink(port).Save(port))
+		earlier, _ := system.SavedLink(entry, port)
+		for _, address := range steps.Where(earlier.Addresses, func(p netip.Prefix) bool { return !slices.Contains(port.Addresses(), p) }) {
+			plan[0].Saves = append(plan[0].Saves, exec.Value{Subject: port.ID.String(), Key: keyAddress, New: address.String()})
+		}
+	}
+	return plan.On(host.Name()), nil
+}
+
+// Finish implements steps.Finisher. A port whose new address did not come gets back what it had.
+func (Step) Finish(_ context.Context, _ steps.Env, host *probe.Host, entry exec.Entry) (exec.Plan, error) {
+	var plan exec.Plan
+	if len(entry.Files) > 0 {
+		plan = append(reloadManagers(host, entry), reloadPartitions(host, entry)...)
+	}
+	for _, port := range host.Ports() {
+		added, _ := entry.Value(port.ID.String(), keyAddress)
+		if address, err := netip.ParsePrefix(added.New); err == nil && !slices.Contains(port.Addresses(), address) {
+			plan = append(plan, system.BringLinkBack(port, entry)...)
 		}
 	}
 	return plan, nil
 }
 
-func planUndo(env steps.Env, undoing steps.Undoing) exec.Plan {
-	host, entry := undoing.Host, undoing.Entry
-	if plan := undoing.Files; len(plan) > 0 {
-		var reloaded []string
-		for _, saved := range entry.Values {
-			if manager := system.ManagerNamed(saved.New); saved.Key == keyManager && manager != nil && !slices.Contains(reloaded, saved.New) {
-				reload := manager.Reload(host)
-				for i := range reload {
-					reload[i].Cuts = touched(host, entry)
-				}
-				plan, reloaded = append(plan, reload...), append(reloaded, saved.New)
-			}
+func reloadManagers(host *probe.Host, entry exec.Entry) exec.Plan {
+	var plan exec.Plan
+	for _, manager := range system.NetworkManagers {
+		if slices.ContainsFunc(entry.Values, func(saved exec.Value) bool { return saved.Key == keyManager && saved.New == manager.Name() }) {
+			plan = append(plan, manager.Reload(host)...)
 		}
-		if slices.ContainsFunc(entry.Files, func(file exec.SavedFile) bool { return file.Path == system.SubnetManager(host).Partitions }) {
-			plan = append(plan, rereadPartitions(host)...)
-		}
-		return plan.On(host.Name())
 	}
+	return plan
+}
+
+func reloadPartitions(host *probe.Host, entry exec.Entry) exec.Plan {
+	if slices.ContainsFunc(entry.Files, func(file exec.SavedFile) bool { return file.Path == system.SubnetManager(host).Partitions }) {
+		return rereadPartitions(host)
+	}
+	return nil
+}
+
+func undoInterfaces(env steps.Env, undoing steps.Undoing) exec.Plan {
+	host, entry := undoing.Host, undoing.Entry
 	var plan exec.Plan
 	network, _ := host.Network()
 	for _, port := range host.Ports() {
@@ -56,7 +88,7 @@ func planUndo(env steps.Env, undoing steps.Undoing) exec.Plan {
 			}
 		}
 	}
-	return append(plan, system.RestoreLinks(env, undoing)...).On(host.Name())
+	return append(plan, system.RestoreLinks(env, undoing)...)
 }
 
 func touched(host *probe.Host, entry exec.Entry) []string {

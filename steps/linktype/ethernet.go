@@ -30,7 +30,7 @@ func ethernetPending(env steps.Env) bool {
 func planEthernet(env steps.Env) (exec.Plan, error) {
 	var plan exec.Plan
 	for _, host := range env.Hosts {
-		ports := steps.Where(env.PortsOn(host), func(port *probe.Port) bool { return port.Layer == probe.Ethernet && port.Link() != nil })
+		ports := steps.Where(env.PortsOn(host), isEthernet)
 		own, err := dropEthernetTasks(env, host)
 		if err != nil {
 			return nil, err
@@ -58,7 +58,7 @@ func planEthernet(env steps.Env) (exec.Plan, error) {
 // dropEthernetTasks is for ports that become InfiniBand: at each boot, a task would hold the network up to wait for the old interface.
 func dropEthernetTasks(env steps.Env, host *probe.Host) (exec.Plan, error) {
 	var plan exec.Plan
-	for _, port := range steps.Where(env.PortsOn(host), func(port *probe.Port) bool { return wantedMode(env, port) == probe.ModeIB }) {
+	for _, port := range steps.Where(host.Ports(), func(port *probe.Port) bool { return wantedMode(env, port) == probe.ModeIB }) {
 		for _, what := range []string{optionSpeed, optionRoCE} {
 			removal, err := system.BootTask{What: what, Subject: port.ID.String(), Card: port.Card}.Plan()
 			if err != nil {
@@ -70,13 +70,36 @@ func dropEthernetTasks(env steps.Env, host *probe.Host) (exec.Plan, error) {
 	return plan, nil
 }
 
-func undoEthernet(env steps.Env, undoing steps.Undoing) exec.Plan {
-	const mark = "ethernet undone"
+// speedChanges is what --speed will cut, once the plans before it have run.
+func speedChanges(env steps.Env) exec.Plan {
 	var plan exec.Plan
-	for _, port := range steps.Where(undoing.Host.Ports(), func(port *probe.Port) bool { return port.Layer == probe.Ethernet && !env.Notes.Marked(mark) }) {
+	for _, port := range steps.Where(env.Ports, isEthernet) {
+		own, _ := planSpeed(port, env.For(port, optionSpeed)) // an error comes again in its turn
+		plan = append(plan, own.On(port.ID.Host)...)
+	}
+	return plan
+}
+
+func isEthernet(port *probe.Port) bool { return port.Layer == probe.Ethernet && port.Link() != nil }
+
+func undoSpeeds(undoing steps.Undoing) exec.Plan {
+	var plan exec.Plan
+	for _, port := range steps.Where(undoing.Host.Ports(), isEthernet) {
 		if saved, found := undoing.Entry.Value(port.ID.String(), optionSpeed); found && saved.Old != "0" && saved.Old != speedNow(port) {
 			plan = append(plan, setSpeed(port, saved.Old))
 		}
+	}
+	return plan
+}
+
+// undoEthernet runs once, since a speed does not read back without a link.
+func undoEthernet(env steps.Env, undoing steps.Undoing) exec.Plan {
+	const mark = "ethernet undone"
+	if env.Notes.Marked(mark) {
+		return nil
+	}
+	plan := undoSpeeds(undoing)
+	for _, port := range steps.Where(undoing.Host.Ports(), isEthernet) {
 		saved, _ := undoing.Entry.Value(port.ID.String(), optionRoCE)
 		if old, _ := strconv.Atoi(saved.Old); (old == 1 || old == 2) && old != port.DefaultRoCE() {
 			plan = append(plan, setRoCE(port, old)...)

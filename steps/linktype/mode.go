@@ -31,15 +31,26 @@ func readMode(env steps.Env, port *probe.Port) mode {
 	return m
 }
 
-// wantedMode takes an idle port 2 along to Ethernet: a ConnectX-3 may not run port 1 as Ethernet beside InfiniBand.
+// wantedMode takes an idle port 2 along with port 1, there and back: a ConnectX-3 may not run port 1 as Ethernet beside InfiniBand.
 func wantedMode(env steps.Env, port *probe.Port) probe.Mode {
 	wanted, first := probe.Mode(env.For(port, steps.OptionLinkType)), port.Card.Ports[0]
-	idle := wanted == "" && port != first && port.ModeFile() != "" && !port.Linked() && len(port.Addresses()) == 0
 	_, own := env.Answers.Own(first.ID, steps.OptionLinkType)
-	if idle && !own && !env.Named(first) && env.For(first, steps.OptionLinkType) == string(probe.ModeEth) && first.Layer != probe.Ethernet {
-		return probe.ModeEth
+	if wanted != "" || port == first || own || env.Named(first) || !idle(port) {
+		return wanted
 	}
-	return wanted
+	leading := probe.Mode(env.For(first, steps.OptionLinkType))
+	// A run that was cut off may have switched port 1 already.
+	onItsWay := leading.Name() != string(first.Layer) || env.Resumed
+	if onItsWay && (leading == probe.ModeEth || leading == probe.ModeIB) {
+		return leading
+	}
+	return ""
+}
+
+// idle reports a ConnectX-3 port that nothing uses, and that nobody has set to follow its cable.
+func idle(port *probe.Port) bool {
+	member := port.Link() != nil && port.Link().Master != ""
+	return port.ModeFile() != "" && port.Mode() != probe.ModeAuto && !port.Linked() && len(port.Addresses()) == 0 && !member
 }
 
 // bootTask keeps a ConnectX-3's modes where no tool can store them in the card.

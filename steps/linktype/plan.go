@@ -22,6 +22,11 @@ const (
 
 // Plan implements steps.Step. Modes come first, since a switch renames the interfaces that the rest works on.
 func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Plan, error) {
+	plan, err := nextPlan(env, result)
+	return plan.Before(speedChanges(env)), err
+}
+
+func nextPlan(env steps.Env, result steps.Result) (exec.Plan, error) {
 	var plan exec.Plan
 	for _, card := range env.Cards() {
 		ready := steps.Where(card.Ports, func(port *probe.Port) bool { return port.State != "" && wantedMode(env, port) != "" })
@@ -29,7 +34,7 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 		if err != nil {
 			return nil, err
 		}
-		plan = append(plan, own...)
+		plan = append(plan, own.Before(system.ForeseeReset(env, card))...)
 	}
 	if len(plan) > 0 {
 		return awaitLink(env, plan), nil

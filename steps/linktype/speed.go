@@ -26,7 +26,8 @@ func speedWords(port *probe.Port, speed string) []string {
 func setSpeed(port *probe.Port, speed string) exec.Change {
 	return exec.Change{
 		Title: "set the speed of " + port.Netdev + " to " + speed, Cuts: []string{port.Netdev},
-		Op: exec.Run(append([]string{"ethtool", "-s", port.Netdev}, speedWords(port, speed)...)...),
+		Saves: []exec.Value{{Subject: port.ID.String(), Key: optionSpeed, Old: speedNow(port), New: speed}},
+		Op:    exec.Run(append([]string{"ethtool", "-s", port.Netdev}, speedWords(port, speed)...)...),
 		Check: func(output exec.Output) error {
 			// Older releases print the refusal and exit 0.
 			if output.Failed() != nil || output.LastLine() != "" {
@@ -63,9 +64,7 @@ func planSpeed(port *probe.Port, speed string) (exec.Plan, error) {
 	if inForce := now == speed || (now == "0" && speed != auto) || (now == auto && slices.Contains(words, "on")); inForce && len(files) == 0 {
 		return nil, err
 	}
-	change := setSpeed(port, speed)
-	change.Saves = []exec.Value{{Subject: port.ID.String(), Key: optionSpeed, Old: now, New: speed}}
-	return append(exec.Plan{change}, files...), err
+	return append(exec.Plan{setSpeed(port, speed)}, files...), err
 }
 
 var ethernetGbps = []int{1, 10, 20, 25, 40, 50, 56, 100, 200, 400, 800}

@@ -34,8 +34,13 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 		plan = slices.Concat(plan, planSwitch(env, card, switching), planStore(card, storing))
 	}
 	if len(plan) > 0 {
-		return plan, nil
+		return plan.Before(undoSpeeds(undoing).On(undoing.Host.Name())), nil
 	}
 	plan = slices.Concat(undoing.Files, undoEthernet(env, undoing), system.RestartStopped(undoing), system.RestoreLinks(env, undoing))
 	return plan.On(undoing.Host.Name()), nil
+}
+
+// Finish implements steps.Finisher.
+func (Step) Finish(_ context.Context, _ steps.Env, host *probe.Host, entry exec.Entry) (exec.Plan, error) {
+	return system.BringBack(host, entry), nil
 }

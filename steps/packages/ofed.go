@@ -66,13 +66,19 @@ func planOpenibd(env steps.Env, host *probe.Host, found steps.Result) exec.Plan 
 		plan = system.Enable(openibd)
 	}
 	if found.Has(ofedPending) && env.Answers.Is(steps.OptionReset) {
-		plan = append(plan, exec.Change{
-			Title: "restart NVIDIA's driver stack", Cuts: system.Netdevs(host.Cards()...), Check: checkOpenibd,
-			Note: "Every ConnectX link of " + host.Label() + " drops, Ethernet too, with all that runs over it.",
-			Op:   exec.Command{Argv: []string{"/etc/init.d/openibd", "restart"}, Timeout: 5 * time.Minute, Steady: true},
-		})
+		plan = append(plan, restartStack(host))
 	}
 	return plan
+}
+
+// restartStack takes all that is on the interfaces with it, since the new drivers may give them other names.
+func restartStack(host *probe.Host) exec.Change {
+	return exec.Change{
+		Title: "restart NVIDIA's driver stack", Cuts: system.Netdevs(host.Cards()...), Check: checkOpenibd,
+		Note: "Every ConnectX link of " + host.Label() + " drops, Ethernet too, with all that runs over it. " +
+			"Only what the network configuration holds comes back; addresses and routes that were set by hand do not.",
+		Op: exec.Command{Argv: []string{"/etc/init.d/openibd", "restart"}, Timeout: 5 * time.Minute, Steady: true},
+	}
 }
 
 // checkOpenibd reads the lines: the last one says OK even when no module has loaded.

@@ -48,8 +48,16 @@ func (Step) Validate(env steps.Env) error {
 	return namedBundle(file).fits(env.Hosts[0])
 }
 
-// planOFED gives one stage at a time, since each needs what the one before has made.
 func planOFED(env steps.Env) (exec.Plan, error) {
+	plan, err := nextOFEDStage(env)
+	if env.Answers.Is(steps.OptionReset) {
+		plan = plan.Before(exec.Plan{restartStack(env.Hosts[0])})
+	}
+	return plan, err
+}
+
+// nextOFEDStage gives one stage at a time, since each needs what the one before has made.
+func nextOFEDStage(env steps.Env) (exec.Plan, error) {
 	host := env.Hosts[0]
 	removal, err := planRemoval(host)
 	if err != nil {
@@ -115,7 +123,7 @@ func planPrerequisites(env steps.Env, host *probe.Host, given bundle) (exec.Plan
 	plan, err := system.Install(env, host, needs...)
 	if err == nil && len(plan) == 0 {
 		env.Notes.Mark(prepared)
-		return planOFED(env)
+		return nextOFEDStage(env)
 	}
 	if err == nil {
 		env.Notes.MarkAfter(&plan[len(plan)-1], prepared)

@@ -47,7 +47,9 @@ func UnitEnabled(host *probe.Host, unit string) (enabled, known bool) {
 
 // Systemctl plans one action on some units.
 func Systemctl(action string, units ...string) exec.Plan {
-	return exec.Do(action+" "+strings.Join(units, " "), append([]string{"systemctl", action}, units...)...)
+	plan := exec.Do(action+" "+strings.Join(units, " "), append([]string{"systemctl", action}, units...)...)
+	plan[0].Stops = action == "stop" || action == "restart"
+	return plan
 }
 
 // The journal's keys for a unit's state.

@@ -137,7 +137,8 @@ func (Step) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, e
 		if err != nil {
 			return nil, err
 		}
-		plan = append(plan, append(own, writes...).On(host.Name())...)
+		// The files come first: once the governor is set, nothing shows that its file is missing.
+		plan = append(plan, append(writes, own...).On(host.Name())...)
 	}
 	return plan, nil
 }

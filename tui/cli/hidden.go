@@ -9,6 +9,7 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/steps"
+	"ibwizard/steps/engine/guard"
 )
 
 // hiddenCommands are those by which the binary runs itself, and the man page for packaging.
@@ -22,7 +23,7 @@ func (a *App) hiddenCommands(root *cobra.Command) []*cobra.Command {
 			_, err := fmt.Fprintln(a.Out, exec.Greeting, "ready")
 			return errors.Join(err, exec.Serve(ctx, a.Machine, a.In, a.Out))
 		}),
-		command(steps.RevertCommand, "", 0, 0, func(ctx context.Context, _ []string) error {
+		command(guard.RevertCommand, "", 0, 0, func(ctx context.Context, _ []string) error {
 			a.flags.yes = true
 			return a.with(ctx, steps.Answers{steps.OptionDisconnect: {"true"}}, func(engine *steps.Engine) error { return engine.Revert(ctx) })
 		}),

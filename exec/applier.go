@@ -110,12 +110,12 @@ func sameContent(a, b *Blob) bool {
 	return bytes.Equal(*a, *b)
 }
 
-// EntryOn gives the id of the action's journal entry on a host.
-func (a *Applier) EntryOn(host string) (id int, journalled bool) {
+// Entry is the action's journal entry on a host. Its id is 0 while the action has not touched that host.
+func (a *Applier) Entry(host string) Entry {
 	if entry := a.entries[host]; entry != nil {
-		return entry.ID, true
+		return *entry
 	}
-	return 0, false
+	return Entry{}
 }
 
 // openEntry starts a host's entry, and makes it and the other hosts' entries name each other.

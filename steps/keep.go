@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,15 +17,10 @@ const notKept = "not-kept"
 // armRevert covers the whole action, on every host that it touches: a link needs both its ends put back.
 func (e *Engine) armRevert(ctx context.Context, a *action, plan exec.Plan) error {
 	touched := Where(e.machines, func(machine exec.Machine) bool {
-		_, journalled := a.applier.EntryOn(machine.Name())
-		return journalled || plan.AltersOn(machine.Name())
+		return a.applier.Entry(machine.Name()).ID != 0 || plan.AltersOn(machine.Name())
 	})
 	for _, machine := range touched {
-		first, journalled := a.applier.EntryOn(machine.Name())
-		if !journalled {
-			first = exec.NextEntryID(exec.NewView(ctx, machine))
-		}
-		revert := guard.Revert{FirstEntry: first}
+		revert := guard.Revert{FirstEntry: cmp.Or(a.applier.Entry(machine.Name()).ID, exec.NextEntryID(exec.NewView(ctx, machine)))}
 		switch {
 		case machine.Name() == "" && len(touched) > 1:
 			revert.Peers = e.given[OptionPeer]

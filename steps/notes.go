@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/probe"
 )
 
 // Notes carry what the host cannot show from one round of an action to the next.
@@ -12,6 +13,15 @@ type Notes struct {
 	Measurements []Measurement
 	Findings     []Finding
 	done         []string
+	applier      *exec.Applier
+}
+
+// Journal is what this action has replaced on a host so far.
+func (n *Notes) Journal(host *probe.Host) exec.Entry {
+	if n == nil || n.applier == nil {
+		return exec.Entry{}
+	}
+	return n.applier.Entry(host.Name())
 }
 
 // Mark notes that something has been done in this action.

@@ -42,7 +42,7 @@ const staleAfter = 5 * time.Second
 func (e *Engine) newAction(step Step, journal bool) *action {
 	name := step.Describe().Name
 	applier := &exec.Applier{Step: name, Action: rand.Text(), Journal: journal, Output: e.print}
-	return &action{step: step, name: name, notes: &Notes{}, applier: applier}
+	return &action{step: step, name: name, notes: &Notes{applier: applier}, applier: applier}
 }
 
 // Run works one step through: probe, ask, plan, apply, and again until nothing is left. The report holds that step alone.

@@ -41,6 +41,8 @@ type Finisher interface {
 type Undoing struct {
 	Host  *probe.Host
 	Entry exec.Entry
+	// Action has all the host's entries of this action, which are several if a run was cut off and resumed.
+	Action []exec.Entry
 	// Files restores the entry's files. The step decides what comes before and after.
 	Files exec.Plan
 }

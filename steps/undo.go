@@ -112,9 +112,10 @@ func partsOf(journals [][]exec.Entry, action string) []hostEntries {
 
 // reversal is one journal entry on its way back.
 type reversal struct {
-	host  int
-	entry exec.Entry
-	notes *Notes
+	host   int
+	entry  exec.Entry
+	action []exec.Entry
+	notes  *Notes
 	// edited are the files that are left alone. done is true once the step has nothing more to put back.
 	edited []string
 	done   bool
@@ -127,7 +128,7 @@ func (e *Engine) takeBack(ctx context.Context, a *action, parts []hostEntries) e
 	for _, part := range parts {
 		a.applier.Undoes[e.machines[part.host].Name()] = part.entries[0].ID
 		for _, entry := range part.entries {
-			reversals = append(reversals, &reversal{host: part.host, entry: entry, notes: &Notes{}})
+			reversals = append(reversals, &reversal{host: part.host, entry: entry, action: part.entries, notes: &Notes{}})
 		}
 	}
 	e.look(ctx)
@@ -141,7 +142,8 @@ func (e *Engine) takeBack(ctx context.Context, a *action, parts []hostEntries) e
 	if !Refused(err) || a.applier.Touched {
 		e.tellWhatStays(a, reversals)
 	}
-	if e.DryRun {
+	// An undo that says "interrupted" gets run again, and must not then go on to the action before.
+	if err = errors.Join(err, ctx.Err()); e.DryRun {
 		return err
 	}
 	// Oldest first, so that an undo which is cut off here still finds its action on top.
@@ -155,7 +157,7 @@ func (e *Engine) takeBack(ctx context.Context, a *action, parts []hostEntries) e
 		e.closeAction(ctx, a.applier.Action)
 		e.closeAction(ctx, reversals[0].entry.ActionID())
 	}
-	return errors.Join(err, ctx.Err())
+	return err
 }
 
 // planReversals gives, for each host, the next plan of its newest entry that still has one.
@@ -170,13 +172,13 @@ func planReversals(ctx context.Context, step Step, env Env, reversals []*reversa
 		}
 		waitsItsTurn := slices.Contains(planned, r.host)
 		if len(files) > 0 || waitsItsTurn {
-			afterFiles, _ := planUndo(ctx, step, env, &Notes{}, Undoing{Host: host, Entry: r.entry}) // an error comes again in its turn
+			afterFiles, _ := planUndo(ctx, step, env, &Notes{}, Undoing{Host: host, Entry: r.entry, Action: r.action}) // an error comes again in its turn
 			later = append(later, afterFiles...)
 		}
 		if waitsItsTurn {
 			continue
 		}
-		own, err := planUndo(ctx, step, env, r.notes, Undoing{Host: host, Entry: r.entry, Files: files})
+		own, err := planUndo(ctx, step, env, r.notes, Undoing{Host: host, Entry: r.entry, Action: r.action, Files: files})
 		if err != nil {
 			return nil, err
 		}
@@ -222,11 +224,9 @@ func (e *Engine) tellWhatStays(a *action, reversals []*reversal) {
 
 // retract takes back an action whose later plan was refused, since a refusal promises that nothing has changed.
 func (e *Engine) retract(ctx context.Context, refused *action) error {
-	journals := make([][]exec.Entry, len(e.hosts))
-	for i, host := range e.hosts {
-		journal, _ := exec.Journal(host.Live()) // its own entries have only just been written
-		id, _ := refused.applier.EntryOn(host.Name())
-		journals[i] = Where(journal, func(entry exec.Entry) bool { return entry.ID == id })
+	var journals [][]exec.Entry
+	for _, machine := range e.machines {
+		journals = append(journals, []exec.Entry{refused.applier.Entry(machine.Name())})
 	}
 	parts := partsOf(journals, refused.applier.Action)
 	if len(parts) == 0 {

@@ -47,17 +47,7 @@ func TestMlx5ModeWaitsForOneReboot(t *testing.T) {
 
 func TestCardResetSavesTheReboot(t *testing.T) {
 	h := modern(ethernet())
-	h.Commands["mstfwreset"] = func(argv []string) exec.Output {
-		if argv[len(argv)-1] == "query" {
-			return exec.Output{Text: "3: Driver restart and PCI reset                       -Supported     (default)\n"}
-		}
-		for _, card := range h.Cards {
-			if card.PCI() == argv[2] {
-				card.Ports[0].Mode = card.Ports[0].Stored
-			}
-		}
-		return exec.Output{Text: "-I- FW was loaded successfully.\n"}
-	}
+	h.Provide("mstfwreset")
 	on(t, h).run("linktype", "link-type=ib").exits(3).neverSays("mstfwreset")
 	on(t, h).run("linktype", "link-type=ib", "restart-driver").exits(0).says("--level 3 --yes reset")
 }

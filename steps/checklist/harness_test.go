@@ -34,11 +34,28 @@ func stepNamed(t tester, name string) steps.Step {
 
 // rig drives the real engine on one or two simulated hosts, as with --yes.
 type rig struct {
-	t     tester
-	hosts []*fixtures.Host
+	t      tester
+	hosts  []*fixtures.Host
+	mishap *fixtures.Mishap
+	// input is what the user types, in place of --yes. terminal stands between the run and its output.
+	input    string
+	terminal func(io.Writer) io.Writer
+	// dialled is the host that --peer reaches.
+	dialled *fixtures.Host
 }
 
-func on(t tester, hosts ...*fixtures.Host) rig { return rig{t, hosts} }
+func (r rig) typing(lines string) rig {
+	r.input = lines
+	return r
+}
+
+func on(t tester, hosts ...*fixtures.Host) rig { return rig{t: t, hosts: hosts} }
+
+// under lets a mishap cut the next command off.
+func (r rig) under(mishap *fixtures.Mishap) rig {
+	r.mishap = mishap
+	return r
+}
 
 // outcome is how one command ended. Its checks return it, so that they chain.
 type outcome struct {
@@ -54,8 +71,13 @@ type outcome struct {
 func (r rig) do(answers []string, work func(context.Context, *steps.Engine) (steps.Report, error)) outcome {
 	var text strings.Builder
 	var machines []exec.Machine
-	for _, host := range r.hosts {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	for i, host := range r.hosts {
 		host.Ran, machines = nil, append(machines, host)
+		if r.mishap != nil {
+			r.mishap.Stop, machines[i] = stop, r.mishap.On(host)
+		}
 	}
 	typed := steps.Answers{}
 	for _, answer := range steps.Where(answers, func(a string) bool { return a != "dry-run" }) {
@@ -66,14 +88,19 @@ func (r rig) do(answers []string, work func(context.Context, *steps.Engine) (ste
 		typed[name] = append(typed[name], value)
 	}
 	dry := slices.Contains(answers, "dry-run")
-	engine := &steps.Engine{Steps: checklist.Steps(), Yes: true, DryRun: dry, UI: &plain.UI{In: io.MultiReader(), Out: &text, DryRun: dry}}
+	ui := &plain.UI{In: strings.NewReader(r.input), Out: &text, DryRun: dry}
+	if r.terminal != nil {
+		ui.Out = r.terminal(&text)
+	}
+	engine := &steps.Engine{Steps: checklist.Steps(), Yes: r.input == "", DryRun: dry, UI: ui}
+	engine.Dial = func(context.Context, string) (exec.Machine, error) { return r.dialled, nil }
 	o := outcome{t: r.t}
 	given, err := steps.CleanAnswers(engine.Options(), typed, exec.Self{Home: "/root", Dir: "/root"})
 	if o.err = err; err == nil {
-		o.err = engine.Open(context.Background(), machines, given)
+		o.err = engine.Open(ctx, machines, given)
 	}
 	if o.err == nil {
-		o.Report, o.err = work(context.Background(), engine)
+		o.Report, o.err = work(ctx, engine)
 	}
 	for _, step := range o.Steps {
 		fmt.Fprintf(&text, "%s %s: %s %s\n", step.Name, step.Status, step.Summary, strings.Join(step.Details, " | "))
@@ -134,6 +161,12 @@ func (o outcome) want(holds bool, format string, args ...any) outcome {
 	if !holds {
 		o.t.Fatalf("want %s, after:\n%s", fmt.Sprintf(format, args...), o.text)
 	}
+	return o
+}
+
+// after shows an earlier command's text too, should a check fail.
+func (o outcome) after(earlier outcome) outcome {
+	o.text = earlier.text + "\n\n-- and then:\n" + o.text
 	return o
 }
 

@@ -98,6 +98,7 @@ func (b burn) plan(env steps.Env, allowed consents) (exec.Plan, error) {
 		}
 	}
 	env.Notes.MarkAfter(&burning, burned)
+	burning.Later = system.ForeseeReset(env, card)
 	return append(plan, burning, b.readingBack()).On(card.Host.Name()), nil
 }
 

@@ -39,10 +39,10 @@ func nextPlan(env steps.Env, result steps.Result) (exec.Plan, error) {
 	if len(plan) > 0 {
 		return awaitLink(env, plan), nil
 	}
-	if plan = system.PlanReset(env, result, func(port *probe.Port) bool {
-		stored, _ := port.StoredMode()
-		return stored == port.Mode()
-	}); len(plan) > 0 {
+	if plan = system.PlanReset(env, result, startsAsItIs); len(plan) > 0 {
+		return plan, nil
+	}
+	if plan = afterSensing(env); len(plan) > 0 {
 		return plan, nil
 	}
 	if slices.ContainsFunc(result.Findings, func(f steps.Finding) bool { return f.Kind == modeMismatch || f.Kind == modeUnsupported }) {
@@ -54,6 +54,29 @@ func nextPlan(env steps.Env, result steps.Result) (exec.Plan, error) {
 	}
 	plan, err = planEthernet(env)
 	return awaitLink(env, plan), err
+}
+
+// startsAsItIs reports a port whose mode a restart of the card does not change.
+func startsAsItIs(port *probe.Port) bool {
+	stored, _ := port.StoredMode()
+	return stored == port.Mode()
+}
+
+// afterSensing gives ports that were set to auto what they had, now that it is known which protocol they speak.
+func afterSensing(env steps.Env) exec.Plan {
+	const mark = "sensed"
+	var plan exec.Plan
+	for _, host := range env.Hosts {
+		entry := env.Notes.Journal(host)
+		toAuto := func(saved exec.Value) bool { return saved.Key == keyMode && saved.New == auto }
+		if slices.ContainsFunc(entry.Values, toAuto) && !env.Notes.Marked(mark) {
+			plan = append(plan, system.BringBack(host, entry).On(host.Name())...)
+		}
+	}
+	if len(plan) > 0 {
+		env.Notes.MarkAfter(&plan[len(plan)-1], mark)
+	}
+	return plan
 }
 
 // awaitLink gives links time to train after a plan that has disturbed them.

@@ -31,10 +31,16 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 			}
 		}
 		maps.DeleteFunc(switching, func(port *probe.Port, old probe.Mode) bool { return old == port.Mode() })
-		plan = slices.Concat(plan, planSwitch(env, card, switching), planStore(card, storing))
+		plan = slices.Concat(plan, planSwitch(env, card, switching), planStore(card, storing).Before(system.ForeseeReset(env, card)))
 	}
 	if len(plan) > 0 {
 		return plan.Before(undoSpeeds(undoing).On(undoing.Host.Name())), nil
+	}
+	for _, card := range undoing.Host.Cards() {
+		plan = append(plan, system.RestartAgain(env, card, undoing, startsAsItIs)...)
+	}
+	if len(plan) > 0 {
+		return plan, nil
 	}
 	plan = slices.Concat(undoing.Files, undoEthernet(env, undoing), system.RestartStopped(undoing), system.RestoreLinks(env, undoing))
 	return plan.On(undoing.Host.Name()), nil

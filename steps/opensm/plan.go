@@ -135,7 +135,11 @@ func (w work) stopOthers(wanted []*probe.Port) exec.Plan {
 		port := w.PortOf(process)
 		switch hung := slices.Contains(w.start, port); {
 		case hung: // one that has lost its card ignores SIGTERM
-			plan = append(plan, exec.Change{Title: "kill the opensm that is stuck", Op: exec.Run("kill", "-KILL", strconv.Itoa(process.PID))})
+			kill := exec.Change{Title: "kill the opensm that is stuck", Op: exec.Run("kill", "-KILL", strconv.Itoa(process.PID)), Stops: true}
+			if process.Unit != "" {
+				kill.Saves = []exec.Value{{Subject: process.Unit, Key: system.KeyActive, Old: "true", New: "false"}}
+			}
+			plan = append(plan, kill)
 		case w.Instances && process.Unit != "" && !slices.Contains(wanted, port):
 			units = append(units, process.Unit)
 		}

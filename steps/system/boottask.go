@@ -61,5 +61,6 @@ Type=oneshot
 RemainAfterExit=yes
 ExecStart=/bin/sh -ec '%s'
 `, t.What, t.Subject, t.Card.Dir(), strings.ReplaceAll(script, "$", "$$"))
-	return PlanFiles(host, File{Path: t.Path(), Content: Header + unit}, wants)
+	// The unit goes last, since a later run takes it for the whole task.
+	return PlanFiles(host, wants, File{Path: t.Path(), Content: Header + unit})
 }

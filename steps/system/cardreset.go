@@ -36,7 +36,7 @@ func AroundReset(card *probe.Card, reset exec.Plan, keepsMode func(*probe.Port) 
 		case port == nil || port.Card != card || slices.Contains(stopped, process.Unit):
 		case process.Unit == "":
 			before = append(before, exec.Change{
-				Title: "stop the opensm on " + port.Label(), Op: exec.Run("kill", strconv.Itoa(process.PID)),
+				Title: "stop the opensm on " + port.Label(), Op: exec.Run("kill", strconv.Itoa(process.PID)), Stops: true,
 				Note: "The opensm on " + port.Label() + " was started by hand, and is not started again.",
 			})
 		default:
@@ -113,17 +113,36 @@ func PlanReset(env steps.Env, result steps.Result, keepsMode func(*probe.Port) b
 	}
 	var plan exec.Plan
 	for _, card := range resettable(env, result) {
-		tools, _ := card.Access()
-		// Level 3 by name: left to itself, the tool may choose level 4, which reboots the host.
-		command := exec.Run(tools.Reset, "-d", card.ToolDevice(tools), "--level", "3", "--yes", "reset").Within(10 * time.Minute)
-		command.Steady = true
-		plan = append(plan, AroundReset(card, exec.Plan{{
-			Title: "restart " + card.Label(), Op: command,
-			Check: func(exec.Output) error {
-				env.Notes.Mark("reset " + card.Label())
-				return nil
-			},
-		}}, keepsMode)...)
+		plan = append(plan, restart(env, card, keepsMode)...)
 	}
 	return plan
+}
+
+const keyRestarted = "restarted"
+
+func restart(env steps.Env, card *probe.Card, keepsMode func(*probe.Port) bool) exec.Plan {
+	tools, _ := card.Access()
+	// Level 3 by name: left to itself, the tool may choose level 4, which reboots the host.
+	command := exec.Run(tools.Reset, "-d", card.ToolDevice(tools), "--level", "3", "--yes", "reset").Within(10 * time.Minute)
+	command.Steady = true
+	return AroundReset(card, exec.Plan{{
+		Title: "restart " + card.Label(), Op: command, Saves: []exec.Value{{Subject: card.PCI, Key: keyRestarted}},
+		Check: func(exec.Output) error {
+			env.Notes.Mark("reset " + card.Label())
+			return nil
+		},
+	}}, keepsMode)
+}
+
+// RestartAgain is for an undo: what came into effect through a card's restart goes out of effect through another.
+func RestartAgain(env steps.Env, card *probe.Card, undoing steps.Undoing, keepsMode func(*probe.Port) bool) exec.Plan {
+	restarted := slices.ContainsFunc(undoing.Action, func(entry exec.Entry) bool {
+		_, saved := entry.Value(card.PCI, keyRestarted)
+		return saved
+	})
+	changesMode := slices.ContainsFunc(card.Ports, func(port *probe.Port) bool { return !keepsMode(port) })
+	if !restarted || !changesMode || env.Notes.Marked("reset "+card.Label()) || ForeseeReset(env, card) == nil {
+		return nil
+	}
+	return restart(env, card, keepsMode)
 }

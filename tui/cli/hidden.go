@@ -25,7 +25,8 @@ func (a *App) hiddenCommands(root *cobra.Command) []*cobra.Command {
 		}),
 		command(guard.RevertCommand, "", 0, 0, func(ctx context.Context, _ []string) error {
 			a.flags.yes = true
-			return a.with(ctx, steps.Answers{steps.OptionDisconnect: {"true"}}, func(engine *steps.Engine) error { return engine.Revert(ctx) })
+			consents := steps.Answers{steps.OptionDisconnect: {"true"}, steps.OptionReset: {"true"}}
+			return a.with(ctx, consents, func(engine *steps.Engine) error { return engine.Revert(ctx) })
 		}),
 		command("man", "", 0, 0, func(context.Context, []string) error {
 			_, err := fmt.Fprint(a.Out, manPage(root, a.Version))

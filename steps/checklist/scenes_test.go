@@ -1,0 +1,197 @@
+package checklist_test
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/huandu/go-clone"
+
+	"ibwizard/exec"
+	"ibwizard/fixtures"
+	"ibwizard/steps"
+	"ibwizard/steps/checklist"
+)
+
+// scene is one or two hosts in some state.
+type scene struct {
+	name string
+	make func(tester) []*fixtures.Host
+	// varied scenes are tried with every value that an option offers.
+	varied bool
+	// requests are answers that no option offers by itself.
+	requests [][]string
+}
+
+func alone(make func(tester) *fixtures.Host) func(tester) []*fixtures.Host {
+	return func(t tester) []*fixtures.Host { return []*fixtures.Host{make(t)} }
+}
+
+func addressedPair(mode string) func(tester) []*fixtures.Host {
+	return func(t tester) []*fixtures.Host {
+		here, peer := equippedPair(mode, mode)
+		on(t, here, peer).apply("address=10.9.0.1/24").exits(0)
+		return []*fixtures.Host{here, peer}
+	}
+}
+
+// livedIn has what people add to a port by hand.
+func livedIn(t tester) *fixtures.Host {
+	h := addressed(t)
+	byHand(t, h, "ip link add link ibp17s0 name stor0 type ipoib pkey 0x8005", "ip route add 10.20.0.0/16 dev ibp17s0 metric 50")
+	h.Write("/sys/devices/system/cpu/cpufreq/policy0/scaling_governor", "powersave\n")
+	return h
+}
+
+func byHand(t tester, h *fixtures.Host, lines ...string) {
+	for _, line := range lines {
+		if err := h.Apply(context.Background(), exec.Run(strings.Fields(line)...), exec.Discard).Failed(); err != nil {
+			t.Fatalf("%s: %v", line, err)
+		}
+	}
+}
+
+func addressedEthernet(t tester) *fixtures.Host {
+	h := ethernet()
+	on(t, h).apply("address=" + firstPort + "=10.9.0.1/24").exits(0)
+	return h
+}
+
+func scenes() []scene {
+	all := []scene{
+		{"lived in", alone(livedIn), true, [][]string{
+			{"link-type=eth", "port=11:00.0/2"}, {"link-type=eth", "speed=56G"}, {"image=upgrade.bin", "port=11:00.0"},
+			{"address=" + firstPort + "=10.8.0.1/24"}, {"address=" + firstPort + "=10.9.0.1/24", "ipoib-mode=connected"},
+			{"address=" + firstPort + "=10.7.0.1/24", "pkey=0x8002"},
+		}},
+		{"Ethernet", alone(addressedEthernet), true, [][]string{{"address=" + firstPort + "=10.9.0.1/24", "mtu=9000"}}},
+		{"a pair", addressedPair("ib"), true, [][]string{{"address=10.8.0.1/24", "ipoib-mode=connected"}}},
+		{"an Ethernet pair", addressedPair("eth"), false, [][]string{{"link-type=ib"}, {"speed=56G"}}},
+		{"a bare pair", func(tester) []*fixtures.Host {
+			here, peer := fixtures.Pair("ib", "eth")
+			return []*fixtures.Host{here, peer}
+		}, false, [][]string{{"link-type=ib"}}},
+		{"no firmware tool that fits", alone(func(t tester) *fixtures.Host { return withMstflint(addressed(t), "4.31.0") }), false, [][]string{{"link-type=eth"}}},
+		{"ConnectX-5", alone(func(t tester) *fixtures.Host {
+			h := modern(ethernet())
+			h.Provide("mstfwreset")
+			on(t, h).apply("address=" + firstPort + "=10.9.0.1/24").exits(0)
+			return h
+		}), false, [][]string{{"link-type=ib"}, {"link-type=ib", "restart-driver"}}},
+		{"opensm with one unit", alone(func(tester) *fixtures.Host {
+			return runs(fixtures.Stuck(), "rocky", "rhel", "9", "dnf")
+		}), false, nil},
+	}
+	for _, demo := range fixtures.Demos {
+		all = append(all, scene{name: demo.Name, make: alone(func(tester) *fixtures.Host { return demo.New() })})
+	}
+	return all
+}
+
+// deed is a request that makes a step change something in a scene.
+type deed struct {
+	scene
+	step    string
+	answers []string
+	// start is the scene as made once. Each try gets a copy.
+	start []*fixtures.Host
+}
+
+func copyOf(hosts []*fixtures.Host) []*fixtures.Host { return clone.Slowly(hosts).([]*fixtures.Host) }
+
+func (d deed) String() string {
+	return strings.NewReplacer("/", "-", " ", "_").Replace(fmt.Sprint(d.step, d.answers, " on ", d.name))
+}
+
+func (s scene) requestsFor(step steps.Description) [][]string {
+	requests := [][]string{nil}
+	owns := func(answer string) bool {
+		return slices.ContainsFunc(step.Options, func(o steps.Option) bool { return strings.HasPrefix(answer, o.Name+"=") })
+	}
+	requests = append(requests, steps.Where(s.requests, func(answers []string) bool { return owns(answers[0]) })...)
+	for _, option := range steps.Where(step.Options, func(steps.Option) bool { return s.varied }) {
+		for _, value := range option.Values {
+			requests = append(requests, []string{option.Name + "=" + value})
+		}
+	}
+	return requests
+}
+
+// moments names what lies on each side of every gap between changes, by what is done and not by the values.
+func moments(changes []exec.Op) []string {
+	words := []string{"start"}
+	for _, op := range changes {
+		switch op := op.(type) {
+		case exec.Command:
+			words = append(words, op.Argv[0])
+			if op.Argv[0] == "systemctl" {
+				words[len(words)-1] += " " + op.Argv[1]
+			}
+		case exec.Netlink:
+			words = append(words, string(op.Action))
+		case exec.WriteFile:
+			words = append(words, fmt.Sprint(path.Dir(op.Path), op.Before == nil))
+		case exec.SetAttribute:
+			words = append(words, path.Base(op.Path)+op.Value)
+		default:
+			words = append(words, fmt.Sprintf("%T", op))
+		}
+	}
+	var gaps []string
+	for i, word := range words[1:] {
+		gaps = append(gaps, words[i]+", "+word)
+	}
+	return gaps
+}
+
+var foundDeeds = struct {
+	sync.Mutex
+	deeds map[string]deed
+}{}
+
+// deeds tries every step of the checklist in every scene, and keeps each request that has a moment of its own.
+// So a new step is covered as soon as some demo host or scene gives it work.
+func deeds(t *testing.T) map[string]deed {
+	foundDeeds.Lock()
+	defer foundDeeds.Unlock()
+	if foundDeeds.deeds != nil {
+		return foundDeeds.deeds
+	}
+	found, seen, working := map[string]deed{}, map[string]bool{}, map[string]bool{}
+	for _, s := range scenes() {
+		start := s.make(t)
+		for _, step := range checklist.Steps() {
+			for _, answers := range s.requestsFor(step.Describe()) {
+				d, mishap := deed{s, step.Describe().Name, answers, start}, &fixtures.Mishap{}
+				if d.set(t).act(mishap).err != nil {
+					continue
+				}
+				for _, moment := range moments(mishap.Changes()) {
+					if key := fmt.Sprint(d.step, len(start), moment); !seen[key] {
+						found[d.String()], seen[key], working[d.step] = d, true, true
+					}
+				}
+			}
+		}
+	}
+	for _, step := range checklist.Steps() {
+		if name := step.Describe().Name; !working[name] {
+			t.Fatalf("no scene gives the %s step any work; add a demo host or a scene that does", name)
+		}
+	}
+	foundDeeds.deeds = found
+	return found
+}
+
+// loginAddress is where a user can log in over the first port; it is not valid where the port carries nothing.
+func loginAddress(h *fixtures.Host) netip.Addr {
+	if len(h.Cards) == 0 || !near(h).Up || !near(h).Active() || len(near(h).Addresses) == 0 {
+		return netip.Addr{}
+	}
+	return near(h).Addresses[0].Addr()
+}

@@ -73,7 +73,8 @@ func (f File) withHandEdits(host *probe.Host) (string, error) {
 	if err != nil && !complete {
 		return "", err
 	}
-	merged, obstacle := "", 1
+	var merged string
+	var obstacle int
 	switch {
 	case strings.HasPrefix(written.Text, Header):
 		if merged, obstacle = mergeLines(written.Text, present, f.Content); obstacle == 0 {

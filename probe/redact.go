@@ -13,11 +13,9 @@ import (
 
 // Redact returns a copy of a bundle with other host names, addresses, GUIDs, serial numbers and user folders.
 // Questions and answers change alike, so the copy replays to the same findings. Each call uses a new secret mapping.
-func Redact(bundle exec.Bundle) exec.Bundle {
-	r := &redactor{scrambler: newScrambler(), aliases: map[string]map[string]string{}, hosts: map[string]bool{}}
-	for _, recording := range bundle.Hosts {
-		r.learn(recording)
-	}
+// The names in others are replaced too, wherever the bundle has them.
+func Redact(bundle exec.Bundle, others ...exec.Recording) exec.Bundle {
+	r := newRedactor(slices.Concat(bundle.Hosts, others))
 	bundle.Ports = mapped(bundle.Ports, func(port string) string {
 		for _, recording := range bundle.Hosts {
 			if own, found := strings.CutPrefix(port, recording.Host+":"); found {
@@ -35,9 +33,26 @@ func Redact(bundle exec.Bundle) exec.Bundle {
 type redactor struct {
 	scrambler
 	// aliases has, for each kind of name, the ones given out so far.
-	aliases map[string]map[string]string
-	hosts   map[string]bool
-	folders []string
+	aliases                map[string]map[string]string
+	hosts, users, keywords map[string]bool
+	// distinct finds the names that are replaced inside longer words too. It is nil if there are none.
+	distinct *regexp.Regexp
+	folders  []string
+}
+
+func newRedactor(recordings []exec.Recording) *redactor {
+	r := &redactor{
+		scrambler: newScrambler(), aliases: map[string]map[string]string{},
+		hosts: map[string]bool{}, users: map[string]bool{}, keywords: map[string]bool{},
+	}
+	for _, word := range keywords {
+		r.keywords[word] = true
+	}
+	for _, recording := range recordings {
+		r.learn(recording)
+	}
+	r.distinct = r.distinctNames()
+	return r
 }
 
 func mapped[T any](items []T, change func(T) T) []T {
@@ -72,7 +87,9 @@ func (r *redactor) reading(reading exec.Reading) exec.Reading {
 		response.Names = mapped(response.Names, r.text)
 	}
 	response.Err = edited(response.Err, r.failure)
-	response.Output = edited(response.Output, func(o *exec.Output) { o.Text, o.Err = r.prose(o.Text), edited(o.Err, r.failure) })
+	response.Output = edited(response.Output, func(o *exec.Output) {
+		o.Text, o.Err = r.words(o.Text, freedomOf(request)), edited(o.Err, r.failure)
+	})
 	response.Network = edited(response.Network, r.network)
 	response.Self = edited(response.Self, func(s *exec.Self) { s.Home, s.Dir = r.text(s.Home), r.text(s.Dir) })
 	response.Processes = mapped(response.Processes, func(p exec.Process) exec.Process {
@@ -100,10 +117,14 @@ func (r *redactor) data(request exec.Request, data exec.Blob) exec.Blob {
 	case request.Kind == exec.ReadDevice:
 		return r.reply(data)
 	case request.Kind == exec.ReadKernelLog:
-		text = r.prose(text)
+		text = r.kernelLog(text)
 	case request.Kind != exec.ReadFile && request.Kind != exec.ReadTail && request.Kind != exec.ReadMatches:
 		text = r.text(text)
 	case releaseFile.MatchString(file):
+	case isStored(request):
+		text = r.stored(text)
+	case file == mountsFile:
+		text = r.mounts(text)
 	case file == hostnameFile:
 		text = r.host(strings.TrimSpace(text)) + "\n"
 	case path.Base(file) == "node_desc":
@@ -118,9 +139,22 @@ func (r *redactor) data(request exec.Request, data exec.Blob) exec.Blob {
 	case strings.HasPrefix(file, "/sys/"):
 		text = r.text(text)
 	default:
-		text = r.prose(text)
+		text = r.words(text, freedomOf(request))
 	}
 	return exec.Blob(text)
+}
+
+// kernelLog keeps the wording of the messages that the probes know.
+func (r *redactor) kernelLog(text string) string {
+	var changed strings.Builder
+	for line := range strings.Lines(text) {
+		kind := inProse
+		if len(ParseKernelLog(line)) > 0 {
+			kind = inFixedWords
+		}
+		changed.WriteString(r.words(line, kind))
+	}
+	return changed.String()
 }
 
 func (r *redactor) network(network *exec.Network) {

@@ -25,8 +25,8 @@ var (
 	socketAddress = regexp.MustCompile(`\b([0-9A-F]{8}|[0-9A-F]{32}):`)
 )
 
-// text replaces all that can be known by its shape, and the user's folders. It is safe for paths.
-func (r *redactor) text(text string) string {
+// shapes replaces all that can be known by its shape, and the user's folders.
+func (r *redactor) shapes(text string) string {
 	text = colonRun.ReplaceAllStringFunc(r.withoutFolders(text), r.colonSeparated)
 	text = dottedRun.ReplaceAllStringFunc(text, r.dotted)
 	text = alphanumerics.ReplaceAllStringFunc(text, r.unseparated)

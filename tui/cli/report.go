@@ -45,7 +45,7 @@ func (a *App) report(ctx context.Context, args []string) error {
 		return err
 	}
 	if a.flags.redact {
-		bundle = probe.Redact(bundle)
+		bundle = probe.Redact(bundle, storedFiles(ctx, a.Machine))
 	}
 	// The findings come from the bundle itself, so they are redacted with it, and are what a reader will get.
 	status, err := a.replay(ctx, bundle, false)
@@ -101,6 +101,16 @@ func (a *App) record(ctx context.Context) (exec.Bundle, error) {
 		bundle.Hosts = append(bundle.Hosts, probe.WithoutKeys(r.Recording()))
 	}
 	return bundle, ctx.Err()
+}
+
+// storedFiles are not put into the bundle. They name earlier peers, which a log or a mount point in it may name too.
+func storedFiles(ctx context.Context, machine exec.Machine) exec.Recording {
+	reader := &exec.Recorder{Machine: machine}
+	view := exec.NewView(ctx, reader)
+	for _, file := range append(view.Glob(exec.StateDir+"/*.json"), view.Glob(exec.StateDir+"/*/*.json")...) {
+		_, _ = view.Text(file) // the recorder keeps it
+	}
+	return reader.Recording()
 }
 
 func (a *App) replay(ctx context.Context, bundle exec.Bundle, doctor bool) (steps.Report, error) {

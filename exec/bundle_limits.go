@@ -19,8 +19,8 @@ const (
 	maxBundleDepth = 32
 	// maxAttributeSize is a page on the processors with the largest ones, and sysfs shows no more.
 	maxAttributeSize = 64 << 10
-	// maxDeviceEntries bounds the ports or interfaces that one device lists.
-	maxDeviceEntries = 4096
+	// maxSysfsEntries leaves room for thousands of virtual functions.
+	maxSysfsEntries = 16384
 )
 
 // limitError names the limit that a bundle is past.
@@ -117,12 +117,11 @@ func (r Reading) lines() int {
 func (r Reading) checkLimits() error {
 	subject, response := r.Request.Subject, r.Response
 	inSysfs := strings.HasPrefix(subject, "/sys/")
-	listsOneDevice := inSysfs && strings.Count(subject, "/") > strings.Count("/sys/bus/pci/devices/FUNCTION", "/")
 	switch {
 	case inSysfs && len(response.Data) > maxAttributeSize:
 		return limitError(Size(maxAttributeSize) + " in a file of sysfs")
-	case listsOneDevice && len(response.Names) > maxDeviceEntries:
-		return tooMany(maxDeviceEntries, "entries in the folder of a device")
+	case inSysfs && len(response.Names) > maxSysfsEntries:
+		return tooMany(maxSysfsEntries, "entries in a folder of sysfs")
 	case len(response.Data) > MaxFileSize:
 		return limitError(Size(MaxFileSize) + " in one file")
 	case response.Output != nil && len(response.Output.Text) > 4*maxKeptOutput:

@@ -88,6 +88,8 @@ func TestWhatNoHostCouldAnswerIsRefused(t *testing.T) {
 		return fmt.Sprintf(`{"reads":[{"request":{"kind":"file","subject":%q},"response":{"data":%q}}]}`, name, data)
 	}
 	for reason, hosts := range map[string]string{
+		"folder of sysfs": `{"reads":[{"request":{"subject":"/sys/class/net"},"response":{"names":[` +
+			strings.Repeat(`"a",`, maxSysfsEntries) + `"a"]}}]}`,
 		"64 hosts":       strings.Repeat("{},", maxBundleHosts) + "{}",
 		"1000000 lines":  file("/proc/mounts", strings.Repeat("\n", maxBundleLines+1)),
 		"file of sysfs":  file("/sys/class/net/ib0/mode", strings.Repeat("x", maxAttributeSize+1)),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -101,6 +102,9 @@ type deed struct {
 	// start is the scene as made once. Each try gets a copy.
 	start []*fixtures.Host
 }
+
+// An address tells its version by a pointer, which a copy has to share.
+func init() { clone.MarkAsScalar(reflect.TypeFor[netip.Addr]()) }
 
 func copyOf(hosts []*fixtures.Host) []*fixtures.Host { return clone.Slowly(hosts).([]*fixtures.Host) }
 

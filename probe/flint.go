@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 	"sync"
 
 	"ibwizard/exec"
@@ -116,7 +117,7 @@ func (c *Card) Flash() Flash {
 // InspectImage verifies and queries an image in memory, so that nothing is written and nothing can change it.
 func (h *Host) InspectImage(tools Toolset, image exec.Blob) (firmware Firmware, failsafe bool, err error) {
 	outputs := Each([]string{"verify", "query"}, func(action string) exec.Output {
-		return h.Query(exec.Command{Argv: []string{tools.Flint, "-i", "/dev/stdin", action}, Stdin: image})
+		return h.Query(exec.Command{Argv: []string{tools.Flint, "-i", "/dev/stdin", action}, Stdin: image, Timeout: 2 * time.Minute})
 	})
 	if failsafe, err = ParseFlintVerify(outputs[0]); err == nil {
 		firmware, err = ParseFlintQuery(outputs[1])

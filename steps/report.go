@@ -27,6 +27,8 @@ type Report struct {
 	LogPath string
 	// RevertIn is the time left to keep a change that may have cut a connection; 0 if there is none.
 	RevertIn time.Duration
+	// RevertPeer names the peer where the change waits there alone, so that a plain `keep` would not find it.
+	RevertPeer string
 	// Busy is true while a job such as a burn runs.
 	Busy bool
 }

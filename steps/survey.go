@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -84,6 +85,9 @@ func (e *Engine) report(env Env, outcomes []Outcome) Report {
 	report := Report{Env: env, Steps: outcomes, Changed: e.changed, Changes: slices.Clone(e.changes), LogPath: e.Log.Path()}
 	for _, host := range env.Hosts {
 		if left, pending := guard.TimeLeft(host.View); pending {
+			if report.RevertIn == 0 && host.Name() != "" {
+				report.RevertPeer = cmp.Or(e.given.Value(OptionPeer), host.Name())
+			}
 			report.RevertIn = max(left, 1)
 		}
 		_, running := exec.ExclusiveJob(host.View)

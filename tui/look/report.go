@@ -103,7 +103,11 @@ func Title(change exec.Change) string {
 func Closing(report steps.Report) []string {
 	var lines []string
 	if report.RevertIn > 0 {
-		lines = append(lines, fmt.Sprintf("Run `ibwizard keep` within %d seconds, or the change is taken back.", int(report.RevertIn.Seconds())))
+		keep := "ibwizard keep"
+		if report.RevertPeer != "" {
+			keep += " --peer " + exec.Clean(report.RevertPeer)
+		}
+		lines = append(lines, fmt.Sprintf("Run `%s` within %d seconds, or the change is taken back.", keep, int(report.RevertIn.Seconds())))
 	}
 	switch {
 	case report.Busy:

@@ -42,6 +42,17 @@ func OfAction(entries []Entry, action string) []Entry {
 	return slices.DeleteFunc(slices.Clone(entries), func(entry Entry) bool { return entry.ActionID() != action })
 }
 
+// Merged joins the values of one action's entries, given newest first: each has its oldest Old and its newest New.
+func Merged(entries []Entry) Entry {
+	var merged Entry
+	for _, entry := range slices.Backward(entries) {
+		for _, value := range entry.Values {
+			merged.addValue(value)
+		}
+	}
+	return merged
+}
+
 // SavedFile is a file before and after; nil is no file.
 type SavedFile struct {
 	Path string `json:"path"`

@@ -29,7 +29,7 @@ func (e *Engine) execute(ctx context.Context, a *action, plan exec.Plan, risky b
 	switch {
 	case ErrorCode(err) == notKept:
 		return err
-	case journalled && err != nil:
+	case journalled && (err != nil || ctx.Err() != nil):
 		e.finishAtOnce(context.WithoutCancel(ctx), a)
 	case journalled:
 		e.settleDebts(ctx, a.applier.Action)

@@ -16,12 +16,13 @@ type Notes struct {
 	applier      *exec.Applier
 }
 
-// Journal is what this action has replaced on a host so far.
+// Journal is what this action has replaced on a host so far, in a run that was cut off too.
 func (n *Notes) Journal(host *probe.Host) exec.Entry {
-	if n == nil || n.applier == nil {
+	if n == nil || n.applier == nil || !host.Root() {
 		return exec.Entry{}
 	}
-	return n.applier.Entry(host.Name())
+	entries, _ := exec.Journal(host.View) // what is damaged cannot be brought back
+	return exec.Merged(exec.OfAction(entries, n.applier.Action))
 }
 
 // Mark notes that something has been done in this action.

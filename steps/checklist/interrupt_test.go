@@ -132,6 +132,10 @@ func TestEveryPlanSurvivesBeingCutOff(t *testing.T) {
 			other := s.fork()
 			o := s.act(nil).after(first).succeeds("in a second run " + when)
 			stateOf(s.hosts).matches(o, "from a second run "+when, b.done)
+			// A run that got past its failure has ended, so what a second one adds is an action of its own.
+			if first.err == nil && o.Changed {
+				o = s.takeBack(nil).after(o).succeeds("in the undo of the second run " + when)
+			}
 			o = s.takeBack(nil).after(o).succeeds("in the undo of both runs " + when)
 			stateOf(s.hosts).matches(o, "from the undo of both runs "+when, b.undone)
 

@@ -113,23 +113,23 @@ func PlanReset(env steps.Env, result steps.Result, keepsMode func(*probe.Port) b
 	}
 	var plan exec.Plan
 	for _, card := range resettable(env, result) {
-		plan = append(plan, restart(env, card, keepsMode)...)
+		plan = append(plan, restart(env, card, keepsMode, func(exec.Output) error { return nil })...)
 	}
 	return plan
 }
 
 const keyRestarted = "restarted"
 
-func restart(env steps.Env, card *probe.Card, keepsMode func(*probe.Port) bool) exec.Plan {
+func restart(env steps.Env, card *probe.Card, keepsMode func(*probe.Port) bool, check func(exec.Output) error) exec.Plan {
 	tools, _ := card.Access()
 	// Level 3 by name: left to itself, the tool may choose level 4, which reboots the host.
 	command := exec.Run(tools.Reset, "-d", card.ToolDevice(tools), "--level", "3", "--yes", "reset").Within(10 * time.Minute)
 	command.Steady = true
 	return AroundReset(card, exec.Plan{{
 		Title: "restart " + card.Label(), Op: command, Saves: []exec.Value{{Subject: card.PCI, Key: keyRestarted}},
-		Check: func(exec.Output) error {
+		Check: func(output exec.Output) error {
 			env.Notes.Mark("reset " + card.Label())
-			return nil
+			return check(output)
 		},
 	}}, keepsMode)
 }
@@ -144,5 +144,6 @@ func RestartAgain(env steps.Env, card *probe.Card, undoing steps.Undoing, keepsM
 	if !restarted || !changesMode || env.Notes.Marked("reset "+card.Label()) || ForeseeReset(env, card) == nil {
 		return nil
 	}
-	return restart(env, card, keepsMode)
+	// A failure keeps the undo open, since a reboot would not bring back what was set by hand.
+	return restart(env, card, keepsMode, exec.Output.Failed)
 }

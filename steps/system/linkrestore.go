@@ -50,8 +50,13 @@ func RestoreLinks(env steps.Env, undoing steps.Undoing) exec.Plan {
 	mark := fmt.Sprint(keyLink, " ", undoing.Host.Name(), " ", undoing.Entry.ID)
 	r := restorer{network: network, raisesCapped: !env.Notes.Marked(mark)}
 	var replaced []exec.Value
+	entry := undoing.Entry
+	// A resumed run may have saved a port that only the undo of the first run gives its old mode.
+	if last := len(undoing.Action) - 1; last > 0 && undoing.Action[last].ID == entry.ID {
+		entry = exec.Merged(undoing.Action)
+	}
 	for _, port := range undoing.Host.Ports() {
-		if state, saved := SavedLink(undoing.Entry, port); saved && r.restorePort(port, state) {
+		if state, saved := SavedLink(entry, port); saved && r.restorePort(port, state) {
 			replaced = append(replaced, CaptureLink(port).Save(port))
 		}
 	}

@@ -13,6 +13,8 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"ibwizard/exec"
+	"ibwizard/exec/local"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/steps/checklist"
 	"ibwizard/tui/cli"
@@ -37,7 +39,7 @@ func run() int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	app := &cli.App{
-		Version: describeBuild(), Steps: checklist.Steps(), Machine: &exec.Local{}, Log: &exec.Log{Dir: exec.LogDir},
+		Version: describeBuild(), Steps: checklist.Steps(), Machine: &local.Machine{}, Log: &state.Log{Dir: state.LogDir},
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Getenv: os.Getenv, Keyboard: term.IsTerminal(os.Stdin.Fd()),
 	}
 	for _, demo := range fixtures.Demos {

@@ -6,11 +6,14 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"ibwizard/exec/bundle"
+	"ibwizard/exec/local"
 )
 
 // stoppedHost has a clock that only sleeps move, and programs that never end.
 type stoppedHost struct {
-	readOnly
+	bundle.readOnly
 	elapsed *atomic.Int64
 }
 
@@ -36,11 +39,11 @@ func TestAwaitCountsTheTimeOfItsQuestions(t *testing.T) {
 }
 
 func TestAwaitEndsWhereTheClockStandsStill(t *testing.T) {
-	equal(t, "done", NewView(t.Context(), NewReplay(Recording{})).Await(time.Minute, func() bool { return false }), false)
+	equal(t, "done", NewView(t.Context(), bundle.NewReplay(bundle.Recording{})).Await(time.Minute, func() bool { return false }), false)
 }
 
 func TestAwaitLeavesAHungQuestionBehind(t *testing.T) {
-	equal(t, "done", NewView(t.Context(), &Local{}).Await(time.Millisecond, func() bool {
+	equal(t, "done", NewView(t.Context(), &local.Machine{}).Await(time.Millisecond, func() bool {
 		<-t.Context().Done()
 		return true
 	}), false)
@@ -48,7 +51,7 @@ func TestAwaitLeavesAHungQuestionBehind(t *testing.T) {
 
 func TestHostsLoseTheirTimeTogether(t *testing.T) {
 	elapsed := new(atomic.Int64)
-	here, there := NewView(t.Context(), stoppedHost{elapsed: elapsed}), NewView(t.Context(), stoppedHost{readOnly{"far"}, elapsed})
+	here, there := NewView(t.Context(), stoppedHost{elapsed: elapsed}), NewView(t.Context(), stoppedHost{bundle.readOnly{"far"}, elapsed})
 	there.SharePatience(here, nil)
 	for _, view := range []View{here, there} {
 		for _, program := range []string{"flint", "nmcli"} {

@@ -2,10 +2,11 @@ package exec
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"slices"
 	"time"
+
+	"ibwizard/exec/text"
 )
 
 // Change is one line of a plan. The same value is previewed, run, logged and journalled.
@@ -121,7 +122,7 @@ func (v View) Content(file string) (*Blob, error) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", file, err)
+		return nil, text.Errorf("cannot read %s: %w", file, err)
 	}
 	return &data, nil
 }
@@ -133,7 +134,7 @@ func (v View) PlanFile(file, content string, mode fs.FileMode) (Plan, error) {
 		return nil, err
 	}
 	op := WriteFile{Path: file, Content: Blob(content), Mode: mode, Before: before}
-	return Plan{{Title: "write " + file, Host: v.Name(), Op: op}}, nil
+	return Plan{{Title: text.F("write %s", file), Host: v.Name(), Op: op}}, nil
 }
 
 // PlanRemoval plans a file's absence.
@@ -142,5 +143,5 @@ func (v View) PlanRemoval(file string) (Plan, error) {
 	if before == nil {
 		return nil, err
 	}
-	return Plan{{Title: "remove " + file, Host: v.Name(), Op: RemoveFile{Path: file, Before: before}}}, nil
+	return Plan{{Title: text.F("remove %s", file), Host: v.Name(), Op: RemoveFile{Path: file, Before: before}}}, nil
 }

@@ -5,13 +5,15 @@ import (
 	"io/fs"
 	"strings"
 	"syscall"
+
+	"ibwizard/exec/text"
 )
 
 // ErrUnknown means that the machine cannot say: a bundle lacks the answer, or a peer is gone.
-var ErrUnknown = errors.New("not known")
+var ErrUnknown = text.Error("not known")
 
 // ErrBusy means that another run holds the lock.
-var ErrBusy = errors.New("busy")
+var ErrBusy = text.Error("busy")
 
 // Failure is an error that survives being stored or sent to another host.
 type Failure struct {
@@ -68,8 +70,8 @@ func (f *Failure) Is(target error) bool {
 	return false
 }
 
-// orNil keeps a nil *Failure from becoming a non-nil error.
-func (f *Failure) orNil() error {
+// OrNil keeps a nil *Failure from becoming a non-nil error.
+func (f *Failure) OrNil() error {
 	if f == nil {
 		return nil
 	}

@@ -9,12 +9,18 @@ import (
 	"testing"
 	"unicode"
 	"unicode/utf8"
+
+	"ibwizard/exec/archive"
+	"ibwizard/exec/bundle"
+	"ibwizard/exec/peer"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 )
 
 func FuzzClean(f *testing.F) {
 	f.Add("\x1b[31m\ta\x1b]0;b\a\xff")
-	f.Fuzz(func(t *testing.T, text string) {
-		if clean := Clean(text); !utf8.ValidString(clean) || strings.ContainsFunc(clean, unicode.IsControl) || Clean(clean) != clean {
+	f.Fuzz(func(t *testing.T, content string) {
+		if clean := text.Clean(content); !utf8.ValidString(clean) || strings.ContainsFunc(clean, unicode.IsControl) || text.Clean(clean) != clean {
 			t.Errorf("got %q", clean)
 		}
 	})
@@ -71,8 +77,8 @@ func FuzzBlob(f *testing.F) {
 func FuzzLoad(f *testing.F) {
 	f.Add(frozenEntry)
 	f.Fuzz(func(t *testing.T, content string) {
-		stored := Reading{Request{Kind: ReadFile, Subject: StateDir + "/x"}, Response{Data: Blob(content)}}
-		if entry, err := Load[Entry](NewView(t.Context(), NewReplay(Recording{Reads: []Reading{stored}})), "x"); err != nil {
+		stored := bundle.Reading{Request{Kind: ReadFile, Subject: state.Dir + "/x"}, Response{Data: Blob(content)}}
+		if entry, err := state.Load[Entry](NewView(t.Context(), bundle.NewReplay(bundle.Recording{Reads: []bundle.Reading{stored}})), "x"); err != nil {
 			equal(t, "entry from a damaged file", entry, Entry{})
 		}
 	})
@@ -81,8 +87,8 @@ func FuzzLoad(f *testing.F) {
 func FuzzParseBundle(f *testing.F) {
 	f.Add([]byte(frozenBundle))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if bundle, err := parseBundle(data); err == nil {
-			equal(t, "name of the first host", NewReplay(bundle.Hosts[0]).Name(), "")
+		if report, err := bundle.parseBundle(data); err == nil {
+			equal(t, "name of the first host", bundle.NewReplay(report.Hosts[0]).Name(), "")
 		}
 	})
 }
@@ -91,8 +97,8 @@ func FuzzWalkArchive(f *testing.F) {
 	f.Add(tgzOf(f, "a=b"))
 	f.Add(debOf(f, "zst", "a=b"))
 	f.Add(rpmOf(f, "gz", rpmEntry{"a", "b", 1, 0o100644, 2}))
-	f.Fuzz(func(t *testing.T, archive []byte) {
-		_ = walkArchive(bytes.NewReader(archive), func(m member) error {
+	f.Fuzz(func(t *testing.T, packed []byte) {
+		_ = archive.Walk(bytes.NewReader(packed), func(m archive.Member) error {
 			read, err := io.Copy(io.Discard, m.body)
 			equal(t, "within the size that the limits count", read <= m.size, true)
 			return err
@@ -103,16 +109,16 @@ func FuzzWalkArchive(f *testing.F) {
 func FuzzDecodeOp(f *testing.F) {
 	f.Add("WriteFile", []byte(`{"Path": "a", "Content": "b"}`))
 	f.Fuzz(func(t *testing.T, kind string, encoded []byte) {
-		if op, err := decodeOp(message{OpType: kind, Op: encoded}); err == nil {
-			equal(t, "diff", CleanLines(Diff(op)), Diff(op))
+		if op, err := peer.decodeOp(peer.message{OpType: kind, Op: encoded}); err == nil {
+			equal(t, "diff", text.CleanLines(Diff(op)), Diff(op))
 		}
 	})
 }
 
 func FuzzHandshake(f *testing.F) {
-	f.Add("motd\n" + Greeting + " x86_64\n")
+	f.Add("motd\n" + peer.Greeting + " x86_64\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		words, err := awaitGreeting(bufio.NewReader(strings.NewReader(text)))
+		words, err := peer.awaitGreeting(bufio.NewReader(strings.NewReader(text)))
 		equal(t, "has words", len(words) > 0, err == nil)
 	})
 }
@@ -120,7 +126,7 @@ func FuzzHandshake(f *testing.F) {
 func FuzzCheckTarget(f *testing.F) {
 	f.Add("root@far")
 	f.Fuzz(func(t *testing.T, target string) {
-		if CheckTarget(target) == nil && (target[0] == '-' || strings.ContainsAny(target, " \n;'\"`")) {
+		if peer.CheckTarget(target) == nil && (target[0] == '-' || strings.ContainsAny(target, " \n;'\"`")) {
 			t.Errorf("%q was accepted", target)
 		}
 	})

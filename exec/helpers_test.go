@@ -9,11 +9,13 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"ibwizard/exec/local"
 )
 
 // rooted is this host with its files, the state among them, under a temporary folder.
 type rooted struct {
-	Local
+	local.Machine
 	t    testing.TB
 	root string
 }
@@ -64,7 +66,7 @@ func contentOf(file string) string {
 	return string(content)
 }
 
-func apply(t testing.TB, op Op) Output { return new(Local).Apply(t.Context(), op, Discard) }
+func apply(t testing.TB, op Op) Output { return new(local.Machine).Apply(t.Context(), op, Discard) }
 
 func shell(script string, arguments ...string) Command {
 	return Run(append([]string{"sh", "-c", script, "sh"}, arguments...)...)
@@ -96,7 +98,7 @@ func eventually(t testing.TB, what string, done func() bool) {
 // A zombie has no command line, and in a container nothing may reap it.
 func awaitDeath(t testing.TB, pid string) {
 	t.Helper()
-	eventually(t, "process "+pid+" is gone", func() bool { return procFile(strings.TrimSpace(pid), "cmdline") == "" })
+	eventually(t, "process "+pid+" is gone", func() bool { return local.procFile(strings.TrimSpace(pid), "cmdline") == "" })
 }
 
 func must(t testing.TB, err error) {

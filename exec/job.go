@@ -1,10 +1,9 @@
 package exec
 
 import (
-	"path"
-	"strconv"
+	"regexp"
+	"slices"
 	"strings"
-	"time"
 )
 
 // JobCommand is the hidden command under which this binary runs a job.
@@ -30,58 +29,31 @@ type Job struct {
 func (j Job) Shell() string { return j.Command.Shell() }
 
 // FollowJob shows a job's output until it ends.
-type FollowJob struct{ Name string }
+type FollowJob struct{ Name, Output string }
 
 // Shell implements Op.
-func (f FollowJob) Shell() string { return Quote("tail", "-f", jobOutput(f.Name)) }
+func (f FollowJob) Shell() string { return Quote("tail", "-f", f.Output) }
 
-// JobRecord is a job as stored.
-type JobRecord struct {
-	Job     Job       `json:"job"`
-	BootID  string    `json:"boot_id"`
-	Started time.Time `json:"started"`
-	PID     int       `json:"pid,omitempty"`
-	// Result is nil until the job ends, and for ever if the host died under it.
-	Result *Output `json:"result,omitempty"`
-	// Running is read from the host, never stored.
-	Running bool `json:"-"`
+// Answerer replies to a job's questions. It agrees to each expected one once.
+type Answerer struct {
+	Job   Job
+	heard string
 }
 
-// jobStartLimit is how long a job may take to note its process id.
-const jobStartLimit = 20 * time.Second
-
-// JobFile is the name of a job's record, for Load and Save.
-func JobFile(name string) string { return "jobs/" + name + ".json" }
-
-func jobOutput(name string) string { return StateDir + "/jobs/" + name + ".log" }
-
-// ReadJob tells whether a job runs, or how it ended.
-func ReadJob(view View, name string) (JobRecord, error) {
-	record, err := Load[JobRecord](view, JobFile(name))
-	if err != nil || record.Result != nil || record.BootID != view.BootID() {
-		return record, err
+// Hear takes more output, and returns the line to send, if a question is open.
+func (a *Answerer) Hear(output string) string {
+	a.heard += output
+	a.heard = a.heard[max(0, len(a.heard)-maxLineLength):]
+	if a.Job.Prompt == "" || !strings.HasSuffix(a.heard, a.Job.Prompt) {
+		return ""
 	}
-	if record.PID == 0 {
-		info, _ := view.Info(path.Join(StateDir, JobFile(name)))
-		record.Running = info.Age < jobStartLimit
-		return record, nil
-	}
-	cmdline, _ := view.Text("/proc/" + strconv.Itoa(record.PID) + "/cmdline")
-	if strings.Contains(cmdline, JobCommand+"\x00"+name+"\x00") {
-		record.Running = true
-		return record, nil
-	}
-	// It may have ended between the two reads.
-	return Load[JobRecord](view.Live(), JobFile(name))
-}
-
-// ExclusiveJob returns the running job that bars other changes, if there is one.
-func ExclusiveJob(view View) (JobRecord, bool) {
-	for _, file := range view.Glob(StateDir + "/jobs/*.json") {
-		record, err := ReadJob(view, strings.TrimSuffix(path.Base(file), ".json"))
-		if err == nil && record.Running && record.Job.Exclusive {
-			return record, true
+	question := a.heard
+	a.heard = ""
+	for i, pattern := range a.Job.Agree {
+		if expected, _ := regexp.MatchString(pattern, question); expected {
+			a.Job.Agree = slices.Delete(slices.Clone(a.Job.Agree), i, i+1)
+			return "y\n"
 		}
 	}
-	return JobRecord{}, false
+	return "n\n"
 }

@@ -4,6 +4,8 @@ import (
 	"net"
 	"net/netip"
 	"testing"
+
+	"ibwizard/exec/local"
 )
 
 func TestOwnListenerIsSeenInTheSocketTable(t *testing.T) {
@@ -11,7 +13,7 @@ func TestOwnListenerIsSeenInTheSocketTable(t *testing.T) {
 	must(t, err)
 	defer listener.Close()
 	address := netip.MustParseAddrPort(listener.Addr().String())
-	for _, socket := range NewView(t.Context(), new(Local)).Sockets() {
+	for _, socket := range NewView(t.Context(), new(local.Machine)).Sockets() {
 		if socket.Local == address && socket.Listening {
 			return
 		}
@@ -20,7 +22,7 @@ func TestOwnListenerIsSeenInTheSocketTable(t *testing.T) {
 }
 
 func TestLoopbackIsReadThroughNetlink(t *testing.T) {
-	view := NewView(t.Context(), new(Local))
+	view := NewView(t.Context(), new(local.Machine))
 	network, err := view.Network()
 	if err != nil {
 		t.Skip("no netlink here:", err)

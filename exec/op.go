@@ -7,7 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/aymanbagabas/go-udiff"
+
+	"ibwizard/exec/text"
 )
 
 // Op is something to do to a machine, as plain data.
@@ -15,6 +18,9 @@ type Op interface {
 	// Shell is a line that does the same when pasted into a root shell.
 	Shell() string
 }
+
+// Quote writes words so that a POSIX shell reads them back unchanged.
+func Quote(words ...string) string { return shellescape.QuoteCommand(words) }
 
 // Command runs a program. No shell is involved.
 type Command struct {
@@ -128,6 +134,15 @@ func (u Unpack) Shell() string {
 	return prepare + Quote("tar", "-xzf", u.Archive, "-C", u.To)
 }
 
+// Lock takes or gives up the right to change a host. The kernel frees it when the holder dies.
+type Lock struct {
+	Path    string
+	Release bool
+}
+
+// Shell implements Op.
+func (l Lock) Shell() string { return Quote("flock", "-n", l.Path, "true") }
+
 func printLine(text string) string {
 	body, ended := strings.CutSuffix(text, "\n")
 	switch {
@@ -153,7 +168,7 @@ func Diff(op Op) string {
 	}
 	oldName, oldText := label(before)
 	newName, newText := label(after)
-	return CleanLines(udiff.Unified(oldName, newName, oldText, newText))
+	return text.CleanLines(udiff.Unified(oldName, newName, oldText, newText))
 }
 
 // fileEffect gives a file's content before and after an operation; nil is no file.

@@ -2,13 +2,13 @@ package exec
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"strings"
+
+	"ibwizard/exec/text"
 )
 
 const (
-	maxKeptOutput = 512 << 10
+	MaxKeptOutput = 512 << 10
 	maxLineLength = 4 << 10
 )
 
@@ -30,21 +30,21 @@ func (o Output) Failed() error {
 	case o.Err != nil:
 		return o.Err
 	case o.TimedOut:
-		return errors.New("it did not finish in time and was stopped")
+		return text.Error("it did not finish in time and was stopped")
 	case o.Signal != "":
-		return fmt.Errorf("it ended by a signal (%s)", o.Signal)
+		return text.Errorf("it ended by a signal (%s)", o.Signal)
 	case o.Exit != 0 && o.LastLine() != "":
-		return fmt.Errorf("%s (exit %d)", o.LastLine(), o.Exit)
+		return text.Errorf("%s (exit %d)", o.LastLine(), o.Exit)
 	case o.Exit != 0:
-		return fmt.Errorf("exit %d, with no output", o.Exit)
+		return text.Errorf("exit %d, with no output", o.Exit)
 	}
 	return nil
 }
 
 // LastLine is the last line that says anything.
 func (o Output) LastLine() string {
-	text := strings.TrimSpace(o.Text)
-	return strings.TrimSpace(Clean(text[strings.LastIndexAny(text, "\r\n")+1:]))
+	content := strings.TrimSpace(o.Text)
+	return strings.TrimSpace(text.Clean(content[strings.LastIndexAny(content, "\r\n")+1:]))
 }
 
 // Line is one clean line of output. A partial one, such as a progress figure, is replaced by the next.
@@ -69,8 +69,8 @@ type Collector struct {
 
 func (c *Collector) Write(data []byte) (int, error) {
 	c.kept = append(c.kept, data...)
-	if len(c.kept) > 2*maxKeptOutput {
-		c.kept = c.kept[:copy(c.kept, c.kept[len(c.kept)-maxKeptOutput:])]
+	if len(c.kept) > 2*MaxKeptOutput {
+		c.kept = c.kept[:copy(c.kept, c.kept[len(c.kept)-MaxKeptOutput:])]
 	}
 	for rest := data; len(rest) > 0; {
 		end := bytes.IndexAny(rest, "\r\n")
@@ -86,7 +86,7 @@ func (c *Collector) Write(data []byte) (int, error) {
 		rest = rest[end+1:]
 	}
 	if len(c.line) > 0 {
-		c.Sink(Line{Text: Clean(string(c.line)), Partial: true})
+		c.Sink(Line{Text: text.Clean(string(c.line)), Partial: true})
 	}
 	return len(data), nil
 }
@@ -105,7 +105,7 @@ func (c *Collector) add(text []byte) {
 }
 
 func (c *Collector) endLine() {
-	c.Sink(Line{Text: Clean(string(c.line))})
+	c.Sink(Line{Text: text.Clean(string(c.line))})
 	c.line = c.line[:0]
 }
 

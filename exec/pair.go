@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"ibwizard/exec/text"
 )
 
 // End is one half of a Pair.
@@ -97,7 +99,7 @@ func (a *Applier) runPair(ctx context.Context, pair Pair) Output {
 	view := NewView(ctx, server).Live()
 	ready := pair.Port == 0 && view.Sleep(time.Second)
 	ready = ready || view.Await(serverStartLimit, func() bool { return ended() || view.Listening(pair.Port) })
-	output := Output{Err: Fail(errors.New("the server did not start"))}
+	output := Output{Err: Fail(text.Error("the server did not start"))}
 	if ready && !ended() {
 		output = a.runClient(ctx, client, pair, serverStartLimit)
 		if !pair.Endless {

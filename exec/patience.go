@@ -2,12 +2,13 @@ package exec
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"ibwizard/exec/text"
 )
 
 const (
@@ -47,7 +48,7 @@ func (s source) String() string {
 	if s.host == "" {
 		return s.name
 	}
-	return s.name + " on " + s.host
+	return text.F("%s on %s", s.name, s.host)
 }
 
 func newPatience(clock Clock, limit time.Duration) *patience {
@@ -87,7 +88,7 @@ func (p *patience) giveUpOn(asked source) Response {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.silent[asked] = true
-	late := &Failure{Kind: Fail(ErrUnknown).Kind, Message: fmt.Sprintf("%s gave no answer in time", asked)}
+	late := &Failure{Kind: Fail(ErrUnknown).Kind, Message: text.F("%s gave no answer in time", asked)}
 	return Response{Output: &Output{TimedOut: true}, Err: late}
 }
 
@@ -104,7 +105,7 @@ func (p *patience) announce(what string) (over func()) {
 // announceIfSlow tells of a question only once it has been out for a while.
 func (p *patience) announceIfSlow(asked source) (over func()) {
 	told := make(chan func(), 1)
-	timer := time.AfterFunc(worthTelling, func() { told <- p.announce("an answer from " + asked.String()) })
+	timer := time.AfterFunc(worthTelling, func() { told <- p.announce(text.F("an answer from %s", asked.String())) })
 	return func() {
 		if !timer.Stop() {
 			(<-told)()
@@ -175,7 +176,7 @@ func (v View) Unanswered() []string {
 	defer p.mutex.Unlock()
 	var names []string
 	for asked := range p.silent {
-		names = append(names, Clean(asked.String()))
+		names = append(names, text.Clean(asked.String()))
 	}
 	slices.Sort(names)
 	return names
@@ -195,7 +196,7 @@ func Linger[T any](v View, what string, limit time.Duration, seen T, look func(T
 	}
 	waited := p.clock.Now().Sub(start)
 	if waited >= unnoticed {
-		defer p.announce(fmt.Sprintf("%s (up to %.0f seconds)", what, limit.Seconds()))()
+		defer p.announce(text.F("%s (up to %.0f seconds)", what, limit.Seconds()))()
 	}
 	return Poll(v, limit-max(waited, unnoticed), seen, look)
 }

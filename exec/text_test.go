@@ -7,10 +7,12 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"ibwizard/exec/text"
 )
 
 func TestClean(t *testing.T) {
-	for text, want := range map[string]string{
+	for content, want := range map[string]string{
 		"plain 固件":                       "plain 固件",
 		"\x1b[31mred\x1b[0m\x1b[2J":      "red",
 		"\x1b]0;title\aafter":            "after",
@@ -21,7 +23,7 @@ func TestClean(t *testing.T) {
 		"two\nlines\r\b\x00\x7f":         "two lines",
 		"\u009b31m \x9b \u202egnp.exe\n": "31m ? gnp.exe ",
 	} {
-		equal(t, strconv.Quote(text), Clean(text), want)
+		equal(t, strconv.Quote(content), text.Clean(content), want)
 	}
 }
 
@@ -54,7 +56,7 @@ func TestCollectorStaysSmall(t *testing.T) {
 		fmt.Fprint(collector, strings.Repeat("x", 10_000))
 	}
 	fmt.Fprint(collector, "\nthe end\n")
-	if held := cap(collector.kept) + cap(collector.line); held > 4*maxKeptOutput {
+	if held := cap(collector.kept) + cap(collector.line); held > 4*MaxKeptOutput {
 		t.Errorf("it holds %d bytes", held)
 	}
 	equal(t, "last line", Output{Text: collector.Finish()}.LastLine(), "the end")

@@ -3,13 +3,14 @@ package exec
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"path"
 	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"ibwizard/exec/text"
 )
 
 // MaxFileSize bounds a plain read: sysfs attributes, configuration and state.
@@ -77,7 +78,7 @@ func (v View) ask(request Request) (Response, error) {
 		read = once.(func() Response)
 	}
 	response := read()
-	return response, response.Err.orNil()
+	return response, response.Err.OrNil()
 }
 
 // Bytes reads a regular file of at most limit bytes.
@@ -94,8 +95,8 @@ func (v View) Text(file string) (string, error) {
 
 // Value reads a one-line file such as a sysfs attribute. It is empty when unreadable.
 func (v View) Value(elements ...string) string {
-	text, _ := v.Text(path.Join(elements...))
-	return Clean(strings.TrimSpace(text))
+	content, _ := v.Text(path.Join(elements...))
+	return text.Clean(strings.TrimSpace(content))
 }
 
 // Tail reads the end of a file.
@@ -151,7 +152,7 @@ func (v View) RealPath(file string) (string, error) {
 // Info describes a file.
 func (v View) Info(file string) (FileInfo, error) {
 	response, err := v.ask(Request{Kind: ReadInfo, Subject: file})
-	return required(response.Info, err)
+	return Required(response.Info, err)
 }
 
 // Exists is false for what cannot be read, too.
@@ -187,7 +188,7 @@ func (v View) Has(program string) bool {
 // Query runs a command that changes nothing. Unless it has a limit of its own, it gets what the pass can spare.
 func (v View) Query(command Command) Output {
 	response, err := v.ask(Request{Kind: ReadCommand, Command: &command})
-	output, err := required(response.Output, err)
+	output, err := Required(response.Output, err)
 	if err != nil {
 		output.Err = Fail(err)
 		output.TimedOut = response.Output != nil && response.Output.TimedOut
@@ -204,7 +205,7 @@ func (v View) Exchange(device string, exchange Exchange) (Blob, error) {
 // Network lists interfaces, addresses and routes.
 func (v View) Network() (Network, error) {
 	response, err := v.ask(Request{Kind: ReadNetwork})
-	return required(response.Network, err)
+	return Required(response.Network, err)
 }
 
 // RouteTo names the interface through which an address is reached.
@@ -216,7 +217,7 @@ func (v View) RouteTo(address string) (string, error) {
 // Speeds reads an Ethernet interface's speed settings.
 func (v View) Speeds(link string) (Speeds, error) {
 	response, err := v.ask(Request{Kind: ReadSpeeds, Subject: link})
-	return required(response.Speeds, err)
+	return Required(response.Speeds, err)
 }
 
 // Processes lists the processes of one name.
@@ -234,7 +235,7 @@ func (v View) KernelLog(pattern string) (string, error) {
 // Self describes the process that looks.
 func (v View) Self() (Self, error) {
 	response, err := v.ask(Request{Kind: ReadSelf})
-	return required(response.Self, err)
+	return Required(response.Self, err)
 }
 
 // Root reports whether the looking is done as root.
@@ -246,13 +247,13 @@ func (v View) Root() bool {
 // BootID changes at every boot.
 func (v View) BootID() string { return v.Value("/proc/sys/kernel/random/boot_id") }
 
-func required[T any](value *T, err error) (T, error) {
+func Required[T any](value *T, err error) (T, error) {
 	var zero T
 	if err != nil {
 		return zero, err
 	}
 	if value == nil {
-		return zero, fmt.Errorf("an empty answer: %w", ErrUnknown)
+		return zero, text.Errorf("an empty answer: %w", ErrUnknown)
 	}
 	return *value, nil
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 )
 
 func machineWithTools(t *testing.T, version string) *testMachine {
@@ -22,7 +23,7 @@ func TestToolsAreKeptOffACard(t *testing.T) {
 		ErrNoTools:   func(m *testMachine) { m.commands["mstconfig --version"] = exec.Output{Text: "mstflint 4.26.0"} },
 		ErrLockdown:  func(m *testMachine) { m.write("/sys/kernel/security/lockdown", "none [integrity] confidentiality\n") },
 		ErrBurning: func(m *testMachine) {
-			m.write(exec.StateDir+"/jobs/burn-0000:11:00.0.json", `{"format": 1, "data": {"pid": 9}}`)
+			m.write(state.Dir+"/jobs/burn-0000:11:00.0.json", `{"format": 1, "data": {"pid": 9}}`)
 			m.write("/proc/9/cmdline", "ibwizard\x00"+exec.JobCommand+"\x00burn-0000:11:00.0\x00")
 		},
 	} {

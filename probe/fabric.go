@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // FarEnd is what an InfiniBand cable leads to. It can be read before there is a subnet manager, but needs root.
@@ -130,7 +131,7 @@ func (s *managerSearch) visit(to route, node Node) {
 	if node.Switch {
 		number = 0
 		if len(s.switches) == maxSwitches {
-			s.Err = errors.New("the fabric is too large to search")
+			s.Err = text.Error("the fabric is too large to search")
 			return
 		}
 		s.switches = append(s.switches, placedNode{to, node})

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/bundle"
+	"ibwizard/exec/local"
 )
 
 // fieldDir holds other people's captures, which are not part of the repository.
@@ -106,8 +108,8 @@ func openFieldTree(t *testing.T, name string) *Host {
 		t.Skip("no field captures:", err)
 	}
 	dir := filepath.Join(t.TempDir(), "tree")
-	must(t, new(exec.Local).Apply(t.Context(), exec.Unpack{Archive: archive, To: dir}, exec.Discard).Failed())
-	folder, err := exec.OpenFolder(filepath.Join(dir, name))
+	must(t, new(local.Machine).Apply(t.Context(), exec.Unpack{Archive: archive, To: dir}, exec.Discard).Failed())
+	folder, err := bundle.OpenFolder(filepath.Join(dir, name))
 	must(t, err)
 	return NewHost(exec.NewView(t.Context(), folder))
 }

@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 )
 
 // ToolsDir holds firmware tools that were unpacked for cards which the system's own do not serve.
-const ToolsDir = exec.StateDir + "/tools"
+const ToolsDir = state.Dir + "/tools"
 
 // Toolset is one installation of NVIDIA's MFT or of the open mstflint. A tool that it lacks is empty.
 type Toolset struct {

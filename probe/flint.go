@@ -1,14 +1,14 @@
 package probe
 
 import (
-	"errors"
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 	"sync"
+	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // Firmware is what flint says of a card's flash or of an image.
@@ -28,10 +28,10 @@ type Firmware struct {
 var dottedVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
 
 // fields reads lines of "Key: value". The first of a repeated key wins.
-func fields(text string) map[string]string {
+func fields(content string) map[string]string {
 	values := map[string]string{}
-	for line := range strings.Lines(text) {
-		key, value, found := strings.Cut(exec.Clean(line), ":")
+	for line := range strings.Lines(content) {
+		key, value, found := strings.Cut(text.Clean(line), ":")
 		if key = strings.TrimSpace(key); found && values[key] == "" {
 			values[key] = strings.TrimSpace(value)
 		}
@@ -46,7 +46,7 @@ func ParseFlintQuery(output exec.Output) (Firmware, error) {
 	}
 	values := fields(output.Text)
 	if !dottedVersion.MatchString(values["FW Version"]) {
-		return Firmware{}, errors.New("flint printed no firmware version")
+		return Firmware{}, text.Error("flint printed no firmware version")
 	}
 	deviceID, _ := strconv.ParseUint(values["Device ID"], 10, 16)
 	guid, _, _ := strings.Cut(values["GUIDs"]+values["Base GUID"]+values["Base GUID1"], " ")
@@ -65,13 +65,13 @@ func ParseFlintQuery(output exec.Output) (Firmware, error) {
 func ParseFlintVerify(output exec.Output) (failsafe bool, err error) {
 	failsafe = !strings.Contains(output.Text, "non failsafe")
 	if strings.Contains(output.Text, "wrong CRC") {
-		return failsafe, errors.New("a checksum in it is wrong")
+		return failsafe, text.Error("a checksum in it is wrong")
 	}
 	if err := ToolError(output); err != nil {
 		return failsafe, err
 	}
 	if !strings.Contains(output.Text, "verification succeeded") {
-		return failsafe, errors.New("flint did not confirm it")
+		return failsafe, text.Error("flint did not confirm it")
 	}
 	return failsafe, nil
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // fuzzText holds a parser to a property, for the sample and all that grows from it.
@@ -21,7 +22,10 @@ func fuzzText(f *testing.F, sample string, holds func(text string) bool) {
 	})
 }
 
-func printable(values ...any) bool { text := fmt.Sprint(values...); return exec.Clean(text) == text }
+func printable(values ...any) bool {
+	content := fmt.Sprint(values...)
+	return text.Clean(content) == content
+}
 
 func measurable(numbers ...float64) bool {
 	return !slices.ContainsFunc(numbers, func(n float64) bool { return n < 0 || math.IsNaN(n) || math.IsInf(n, 0) })
@@ -160,8 +164,8 @@ func FuzzVersionCompare(f *testing.F) {
 }
 
 func FuzzParseReply(f *testing.F) {
-	fuzzText(f, string(make([]byte, umadHeaderSize+packetSize)), func(text string) bool {
+	fuzzText(f, string(make([]byte, UmadHeaderSize+packetSize)), func(text string) bool {
 		data, err := ParseReply([]byte(text))
-		return err != nil || (len(data) == 64 && printable(parseDescription(data)))
+		return err != nil || (len(data) == 64 && printable(ParseDescription(data)))
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // KernelEventKind is a known message of the kernel.
@@ -59,12 +59,12 @@ var (
 )
 
 // ParseKernelLog picks out the known messages, oldest first.
-func ParseKernelLog(text string) []KernelEvent {
+func ParseKernelLog(content string) []KernelEvent {
 	var events []KernelEvent
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(content) {
 		for _, signature := range kernelSignatures {
 			if containsAny(line, signature.texts...) {
-				message := timestamp.ReplaceAllString(strings.TrimSpace(exec.Clean(line)), "")
+				message := timestamp.ReplaceAllString(strings.TrimSpace(text.Clean(line)), "")
 				events = append(events, KernelEvent{signature.kind, addressInLine.FindString(line), message})
 				break
 			}

@@ -11,11 +11,12 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/bundle"
 )
 
 // testMachine is a folder of files that, unlike a captured one, knows what it lacks.
 type testMachine struct {
-	*exec.Folder
+	*bundle.Folder
 	t    *testing.T
 	root string
 	name string
@@ -28,7 +29,7 @@ type testMachine struct {
 func newMachine(t *testing.T) *testMachine {
 	m := &testMachine{t: t, root: t.TempDir(), other: map[exec.ReadKind]exec.Response{}, commands: map[string]exec.Output{}}
 	m.write(pciDevices+"/.keep", "")
-	folder, err := exec.OpenFolder(m.root)
+	folder, err := bundle.OpenFolder(m.root)
 	must(t, err)
 	m.Folder, m.other[exec.ReadSelf] = folder, exec.Response{Self: &exec.Self{}}
 	return m

@@ -8,15 +8,16 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 var settingRow = regexp.MustCompile(`^\s*\*?\s*(?:RO\s+)?([A-Z][A-Z0-9_]{3,})((?:\s+(?:\w+\(\d+\)|\d+|N/A))+)\s*$`)
 
 // ParseSettings reads mlxconfig's table: each setting's last column, which is the next boot's value or the new one.
-func ParseSettings(text string) map[string]int {
+func ParseSettings(content string) map[string]int {
 	settings := map[string]int{}
-	for line := range strings.Lines(text) {
-		row := settingRow.FindStringSubmatch(exec.Clean(line))
+	for line := range strings.Lines(content) {
+		row := settingRow.FindStringSubmatch(text.Clean(line))
 		if row == nil {
 			continue
 		}
@@ -72,7 +73,7 @@ func (c *Card) SettingsTable() (string, error) {
 	case errors.Is(err, ErrOldFirmware) || errors.Is(err, ErrUnsupported) || errors.Is(err, ErrNoSetting):
 		return "", nil
 	case err == nil && !strings.Contains(output.Text, "Configurations:"):
-		return "", errors.New("the tool printed no table")
+		return "", text.Error("the tool printed no table")
 	default:
 		return "", err
 	}
@@ -115,5 +116,5 @@ func (c *Card) CanReset() bool {
 	if err != nil || c.Model.Family != Mlx5 || c.Model.DPU || tools.Reset == "" {
 		return false
 	}
-	return pciResetLevel.MatchString(exec.CleanLines(c.onCard(tools.Reset, "-d", c.ToolDevice(tools), "query").Text))
+	return pciResetLevel.MatchString(text.CleanLines(c.onCard(tools.Reset, "-d", c.ToolDevice(tools), "query").Text))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // OFED is NVIDIA's own driver stack, which replaces the kernel's modules and the system's RDMA packages.
@@ -67,10 +68,10 @@ var (
 )
 
 // ParseOFEDReport reads the output of mlnxofedinstall, mlnx_add_kernel_support.sh or openibd.
-func ParseOFEDReport(text string) OFEDReport {
-	text = exec.CleanLines(text)
+func ParseOFEDReport(content string) OFEDReport {
+	content = text.CleanLines(content)
 	last := func(pattern *regexp.Regexp) string {
-		if matches := pattern.FindAllStringSubmatch(text, -1); matches != nil {
+		if matches := pattern.FindAllStringSubmatch(content, -1); matches != nil {
 			return matches[len(matches)-1][1]
 		}
 		return ""
@@ -78,11 +79,11 @@ func ParseOFEDReport(text string) OFEDReport {
 	report := OFEDReport{
 		MissingPackages: packageNames(last(ofedInstallHint)), Dependants: packageNames(last(ofedDependants)),
 		UnsupportedKernel: last(ofedKernel), FailedPackage: last(ofedPackage),
-		BuildFailed: strings.Contains(text, "Failed to build"), Holder: last(ofedHolder), Log: last(ofedLog),
-		ModulesMissing: strings.Contains(text, "does not exist, skipping"),
+		BuildFailed: strings.Contains(content, "Failed to build"), Holder: last(ofedHolder), Log: last(ofedLog),
+		ModulesMissing: strings.Contains(content, "does not exist, skipping"),
 	}
-	report.Succeeded = containsAny(text, "Installation passed successfully", "Installation finished successfully", "Loading HCA driver") &&
-		!strings.Contains(text, "[FAILED]")
+	report.Succeeded = containsAny(content, "Installation passed successfully", "Installation finished successfully", "Loading HCA driver") &&
+		!strings.Contains(content, "[FAILED]")
 	return report
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // OpenSM is one running opensm.
@@ -50,15 +50,15 @@ type OpenSMLog struct {
 }
 
 // ParseOpenSMLog reads the end of a log, or opensm's own output.
-func ParseOpenSMLog(text string) OpenSMLog {
+func ParseOpenSMLog(content string) OpenSMLog {
 	var log OpenSMLog
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(content) {
 		switch {
 		case containsAny(line, "SUBNET UP", "-> OpenSM "):
 			log = OpenSMLog{}
 		case containsAny(line, "ERR ", "No local ports", "Error from") && log.Error == "":
 			message := line[strings.LastIndex(line, "->")+1:]
-			log.Error = strings.Trim(exec.Clean(message), "> ")
+			log.Error = strings.Trim(text.Clean(message), "> ")
 		case strings.Contains(line, "Exiting SM"):
 			log.Exited = true
 		}

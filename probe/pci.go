@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 const (
@@ -55,7 +56,7 @@ func (h *Host) readFunction(address string) Function {
 	function := Function{PCI: address}
 	driver, err := h.Link(path.Join(function.Dir(), "driver"))
 	if function.Unbound = exec.Missing(err); err == nil {
-		function.Driver = exec.Clean(path.Base(driver))
+		function.Driver = text.Clean(path.Base(driver))
 	}
 	devices, err := h.List(path.Join(function.Dir(), "infiniband"))
 	if function.NoDevice = exec.Missing(err) || (err == nil && len(devices) == 0); len(devices) > 0 {

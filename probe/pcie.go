@@ -1,11 +1,12 @@
 package probe
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"ibwizard/exec/text"
 )
 
 // PCIeLink is the speed and width of one hop. The zero value is "unknown".
@@ -49,7 +50,7 @@ func (l PCIeLink) String() string {
 	if !l.Known() {
 		return "PCIe link unknown"
 	}
-	return fmt.Sprintf("PCIe %d.0 x%d", slices.Index(pcieGenerations, l.GTs)+1, l.Width)
+	return text.F("PCIe %d.0 x%d", slices.Index(pcieGenerations, l.GTs)+1, l.Width)
 }
 
 // PCIe is a card's path to the processor.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // Sample is one row of a perftest table: a bandwidth or a latency.
@@ -84,11 +84,11 @@ var testFailures = []struct {
 }
 
 // ParseTestFailure finds the first cause in a test tool's output, and the line that shows it.
-func ParseTestFailure(text string) (TestFailure, string) {
+func ParseTestFailure(content string) (TestFailure, string) {
 	for _, known := range testFailures {
-		for line := range strings.Lines(text) {
+		for line := range strings.Lines(content) {
 			if containsAny(line, known.texts...) {
-				return known.failure, strings.TrimSpace(exec.Clean(line))
+				return known.failure, strings.TrimSpace(text.Clean(line))
 			}
 		}
 	}

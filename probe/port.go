@@ -17,18 +17,18 @@ type PortID struct {
 func (id PortID) String() string { return id.PCI + "/" + strconv.Itoa(id.Number) }
 
 // Qualified is the id with its host, as --port takes it.
-func (id PortID) Qualified() string { return qualify(id.Host, id.String()) }
+func (id PortID) Qualified() string { return Qualify(id.Host, id.String()) }
 
 // Function names the PCI function with its host, as --port takes it.
-func (id PortID) Function() string { return qualify(id.Host, id.PCI) }
+func (id PortID) Function() string { return Qualify(id.Host, id.PCI) }
 
 // Label is the short form for people.
 func (id PortID) Label() string { return ShortName(id.Host, id.String()) }
 
 // ShortName is a card's address or a port's id for people: with its host, and without the usual PCI domain.
-func ShortName(host, id string) string { return qualify(host, strings.TrimPrefix(id, "0000:")) }
+func ShortName(host, id string) string { return Qualify(host, strings.TrimPrefix(id, "0000:")) }
 
-func qualify(host, name string) string {
+func Qualify(host, name string) string {
 	if host == "" {
 		return name
 	}

@@ -1,10 +1,10 @@
 package probe
 
-import "ibwizard/exec"
+import "ibwizard/exec/bundle"
 
 // A bundle outlives the probes that recorded it. These tell a replay which other questions its facts answer.
 func init() {
-	exec.RegisterDialect(exec.Dialect{Name: "sysfs", Implied: impliedBySysfs})
-	exec.RegisterDialect(exec.Dialect{Name: "packet", Topic: packetTopic, Answer: answerPacket})
-	exec.RegisterDialect(exec.Dialect{Name: "tool", Topic: toolTopic, Answer: answerTool})
+	bundle.RegisterDialect(bundle.Dialect{Name: "sysfs", Implied: impliedBySysfs})
+	bundle.RegisterDialect(bundle.Dialect{Name: "packet", Topic: packetTopic, Answer: answerPacket})
+	bundle.RegisterDialect(bundle.Dialect{Name: "tool", Topic: toolTopic, Answer: answerTool})
 }

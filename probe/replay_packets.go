@@ -6,21 +6,22 @@ import (
 	"slices"
 
 	"ibwizard/exec"
+	"ibwizard/exec/bundle"
 )
 
 // packetTopic is what a management packet asks: from which port, of which node, for which attribute.
 func packetTopic(request exec.Request) (string, bool) {
-	if request.Exchange == nil || len(request.Exchange.Message) < umadHeaderSize+packetSize {
+	if request.Exchange == nil || len(request.Exchange.Message) < UmadHeaderSize+packetSize {
 		return "", false
 	}
 	message := request.Exchange.Message
-	packet := message[umadHeaderSize:]
+	packet := message[UmadHeaderSize:]
 	var to route
 	switch class, hops := packet[1], int(packet[7]); {
 	case class == classLIDRouted:
 		to.lid = binary.BigEndian.Uint16(message[28:])
-	case class == classDirected && packetPathOffset+1+hops <= packetSize:
-		to.hops = packet[packetPathOffset+1:][:hops]
+	case class == classDirected && PacketPathOffset+1+hops <= packetSize:
+		to.hops = packet[PacketPathOffset+1:][:hops]
 	default:
 		return "", false
 	}
@@ -29,9 +30,9 @@ func packetTopic(request exec.Request) (string, bool) {
 }
 
 // answerPacket gives the recorded reply the transaction id of the new question, as a node would.
-func answerPacket(asked exec.Request, recorded []exec.Reading) (exec.Response, bool) {
+func answerPacket(asked exec.Request, recorded []bundle.Reading) (exec.Response, bool) {
 	// The kernel keeps the upper half of the id for itself.
-	const idStart, idEnd = umadHeaderSize + 12, umadHeaderSize + 16
+	const idStart, idEnd = UmadHeaderSize + 12, UmadHeaderSize + 16
 	if len(recorded) == 0 {
 		return exec.Response{}, false
 	}

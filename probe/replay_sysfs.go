@@ -5,17 +5,18 @@ import (
 	"slices"
 
 	"ibwizard/exec"
+	"ibwizard/exec/bundle"
 )
 
 // maxImpliedDevices is far more than a host has, and keeps a made-up bundle from growing.
 const maxImpliedDevices = 2000
 
 // impliedBySysfs adds the links that sysfs always has between a PCI function and the devices that it carries.
-func impliedBySysfs(recorded []exec.Reading) []exec.Reading {
-	var implied []exec.Reading
+func impliedBySysfs(recorded []bundle.Reading) []bundle.Reading {
+	var implied []bundle.Reading
 	imply := func(kind exec.ReadKind, subject, target string) {
 		request := exec.Request{Kind: kind, Subject: subject}
-		implied = append(implied, exec.Reading{Request: request, Response: exec.Response{Data: exec.Blob(target)}})
+		implied = append(implied, bundle.Reading{Request: request, Response: exec.Response{Data: exec.Blob(target)}})
 	}
 	realPaths := map[string]string{}
 	for _, reading := range recorded {
@@ -51,15 +52,15 @@ func impliedBySysfs(recorded []exec.Reading) []exec.Reading {
 var deviceClasses = []string{"infiniband", "infiniband_mad", "infiniband_verbs", "net"}
 
 // impliedByNetwork lists /sys/class/net, which has an entry for every interface.
-func impliedByNetwork(recorded []exec.Reading) []exec.Reading {
-	i := slices.IndexFunc(recorded, func(reading exec.Reading) bool { return reading.Response.Network != nil })
+func impliedByNetwork(recorded []bundle.Reading) []bundle.Reading {
+	i := slices.IndexFunc(recorded, func(reading bundle.Reading) bool { return reading.Response.Network != nil })
 	if i < 0 {
 		return nil
 	}
-	listing := exec.Reading{Request: exec.Request{Kind: exec.ReadDir, Subject: "/sys/class/net"}}
+	listing := bundle.Reading{Request: exec.Request{Kind: exec.ReadDir, Subject: "/sys/class/net"}}
 	for _, link := range recorded[i].Response.Network.Links {
 		listing.Response.Names = append(listing.Response.Names, link.Name)
 	}
 	slices.Sort(listing.Response.Names)
-	return []exec.Reading{listing}
+	return []bundle.Reading{listing}
 }

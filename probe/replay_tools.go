@@ -3,13 +3,14 @@ package probe
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/bundle"
+	"ibwizard/exec/text"
 )
 
 // toolQuery is a command in one spelling: what it asks about, and the names of the rows that it wants.
@@ -88,7 +89,7 @@ func toolTopic(request exec.Request) (string, bool) {
 }
 
 // answerTool puts a table together from the recorded rows. Where some are lacking, it comes with ErrUnknown.
-func answerTool(asked exec.Request, recorded []exec.Reading) (exec.Response, bool) {
+func answerTool(asked exec.Request, recorded []bundle.Reading) (exec.Response, bool) {
 	query, _ := parseToolQuery(asked)
 	var table strings.Builder
 	given, failure := map[string]bool{}, (*exec.Output)(nil)
@@ -111,7 +112,7 @@ func answerTool(asked exec.Request, recorded []exec.Reading) (exec.Response, boo
 	}
 	output := &exec.Output{Text: table.String()}
 	if len(query.names) == 0 || slices.ContainsFunc(query.names, func(name string) bool { return !given[name] }) {
-		output.Err = exec.Fail(fmt.Errorf("a part of %s: %w", asked.Command.Shell(), exec.ErrUnknown))
+		output.Err = exec.Fail(text.Errorf("a part of %s: %w", asked.Command.Shell(), exec.ErrUnknown))
 	}
 	return exec.Response{Output: output}, true
 }
@@ -123,10 +124,10 @@ func failsForAnyName(output exec.Output, names []string) bool {
 }
 
 // copyRows adds the wanted rows that are not there yet, under the heading of the first table that has any.
-func (q toolQuery) copyRows(table *strings.Builder, text string, given map[string]bool) {
+func (q toolQuery) copyRows(table *strings.Builder, content string, given map[string]bool) {
 	var heading strings.Builder
-	for line := range strings.Lines(text) {
-		match := q.row.FindStringSubmatch(exec.Clean(line))
+	for line := range strings.Lines(content) {
+		match := q.row.FindStringSubmatch(text.Clean(line))
 		switch {
 		case match == nil:
 			heading.WriteString(line)

@@ -2,14 +2,13 @@ package probe
 
 import (
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"path"
 	"strconv"
 	"strings"
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // A subnet management packet is sent through /dev/infiniband/umadN, as sminfo and iblinkinfo send theirs.
@@ -19,10 +18,10 @@ const (
 
 	registerAgent     = 0xc0281b04 // IB_USER_MAD_REGISTER_AGENT2
 	registrationSize  = 40
-	umadHeaderSize    = 64
+	UmadHeaderSize    = 64
 	packetSize        = 256
-	packetDataOffset  = 64
-	packetPathOffset  = 128
+	PacketDataOffset  = 64
+	PacketPathOffset  = 128
 	classLIDRouted    = 0x01
 	classDirected     = 0x81
 	methodGet         = 0x01
@@ -30,15 +29,15 @@ const (
 	directionBit      = 0x8000
 	replyTimeout      = time.Second
 	replyRetries      = 1
-	attrDescription   = 0x10
-	attrNodeInfo      = 0x11
-	attrPortInfo      = 0x15
-	attrManagerInfo   = 0x20
+	AttrDescription   = 0x10
+	AttrNodeInfo      = 0x11
+	AttrPortInfo      = 0x15
+	AttrManagerInfo   = 0x20
 	nodeTypeSwitch    = 2
 	extendedSpeedsBit = 0x4000
 )
 
-var errNoReply = errors.New("no reply")
+var errNoReply = text.Error("no reply")
 
 // UmadMissing is true only where ib_umad is known not to be loaded.
 func (h *Host) UmadMissing() bool { return h.Lacks(madClass + "/abi_version") }
@@ -60,7 +59,7 @@ func (p *Port) umadDevice() (string, error) {
 			return "/dev/infiniband/" + path.Base(dir), nil
 		}
 	}
-	return "", fmt.Errorf("no management device for %s: %w", p.Label(), exec.ErrUnknown)
+	return "", text.Errorf("no management device for %s: %w", p.Label(), exec.ErrUnknown)
 }
 
 // get returns the 64 data bytes of an attribute.
@@ -76,11 +75,11 @@ func (p *Port) get(to route, attribute uint16, modifier int) ([]byte, error) {
 	registration := make([]byte, registrationSize)
 	registration[8], registration[9] = class, 1
 
-	message := make([]byte, umadHeaderSize+packetSize)
+	message := make([]byte, UmadHeaderSize+packetSize)
 	binary.NativeEndian.PutUint32(message[8:], uint32(replyTimeout.Milliseconds()))
 	binary.NativeEndian.PutUint32(message[12:], replyRetries)
 	binary.BigEndian.PutUint16(message[28:], lid)
-	packet := message[umadHeaderSize:]
+	packet := message[UmadHeaderSize:]
 	copy(packet, []byte{1, class, 1, methodGet})
 	packet[15] = 1 // the transaction id; the kernel makes it unique
 	binary.BigEndian.PutUint16(packet[16:], attribute)
@@ -88,7 +87,7 @@ func (p *Port) get(to route, attribute uint16, modifier int) ([]byte, error) {
 	if class == classDirected {
 		packet[7] = byte(len(to.hops))
 		binary.BigEndian.PutUint32(packet[32:], permissiveLID<<16|permissiveLID)
-		copy(packet[packetPathOffset+1:], to.hops)
+		copy(packet[PacketPathOffset+1:], to.hops)
 	}
 
 	reply, err := p.Host().Exchange(device, exec.Exchange{
@@ -102,14 +101,14 @@ func (p *Port) get(to route, attribute uint16, modifier int) ([]byte, error) {
 
 // ParseReply returns the data of what a umad device gave back.
 func ParseReply(reply []byte) ([]byte, error) {
-	if len(reply) < umadHeaderSize+packetPathOffset || binary.NativeEndian.Uint32(reply[4:]) != 0 {
+	if len(reply) < UmadHeaderSize+PacketPathOffset || binary.NativeEndian.Uint32(reply[4:]) != 0 {
 		return nil, errNoReply
 	}
-	packet := reply[umadHeaderSize:]
+	packet := reply[UmadHeaderSize:]
 	if status := binary.BigEndian.Uint16(packet[4:]) &^ directionBit; status != 0 {
-		return nil, fmt.Errorf("the query was refused with status %#x", status)
+		return nil, text.Errorf("the query was refused with status %#x", status)
 	}
-	return packet[packetDataOffset:packetPathOffset], nil
+	return packet[PacketDataOffset:PacketPathOffset], nil
 }
 
 // Node is what answers at some place in a fabric, seen through one of its ports.
@@ -123,7 +122,7 @@ type Node struct {
 }
 
 func (p *Port) nodeAt(to route) (Node, error) {
-	data, err := p.get(to, attrNodeInfo, 0)
+	data, err := p.get(to, AttrNodeInfo, 0)
 	if err != nil {
 		return Node{}, err
 	}
@@ -134,13 +133,13 @@ func (p *Port) nodeAt(to route) (Node, error) {
 }
 
 func (p *Port) descriptionAt(to route) string {
-	data, _ := p.get(to, attrDescription, 0) // a node may have none
-	return parseDescription(data)
+	data, _ := p.get(to, AttrDescription, 0) // a node may have none
+	return ParseDescription(data)
 }
 
-func parseDescription(data []byte) string {
-	text, _, _ := strings.Cut(string(data), "\x00")
-	return strings.TrimSpace(exec.Clean(text))
+func ParseDescription(data []byte) string {
+	content, _, _ := strings.Cut(string(data), "\x00")
+	return strings.TrimSpace(text.Clean(content))
 }
 
 type portInfo struct {
@@ -150,7 +149,7 @@ type portInfo struct {
 }
 
 func (p *Port) portInfoAt(to route, node Node, number int) (portInfo, error) {
-	data, err := p.get(to, attrPortInfo, number)
+	data, err := p.get(to, AttrPortInfo, number)
 	if err != nil {
 		return portInfo{}, err
 	}
@@ -172,7 +171,7 @@ type Manager struct {
 
 func (p *Port) managerAt(to route) (Manager, error) {
 	const stateNotActive, stateMaster = 0, 3
-	data, err := p.get(to, attrManagerInfo, 0)
+	data, err := p.get(to, AttrManagerInfo, 0)
 	if err != nil {
 		return Manager{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // OS is /etc/os-release.
@@ -20,10 +21,10 @@ type OS struct {
 }
 
 // ParseShellVariables reads lines of NAME=value, as in os-release and /etc/default. The last one of a name counts.
-func ParseShellVariables(text string) map[string]string {
+func ParseShellVariables(content string) map[string]string {
 	variables := map[string]string{}
-	for line := range strings.Lines(text) {
-		name, value, found := strings.Cut(strings.TrimSpace(exec.Clean(line)), "=")
+	for line := range strings.Lines(content) {
+		name, value, found := strings.Cut(strings.TrimSpace(text.Clean(line)), "=")
 		if found && !strings.HasPrefix(name, "#") {
 			variables[strings.TrimSpace(strings.TrimPrefix(name, "export "))] = shellValue(strings.TrimSpace(value))
 		}
@@ -58,15 +59,15 @@ func (o OS) Is(ids ...string) bool {
 func (o OS) String() string {
 	name := strings.TrimSpace(o.Name + " " + string(o.Version))
 	if o.Proxmox {
-		return "Proxmox (" + name + ")"
+		return text.F("Proxmox (%s)", name)
 	}
 	return name
 }
 
-const hostnameFile = "/proc/sys/kernel/hostname"
+const HostnameFile = "/proc/sys/kernel/hostname"
 
 // Hostname is the kernel's name for the host.
-func (h *Host) Hostname() string { return h.Value(hostnameFile) }
+func (h *Host) Hostname() string { return h.Value(HostnameFile) }
 
 // Kernel is the running release.
 func (h *Host) Kernel() string { return h.Value("/proc/sys/kernel/osrelease") }
@@ -110,9 +111,9 @@ func (h *Host) Grep(pattern *regexp.Regexp, globs ...string) []Line {
 		for _, file := range h.Glob(glob) {
 			lines, _ := h.Matches(file, pattern)
 			for _, line := range lines {
-				digits, text, _ := strings.Cut(line, ":")
+				digits, content, _ := strings.Cut(line, ":")
 				number, _ := strconv.Atoi(digits)
-				found = append(found, Line{file, number, strings.TrimSpace(exec.Clean(text))})
+				found = append(found, Line{file, number, strings.TrimSpace(text.Clean(content))})
 			}
 		}
 	}

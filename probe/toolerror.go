@@ -2,27 +2,28 @@ package probe
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 )
 
 // Reasons why a card's flash or settings were not read.
 var (
-	ErrNoTools      = errors.New("no firmware tool that fits the card is installed")
-	ErrNeedsRoot    = errors.New("the firmware tools need root")
-	ErrLockdown     = errors.New("kernel lockdown keeps the firmware tools off the card")
-	ErrBurning      = errors.New("the card is being burned")
-	ErrSemaphore    = errors.New("the card's flash semaphore is held")
-	ErrUnsupported  = errors.New("the tool does not support this card")
-	ErrOldFirmware  = errors.New("the firmware is too old to store settings (2.31.5000 is needed)")
-	ErrNoSetting    = errors.New("the card has no such setting")
-	ErrPSIDMismatch = errors.New("the image is for another board")
-	ErrPendingReset = errors.New("the flash was already updated, and the card waits for a reset")
-	ErrProtected    = errors.New("the flash is write protected")
-	ErrSecure       = errors.New("the card's secure or self-controlled firmware forbids this")
-	ErrEncrypted    = errors.New("the image is encrypted, and the card is not made for that")
+	ErrNoTools      = text.Error("no firmware tool that fits the card is installed")
+	ErrNeedsRoot    = text.Error("the firmware tools need root")
+	ErrLockdown     = text.Error("kernel lockdown keeps the firmware tools off the card")
+	ErrBurning      = text.Error("the card is being burned")
+	ErrSemaphore    = text.Error("the card's flash semaphore is held")
+	ErrUnsupported  = text.Error("the tool does not support this card")
+	ErrOldFirmware  = text.Error("the firmware is too old to store settings (2.31.5000 is needed)")
+	ErrNoSetting    = text.Error("the card has no such setting")
+	ErrPSIDMismatch = text.Error("the image is for another board")
+	ErrPendingReset = text.Error("the flash was already updated, and the card waits for a reset")
+	ErrProtected    = text.Error("the flash is write protected")
+	ErrSecure       = text.Error("the card's secure or self-controlled firmware forbids this")
+	ErrEncrypted    = text.Error("the image is encrypted, and the card is not made for that")
 )
 
 // toolErrors is in order: under lockdown the tools blame the semaphore.
@@ -53,7 +54,7 @@ func ToolError(output exec.Output) error {
 	for line := range strings.Lines(output.Text) {
 		// flint prints the FS4 line after any failure to open a file.
 		if _, message, found := strings.Cut(line, "-E- "); found && !strings.Contains(message, "No valid FS4 image") {
-			said = strings.TrimSpace(exec.Clean(message))
+			said = strings.TrimSpace(text.Clean(message))
 		}
 	}
 	if said == "" {
@@ -61,7 +62,7 @@ func ToolError(output exec.Output) error {
 	}
 	for _, known := range toolErrors {
 		if strings.Contains(output.Text, known.text) {
-			return fmt.Errorf("%w: %s", known.err, said)
+			return text.Errorf("%w: %s", known.err, said)
 		}
 	}
 	return errors.New(said)
@@ -73,13 +74,13 @@ func (c *Card) BurnJob() string { return "burn-" + c.PCI }
 // Access returns the tools for a card, or why none may touch it now.
 func (c *Card) Access() (Toolset, error) {
 	if !c.Flashable() {
-		return Toolset{}, fmt.Errorf("the flash of %s is not this host's: %w", c.Label(), exec.ErrUnknown)
+		return Toolset{}, text.Errorf("the flash of %s is not this host's: %w", c.Label(), exec.ErrUnknown)
 	}
 	if _, err := c.Host.Toolsets(); err != nil {
 		return Toolset{}, err
 	}
 	tools, found := c.Tools()
-	job, _ := exec.ReadJob(c.Host.View, c.BurnJob()) // usually there is none
+	job, _ := state.ReadJob(c.Host.View, c.BurnJob()) // usually there is none
 	switch {
 	case job.Running:
 		return tools, ErrBurning

@@ -1,26 +1,26 @@
 package steps
 
 import (
-	"errors"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
 // Clean parses one value as a person typed it. A relative path is taken from the place's Dir.
-func (o Option) Clean(text string, place exec.Self) (string, error) {
+func (o Option) Clean(typed string, place exec.Self) (string, error) {
 	var port string
 	if o.Path {
-		text = cleanPath(text, place)
+		typed = cleanPath(typed, place)
 	} else {
-		text = Tidy(text)
+		typed = Tidy(typed)
 	}
-	if name, value, found := strings.Cut(text, "="); found && o.PerPort {
-		port, text = strings.TrimSpace(name)+"=", strings.TrimSpace(value)
+	if name, value, found := strings.Cut(typed, "="); found && o.PerPort {
+		port, typed = strings.TrimSpace(name)+"=", strings.TrimSpace(value)
 	}
 	parse := o.Parse
 	if o.Argument == "" {
@@ -28,14 +28,14 @@ func (o Option) Clean(text string, place exec.Self) (string, error) {
 	}
 	var err error
 	switch {
-	case text == "":
-		err = errors.New("the value is empty")
-	case strings.ContainsFunc(port+text, unicode.IsControl):
-		err = errors.New("the value holds a control character")
+	case typed == "":
+		err = text.Error("the value is empty")
+	case strings.ContainsFunc(port+typed, unicode.IsControl):
+		err = text.Error("the value holds a control character")
 	case parse != nil:
-		text, err = parse(text)
+		typed, err = parse(typed)
 	}
-	return port + text, err
+	return port + typed, err
 }
 
 func cleanPath(text string, place exec.Self) string {
@@ -69,10 +69,10 @@ func CleanAnswers(options []Option, raw Answers, place exec.Self) (Answers, erro
 	return clean, nil
 }
 
-func (a Answers) add(option Option, text string, place exec.Self) error {
-	parts := []string{text}
+func (a Answers) add(option Option, content string, place exec.Self) error {
+	parts := []string{content}
 	if option.Repeats {
-		parts = strings.Split(Tidy(text), ",")
+		parts = strings.Split(Tidy(content), ",")
 	}
 	for _, part := range parts {
 		value, err := option.Clean(part, place)
@@ -83,7 +83,7 @@ func (a Answers) add(option Option, text string, place exec.Self) error {
 			continue
 		}
 		if earlier := a.rival(option, value); earlier != "" {
-			return errors.New("both " + earlier + " and " + value + " were given")
+			return text.Errorf("both %s and %s were given", earlier, value)
 		}
 		a[option.Name] = append(a[option.Name], value)
 	}

@@ -3,7 +3,6 @@ package steps
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 const (
@@ -29,11 +29,11 @@ const (
 
 // ParseAnswers reads a YAML file of answers. Each key is a flag's name; its value is a word, a list, or a map by port.
 func ParseAnswers(options []Option, content []byte, place exec.Self) (Answers, error) {
-	text, err := decodeText(content)
+	written, err := decodeText(content)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := parseMapping(text)
+	entries, err := parseMapping(written)
 	if err != nil {
 		return nil, err
 	}
@@ -43,10 +43,10 @@ func ParseAnswers(options []Option, content []byte, place exec.Self) (Answers, e
 		key := strings.NewReplacer("_", "-", " ", "-").Replace(strings.TrimLeft(strings.ToLower(Tidy(typed)), "-"))
 		err := answers.addEntry(options, key, value, place)
 		if seen[key] {
-			err = fmt.Errorf("%s is given twice", key)
+			err = text.Errorf("%s is given twice", key)
 		}
 		if seen[key] = true; err != nil {
-			return nil, fmt.Errorf("line %d: %w", entry.Key.GetToken().Position.Line, err)
+			return nil, text.Errorf("line %d: %w", entry.Key.GetToken().Position.Line, err)
 		}
 	}
 	return answers, nil
@@ -55,7 +55,7 @@ func ParseAnswers(options []Option, content []byte, place exec.Self) (Answers, e
 // decodeText takes a file as editors save it: with a byte-order mark, as UTF-16, with any line ending.
 func decodeText(content []byte) (string, error) {
 	if len(content) > MaxAnswersFile {
-		return "", fmt.Errorf("it is larger than the limit of %s", exec.Size(MaxAnswersFile))
+		return "", text.Errorf("it is larger than the limit of %s", text.Size(MaxAnswersFile))
 	}
 	var fallback transform.Transformer = transform.Nop
 	if zero := bytes.IndexByte(content, 0); zero == 0 || zero == 1 { // UTF-16 without its mark
@@ -63,20 +63,20 @@ func decodeText(content []byte) (string, error) {
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(fallback), content)
 	if err != nil || !exec.Blob(decoded).IsText() || bytes.ContainsRune(decoded, utf8.RuneError) {
-		return "", errors.New("it is not text in UTF-8 or UTF-16; save it as UTF-8")
+		return "", text.Error("it is not text in UTF-8 or UTF-16; save it as UTF-8")
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\x1a", "").Replace(string(decoded)), nil
 }
 
-func parseMapping(text string) ([]*ast.MappingValueNode, error) {
-	if strings.Count(text, "[")+strings.Count(text, "{")+strings.Count(text, "- ") > maxBrackets {
-		return nil, fmt.Errorf("it has more than the limit of %d lists and items", maxBrackets)
+func parseMapping(typed string) ([]*ast.MappingValueNode, error) {
+	if strings.Count(typed, "[")+strings.Count(typed, "{")+strings.Count(typed, "- ") > maxBrackets {
+		return nil, text.Errorf("it has more than the limit of %d lists and items", maxBrackets)
 	}
-	file, err := parser.ParseBytes([]byte(maskInnerColons(text)), 0)
+	file, err := parser.ParseBytes([]byte(maskInnerColons(typed)), 0)
 	var syntax yaml.Error
 	if errors.As(err, &syntax) && syntax.GetToken() != nil {
 		message := unmasked(strings.ReplaceAll(syntax.GetMessage(), quotedMaskedColon, maskedColon))
-		return nil, fmt.Errorf("line %d: %s%s", syntax.GetToken().Position.Line, message, syntaxHint(text))
+		return nil, text.Errorf("line %d: %s%s", syntax.GetToken().Position.Line, message, syntaxHint(typed))
 	}
 	if err != nil {
 		return nil, err
@@ -86,14 +86,14 @@ func parseMapping(text string) ([]*ast.MappingValueNode, error) {
 	})
 	switch len(documents) {
 	case 0:
-		return nil, errors.New("it holds no answers")
+		return nil, text.Error("it holds no answers")
 	case 1:
 	default:
-		return nil, errors.New("it holds several YAML documents; keep one")
+		return nil, text.Error("it holds several YAML documents; keep one")
 	}
 	mapping, ok := documents[0].Body.(*ast.MappingNode)
 	if !ok {
-		return nil, fmt.Errorf("line %d: expected lines of \"key: value\"%s", documents[0].Body.GetToken().Position.Line, syntaxHint(text))
+		return nil, text.Errorf("line %d: expected lines of \"key: value\"%s", documents[0].Body.GetToken().Position.Line, syntaxHint(typed))
 	}
 	return mapping.Values, nil
 }
@@ -111,11 +111,11 @@ func syntaxHint(text string) string {
 func (a Answers) addEntry(options []Option, key string, node ast.Node, place exec.Self) error {
 	values, err := nodeValues(node)
 	if err != nil {
-		return fmt.Errorf("%s: %w", key, err)
+		return text.Errorf("%s: %w", key, err)
 	}
 	if key == formatKey {
 		if strings.Join(values, "") != strconv.Itoa(AnswersFormat) {
-			return fmt.Errorf("this ibwizard reads format %d, not %s", AnswersFormat, strings.Join(values, ""))
+			return text.Errorf("this ibwizard reads format %d, not %s", AnswersFormat, strings.Join(values, ""))
 		}
 		return nil
 	}
@@ -125,17 +125,17 @@ func (a Answers) addEntry(options []Option, key string, node ast.Node, place exe
 		for _, option := range options {
 			names = append(names, option.Name)
 		}
-		return fmt.Errorf("unknown key %q%s", key, DidYouMean(key, names))
+		return text.Errorf("unknown key %q%s", key, DidYouMean(key, names))
 	}
 	if node.Type() == ast.MappingType && !option.PerPort {
-		return fmt.Errorf("%s cannot be given per port", key)
+		return text.Errorf("%s cannot be given per port", key)
 	}
 	if len(values) == 0 {
-		return fmt.Errorf("%s has no value", key)
+		return text.Errorf("%s has no value", key)
 	}
 	for _, value := range values {
 		if err := a.add(option, value, place); err != nil {
-			return fmt.Errorf("%s: %w", key, err)
+			return text.Errorf("%s: %w", key, err)
 		}
 	}
 	return nil
@@ -163,13 +163,13 @@ func nodeValues(node ast.Node) ([]string, error) {
 			port, given := keyAndValue(entry)
 			value, err := nodeValues(given)
 			if err != nil || len(value) != 1 {
-				return nil, fmt.Errorf("the port %s needs one value; write PORT: VALUE, with a space after the colon", port)
+				return nil, text.Errorf("the port %s needs one value; write PORT: VALUE, with a space after the colon", port)
 			}
 			values = append(values, port+"="+value[0])
 		}
 		return values, nil
 	}
-	return nil, errors.New("expected a word, a list or a map by port; anchors, tags and blocks are not read")
+	return nil, text.Error("expected a word, a list or a map by port; anchors, tags and blocks are not read")
 }
 
 // FormatAnswers writes answers as a file that ParseAnswers reads back.

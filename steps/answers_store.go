@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -20,12 +22,12 @@ type storedAnswers struct {
 // Remember stores the answers, so that the wizard can go on after the reboot that it waits for.
 func (e *Engine) Remember(ctx context.Context) error {
 	host := e.hosts[0]
-	return exec.Save(ctx, e.machines[0], answersFile, storedAnswers{host.BootID(), e.Answers().Lasting(e.Options())}, 0o644)
+	return state.Save(ctx, e.machines[0], answersFile, storedAnswers{host.BootID(), e.Answers().Lasting(e.Options())}, 0o644)
 }
 
 // Remembered returns the answers of a wizard that stopped for a reboot, until the work has gone on or that reboot is no longer the last.
 func Remembered(view exec.View) Answers {
-	stored, err := exec.Load[storedAnswers](view, answersFile)
+	stored, err := state.Load[storedAnswers](view, answersFile)
 	host := probe.NewHost(view)
 	waiting := slices.ContainsFunc(loadAwaited(host), func(a awaited) bool { return a.BootID == stored.BootID })
 	if err != nil || !waiting || (stored.BootID != host.BootID() && !justRebootedFrom(host, stored.BootID)) {
@@ -41,7 +43,7 @@ func (e *Engine) SaveAnswers(ctx context.Context) error {
 	place, _ := host.Self()
 	clean := func(text string) (string, error) { return Option{Path: true, Argument: "FILE"}.Clean(text, place) }
 	reply, err := e.UI.Ask(ctx, Question{
-		Form: TypeText, Title: "Save the answers as", Help: "`ibwizard apply FILE` then does the same on another host.",
+		Form: TypeText, Title: text.T("Save the answers as"), Help: text.T("`ibwizard apply FILE` then does the same on another host."),
 		Default: []string{path.Join(place.Dir, "ibwizard.yaml")}, Clean: clean,
 	})
 	if err != nil {
@@ -58,7 +60,7 @@ func (e *Engine) SaveAnswers(ctx context.Context) error {
 	plan, err := host.PlanFile(file, text, 0o644)
 	if len(plan) > 0 {
 		plan[0].Passive = true
-		a := &action{name: "answers", applier: &exec.Applier{Output: e.print}}
+		a := &action{name: "answers", record: &state.Action{}, applier: &exec.Applier{Output: e.print}}
 		for err == nil && a.seen == nil {
 			_, err = e.round(ctx, a, func(Env) (exec.Plan, error) { return plan, nil })
 		}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // execute runs an approved plan inside all that makes it safe to cut off.
@@ -14,15 +14,15 @@ func (e *Engine) execute(ctx context.Context, a *action, plan exec.Plan, risky b
 	if err := e.checkNotReverted(ctx); err != nil {
 		return err
 	}
-	journalled := a.applier.Journal && plan.Alters()
+	journalled := a.journalled() && plan.Alters()
 	if _, pending := e.revertLeft(ctx); journalled && (risky || pending) {
 		if err := e.armRevert(ctx, a, plan); err != nil {
-			return fmt.Errorf("cannot arm the timed revert, so this plan did not run: %w", err)
+			return text.Errorf("cannot arm the timed revert, so this plan did not run: %w", err)
 		}
 	}
 	if journalled {
 		if err := e.markUnfinished(ctx, a, plan); err != nil {
-			return fmt.Errorf("cannot write the undo journal, so this plan did not run: %w", err)
+			return text.Errorf("cannot write the undo journal, so this plan did not run: %w", err)
 		}
 	}
 	err := e.apply(ctx, a, plan)
@@ -32,7 +32,7 @@ func (e *Engine) execute(ctx context.Context, a *action, plan exec.Plan, risky b
 	case journalled && (err != nil || ctx.Err() != nil):
 		e.finishAtOnce(context.WithoutCancel(ctx), a)
 	case journalled:
-		e.settleDebts(ctx, a.applier.Action)
+		e.settleDebts(ctx, a.record.ID)
 	}
 	e.renewReverts(ctx)
 	if risky {
@@ -43,7 +43,7 @@ func (e *Engine) execute(ctx context.Context, a *action, plan exec.Plan, risky b
 
 // apply runs a plan's changes. Once one has taken something down, no signal stops the rest.
 func (e *Engine) apply(ctx context.Context, a *action, plan exec.Plan) error {
-	a.applier.Machines, a.applier.Names = e.machines, e.hostNames()
+	a.applier.Machines, a.record.Names = e.machines, e.hostNames()
 	running := ctx
 	var problems error
 	for i, change := range plan {
@@ -84,10 +84,10 @@ func (e *Engine) applyChange(ctx context.Context, a *action, index int, change e
 		err = errors.New(err.Error()) // a refusal promises that nothing has changed
 	}
 	if err != nil {
-		return fmt.Errorf("%s%s: %w", hostPrefix(change.Host), change.Title, err)
+		return text.Errorf("%s%s: %w", hostPrefix(change.Host), change.Title, err)
 	}
 	if !change.Passive {
-		e.changes = append(e.changes, exec.Clean(hostPrefix(change.Host)+change.Title))
+		e.changes = append(e.changes, text.Clean(hostPrefix(change.Host)+change.Title))
 	}
 	return nil
 }

@@ -3,10 +3,10 @@ package steps
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -89,7 +89,7 @@ func (e *Engine) Confirm(ctx context.Context, title, help string) error {
 }
 
 func (e *Engine) askConsent(ctx context.Context, step string, refusal *Refusal) error {
-	err := e.Confirm(ctx, "Go on all the same?", Sentence(exec.Clean(refusal.Message)))
+	err := e.Confirm(ctx, "Go on all the same?", Sentence(text.Clean(refusal.Message)))
 	if errors.Is(err, ErrDeclined) {
 		return refusal
 	}
@@ -126,13 +126,13 @@ func (e *Engine) approve(ctx context.Context, env Env, plan exec.Plan) error {
 }
 
 func (e *Engine) askWord(ctx context.Context, change exec.Change) error {
-	matches := func(text string) (string, error) {
-		if text = Tidy(text); text != change.Confirm && text != "" {
-			return "", fmt.Errorf("type %s to go on, or nothing to stop", change.Confirm)
+	matches := func(typed string) (string, error) {
+		if typed = Tidy(typed); typed != change.Confirm && typed != "" {
+			return "", text.Errorf("type %s to go on, or nothing to stop", change.Confirm)
 		}
-		return text, nil
+		return typed, nil
 	}
-	reply, err := e.UI.Ask(ctx, Question{Form: TypeText, Title: "Type " + change.Confirm + " to go on", Help: exec.Clean(change.Note), Clean: matches})
+	reply, err := e.UI.Ask(ctx, Question{Form: TypeText, Title: text.F("Type %s to go on", change.Confirm), Help: text.Clean(change.Note), Clean: matches})
 	if err == nil && (len(reply) != 1 || Tidy(reply[0]) != change.Confirm) {
 		return ErrDeclined
 	}

@@ -1,9 +1,9 @@
 package steps
 
 import (
-	"fmt"
 	"slices"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -69,23 +69,23 @@ func (e Env) FarEnd(port *probe.Port) string {
 	other, certain := e.OtherEnd(port)
 	switch {
 	case other != nil && certain && other.ID.Host == "" && port.ID.Host == "":
-		return "this host's " + other.Label()
+		return text.F("this host's %s", other.Label())
 	case other != nil && certain:
 		return other.Label()
 	case other != nil && other.ID.Host != port.ID.Host:
-		return "probably " + other.Label()
+		return text.F("probably %s", other.Label())
 	case far.Err != nil:
 		return ""
 	case far.Switch:
-		return fmt.Sprintf("port %d of the switch %q", far.Port, far.Description)
+		return text.F("port %d of the switch %q", far.Port, far.Description)
 	}
-	return fmt.Sprintf("port %d of %q, on another host", far.Port, far.Description)
+	return text.F("port %d of %q, on another host", far.Port, far.Description)
 }
 
 // Cable describes a link: "56 Gb/s FDR, to this host's 62:00.0/1".
 func (e Env) Cable(port *probe.Port) string {
 	if far := e.FarEnd(port); far != "" {
-		return port.Rate.String() + ", to " + far
+		return text.F("%s, to %s", port.Rate.String(), far)
 	}
 	return port.Rate.String()
 }

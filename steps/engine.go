@@ -2,7 +2,6 @@ package steps
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -10,6 +9,8 @@ import (
 	"sync"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps/engine/guard"
 )
@@ -21,7 +22,7 @@ const Numbered = 8
 type Engine struct {
 	Steps []Step
 	UI    UI
-	Log   *exec.Log
+	Log   *state.Log
 	// Dial reaches a peer.
 	Dial func(ctx context.Context, target string) (exec.Machine, error)
 	// Yes takes the recommended answers. Terminal means that a person can type.
@@ -146,7 +147,7 @@ func (e *Engine) env() Env {
 }
 
 func (e *Engine) notice(format string, args ...any) {
-	e.UI.Show(Notice{exec.Clean(fmt.Sprintf(format, args...))})
+	e.UI.Show(Notice{text.Clean(text.F(format, args...))})
 }
 
 // Validate lets steps reject their answers before anything changes.

@@ -3,7 +3,8 @@ package steps
 import (
 	"context"
 	"errors"
-	"fmt"
+
+	"ibwizard/exec/text"
 )
 
 // Refusal is a step saying no before it has changed anything, or bad input. Its code goes into the JSON.
@@ -15,14 +16,14 @@ type Refusal struct {
 
 func (r *Refusal) Error() string {
 	if r.Consent != "" {
-		return r.Message + "; to go on all the same, add --" + r.Consent
+		return text.F("%s; to go on all the same, add --%s", r.Message, r.Consent)
 	}
 	return r.Message
 }
 
 // Refuse makes a Refusal.
 func Refuse(code, format string, args ...any) *Refusal {
-	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+	return &Refusal{Code: code, Message: text.F(format, args...)}
 }
 
 // Unless lets a switch, or the user at the screen, lift the refusal.
@@ -42,7 +43,7 @@ func NeedsRoot(what string) *Refusal {
 func BadInput(format string, args ...any) *Refusal { return Refuse("bad-input", format, args...) }
 
 // ErrDeclined means that the user said no, or that nobody was there to say yes.
-var ErrDeclined = errors.New("the plan was not confirmed, so it did not run; --yes confirms without asking")
+var ErrDeclined = text.Error("the plan was not confirmed, so it did not run; --yes confirms without asking")
 
 // Refused reports whether an error is a Refusal.
 func Refused(err error) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // UI is the wizard, or plain lines. Show may be called from several goroutines.
@@ -62,7 +63,7 @@ type Waiting struct {
 	Over bool
 }
 
-func (w Waiting) String() string { return "Waiting for " + w.For + "." }
+func (w Waiting) String() string { return text.F("Waiting for %s.", w.For) }
 
 func (Waiting) event()  {}
 func (Looked) event()   {}

@@ -2,9 +2,9 @@ package steps
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -73,7 +73,7 @@ type Finding struct {
 // OnHost starts a finding about a whole host.
 func (k *Kind) OnHost(host *probe.Host, format string, args ...any) Finding {
 	return Finding{
-		Kind: k, Severity: k.Severity, Status: k.Status, Host: host.Name(), Summary: fmt.Sprintf(format, args...), Fix: k.ByHand,
+		Kind: k, Severity: k.Severity, Status: k.Status, Host: host.Name(), Summary: text.F(format, args...), Fix: k.ByHand,
 	}
 }
 
@@ -101,19 +101,19 @@ func (f Finding) Also(ports ...*probe.Port) Finding {
 
 // Saw adds a line of evidence.
 func (f Finding) Saw(format string, args ...any) Finding {
-	f.Evidence = append(slices.Clip(f.Evidence), fmt.Sprintf(format, args...))
+	f.Evidence = append(slices.Clip(f.Evidence), text.F(format, args...))
 	return f
 }
 
 // Wanted says what should have been seen.
 func (f Finding) Wanted(format string, args ...any) Finding {
-	f.Expected = fmt.Sprintf(format, args...)
+	f.Expected = text.F(format, args...)
 	return f
 }
 
 // Do replaces the general advice with one for this case.
 func (f Finding) Do(format string, args ...any) Finding {
-	f.Fix = fmt.Sprintf(format, args...)
+	f.Fix = text.F(format, args...)
 	return f
 }
 

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/steps/engine/guard"
 )
 
@@ -17,10 +18,10 @@ const notKept = "not-kept"
 // armRevert covers the whole action, on every host that it touches: a link needs both its ends put back.
 func (e *Engine) armRevert(ctx context.Context, a *action, plan exec.Plan) error {
 	touched := Where(e.machines, func(machine exec.Machine) bool {
-		return a.applier.Entry(machine.Name()).ID != 0 || plan.AltersOn(machine.Name())
+		return a.record.Entry(machine.Name()).ID != 0 || plan.AltersOn(machine.Name())
 	})
 	for _, machine := range touched {
-		revert := guard.Revert{FirstEntry: cmp.Or(a.applier.Entry(machine.Name()).ID, exec.NextEntryID(exec.NewView(ctx, machine)))}
+		revert := guard.Revert{FirstEntry: cmp.Or(a.record.Entry(machine.Name()).ID, state.NextEntryID(exec.NewView(ctx, machine)))}
 		switch {
 		case machine.Name() == "" && len(touched) > 1:
 			revert.Peers = e.given[OptionPeer]
@@ -128,7 +129,7 @@ func (e *Engine) OfferToKeep(ctx context.Context) error {
 	}
 	timed, cancel := context.WithTimeout(ctx, left)
 	defer cancel()
-	help := fmt.Sprintf("Unless you keep it, it is taken back in %d seconds. `ibwizard keep` does the same from any other login.", int(left.Seconds()))
+	help := text.F("Unless you keep it, it is taken back in %d seconds. `ibwizard keep` does the same from any other login.", int(left.Seconds()))
 	if e.Confirm(timed, "The connection is still there. Keep the change?", help) == nil {
 		_, err := e.Keep(ctx)
 		return errors.Join(err, e.checkNotReverted(ctx))

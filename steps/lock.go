@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 )
 
 // lock takes every host's lock, unless an enclosing call has.
@@ -14,7 +15,7 @@ func (e *Engine) lock(ctx context.Context) (unlock func(), err error) {
 	}
 	unlock = func() {
 		for _, machine := range e.machines {
-			machine.Apply(context.WithoutCancel(ctx), exec.Lock{Path: exec.LockPath, Release: true}, exec.Discard)
+			machine.Apply(context.WithoutCancel(ctx), exec.Lock{Path: state.LockPath, Release: true}, exec.Discard)
 		}
 		e.locked = false
 	}
@@ -31,7 +32,7 @@ func (e *Engine) takeLocks(ctx context.Context) error {
 		if !exec.NewView(ctx, machine).Root() {
 			continue // it can change nothing
 		}
-		err := machine.Apply(ctx, exec.Lock{Path: exec.LockPath}, exec.Discard).Failed()
+		err := machine.Apply(ctx, exec.Lock{Path: state.LockPath}, exec.Discard).Failed()
 		if errors.Is(err, exec.ErrBusy) {
 			return Refuse("busy", "%s%v; wait for it to end (`ibwizard status` works meanwhile)", hostPrefix(machine.Name()), err)
 		}
@@ -43,13 +44,13 @@ func (e *Engine) takeLocks(ctx context.Context) error {
 }
 
 // Exclusive returns the job, such as a burn, that bars changes and reboots now.
-func (e *Engine) Exclusive(ctx context.Context) (exec.JobRecord, bool) {
+func (e *Engine) Exclusive(ctx context.Context) (state.JobRecord, bool) {
 	for _, host := range e.newHosts(ctx) {
-		if record, running := exec.ExclusiveJob(host.View); running {
+		if record, running := state.ExclusiveJob(host.View); running {
 			return record, true
 		}
 	}
-	return exec.JobRecord{}, false
+	return state.JobRecord{}, false
 }
 
 // locking does some work under the lock, on a fresh look, after it has finished what an earlier run left half done.

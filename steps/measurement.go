@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -71,7 +73,7 @@ const (
 
 // StoredMeasurements lists the kept results, oldest first.
 func StoredMeasurements(view exec.View) ([]Measurement, error) {
-	stored, err := exec.Load[[]Measurement](view, measurementsFile)
+	stored, err := state.Load[[]Measurement](view, measurementsFile)
 	if exec.Missing(err) || errors.Is(err, exec.ErrUnknown) {
 		return nil, nil
 	}
@@ -81,8 +83,8 @@ func StoredMeasurements(view exec.View) ([]Measurement, error) {
 func keepMeasurements(ctx context.Context, machine exec.Machine, fresh []Measurement) error {
 	stored, err := StoredMeasurements(exec.NewView(context.WithoutCancel(ctx), machine))
 	if err != nil {
-		return fmt.Errorf("%w; move it away to keep results again", err)
+		return text.Errorf("%w; move it away to keep results again", err)
 	}
 	stored = append(stored, fresh...)
-	return exec.Save(ctx, machine, measurementsFile, stored[max(0, len(stored)-keptMeasurements):], 0o644)
+	return state.Save(ctx, machine, measurementsFile, stored[max(0, len(stored)-keptMeasurements):], 0o644)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/probe"
 )
 
@@ -13,16 +14,16 @@ type Notes struct {
 	Measurements []Measurement
 	Findings     []Finding
 	done         []string
-	applier      *exec.Applier
+	Record       *state.Action
 }
 
 // Journal is what this action has replaced on a host so far, in a run that was cut off too.
 func (n *Notes) Journal(host *probe.Host) exec.Entry {
-	if n == nil || n.applier == nil || !host.Root() {
+	if n == nil || n.Record == nil || !host.Root() {
 		return exec.Entry{}
 	}
-	entries, _ := exec.Journal(host.View) // what is damaged cannot be brought back
-	return exec.Merged(exec.OfAction(entries, n.applier.Action))
+	entries, _ := state.Journal(host.View) // what is damaged cannot be brought back
+	return exec.Merged(exec.OfAction(entries, n.Record.ID))
 }
 
 // Mark notes that something has been done in this action.

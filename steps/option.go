@@ -3,7 +3,7 @@ package steps
 import (
 	"slices"
 
-	"ibwizard/exec"
+	"ibwizard/exec/peer"
 )
 
 // Option is declared once, and becomes a flag, a YAML key and a form field.
@@ -38,7 +38,7 @@ var commonOptions = []Option{
 	{Name: OptionPort, Argument: "PORT", Repeats: true,
 		Help: "work on this port: 11:00.0/1, mlx4_0:1, an interface, or a whole card (default: those with a link)"},
 	{Name: OptionPeer, Argument: "[USER@]HOST", Help: "the host at the other end of the cable, reached with ssh",
-		Parse: func(target string) (string, error) { return target, exec.CheckTarget(target) }},
+		Parse: func(target string) (string, error) { return target, peer.CheckTarget(target) }},
 	{Name: OptionPackageDir, Argument: "DIR", Path: true, Help: "install packages from this folder, with no network"},
 	Consent(OptionReboot, "reboot if a change waits for it"),
 	Consent(OptionReset, "restart the card or its driver (mlxfwreset, openibd) where that saves a reboot; its links drop"),

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -58,7 +59,7 @@ func PortState(port *probe.Port) string {
 	case port.State == "":
 		return "state unknown"
 	case port.State == probe.Down && port.Physical != "":
-		return "Down (" + string(port.Physical) + ")"
+		return text.F("Down (%s)", string(port.Physical))
 	}
 	return string(port.State)
 }

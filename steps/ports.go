@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -32,7 +33,7 @@ func FindPorts(hosts []*probe.Host, name string) ([]*probe.Port, error) {
 	if len(known) == 0 {
 		return nil, BadInput("there is no port %q: no usable ConnectX card was found", name)
 	}
-	return nil, BadInput("there is no port %q; there is %s", name, List(known))
+	return nil, BadInput("there is no port %q; there is %s", name, text.List(known))
 }
 
 func portsOf(host *probe.Host, name string) []*probe.Port {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -77,5 +78,5 @@ func (b *Browser) List(dir string) []string {
 
 // PeerQuestion asks for the host at the other end.
 func PeerQuestion(help string) *Question {
-	return &Question{Option: OptionPeer, Form: TypeText, Title: "Host at the other end, as [USER@]HOST", Help: help}
+	return &Question{Option: OptionPeer, Form: TypeText, Title: text.T("Host at the other end, as [USER@]HOST"), Help: help}
 }

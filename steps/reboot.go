@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -41,7 +43,7 @@ func recallReboot(hosts []*probe.Host, step string, result *Result) {
 func blamePower(stuck *Finding) {
 	stuck.Kind, stuck.Status, stuck.Fix = PowerCycleNeeded, PowerCycleNeeded.Status, PowerCycleNeeded.ByHand
 	stuck.Evidence = append(stuck.Evidence, stuck.Summary)
-	stuck.Summary = "the reboot did not bring the change into effect; the card needs a power cycle"
+	stuck.Summary = text.T("the reboot did not bring the change into effect; the card needs a power cycle")
 }
 
 // noteReboot stores what a step is waiting for, and drops what it has stopped waiting for.
@@ -65,7 +67,7 @@ func (e *Engine) noteReboot(ctx context.Context, outcome Outcome, acted bool) {
 			return !superseded && (a.BootID == host.BootID() || !acted)
 		})
 		if after = append(after, fresh...); !slices.Equal(before, after) {
-			_ = exec.Save(ctx, e.machines[i], rebootFile, after, 0o644) // without it, only a message is lost
+			_ = state.Save(ctx, e.machines[i], rebootFile, after, 0o644) // without it, only a message is lost
 		}
 	}
 }
@@ -112,8 +114,8 @@ func (e *Engine) Reboot(ctx context.Context, report Report) error {
 		if host.Exists("/run/systemd/system") {
 			command = exec.Run("systemd-run", "--quiet", "--on-active=2", "--timer-property=AccuracySec=100ms", "systemctl", "reboot")
 		}
-		plan := exec.Plan{{Title: "reboot", Host: host.Name(), Op: command.Within(time.Minute), Passive: true}}
-		if err := e.apply(ctx, &action{name: "reboot", applier: &exec.Applier{Output: e.print}}, plan); err != nil {
+		plan := exec.Plan{{Title: text.T("reboot"), Host: host.Name(), Op: command.Within(time.Minute), Passive: true}}
+		if err := e.apply(ctx, &action{name: "reboot", record: &state.Action{}, applier: &exec.Applier{Output: e.print}}, plan); err != nil {
 			return err
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/probe"
 )
 
@@ -36,7 +36,7 @@ func newAwaited(host *probe.Host, finding Finding) awaited {
 }
 
 func loadAwaited(host *probe.Host) []awaited {
-	list, _ := exec.Load[[]awaited](host.View, rebootFile) // only a courtesy: the host is the state
+	list, _ := state.Load[[]awaited](host.View, rebootFile) // only a courtesy: the host is the state
 	return list
 }
 
@@ -128,6 +128,6 @@ func justRebootedFrom(host *probe.Host, bootID string) bool {
 	if previous, known := host.PreviousBoot(); known {
 		return previous == strings.ReplaceAll(bootID, "-", "")
 	}
-	info, err := host.Info(path.Join(exec.StateDir, rebootFile))
+	info, err := host.Info(path.Join(state.Dir, rebootFile))
 	return err == nil && info.Age < newsFor
 }

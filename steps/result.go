@@ -1,10 +1,9 @@
 package steps
 
 import (
-	"fmt"
 	"slices"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -65,12 +64,12 @@ type Passed struct {
 
 // Because starts a result with its status and summary.
 func Because(status Status, format string, args ...any) Result {
-	return Result{Status: status, Summary: fmt.Sprintf(format, args...)}
+	return Result{Status: status, Summary: text.F(format, args...)}
 }
 
 // Set replaces the status and summary.
 func (r *Result) Set(status Status, format string, args ...any) {
-	r.Status, r.Summary = status, fmt.Sprintf(format, args...)
+	r.Status, r.Summary = status, text.F(format, args...)
 }
 
 // WaitFor marks the result as blocked by another step.
@@ -81,7 +80,7 @@ func (r *Result) WaitFor(step, format string, args ...any) {
 
 // Detail adds a line of explanation.
 func (r *Result) Detail(format string, args ...any) {
-	if line := fmt.Sprintf(format, args...); !slices.Contains(r.Details, line) {
+	if line := text.F(format, args...); !slices.Contains(r.Details, line) {
 		r.Details = append(r.Details, line)
 	}
 }
@@ -91,7 +90,7 @@ func (r *Result) Find(findings ...Finding) { r.Findings = append(r.Findings, fin
 
 // Pass notes a rung that holds.
 func (r *Result) Pass(port *probe.Port, rung Rung, format string, args ...any) {
-	r.Passed = append(r.Passed, Passed{port.ID, rung, fmt.Sprintf(format, args...)})
+	r.Passed = append(r.Passed, Passed{port.ID, rung, text.F(format, args...)})
 }
 
 // Has reports a finding of a kind.
@@ -107,7 +106,7 @@ func (r *Result) settle(step string, doctor bool) {
 		if doctor && finding.Kind.Aside {
 			finding.Severity, finding.Status = Info, OK
 		}
-		finding.Summary, finding.Fix, finding.Expected = exec.Clean(finding.Summary), exec.Clean(finding.Fix), exec.Clean(finding.Expected)
+		finding.Summary, finding.Fix, finding.Expected = text.Clean(finding.Summary), text.Clean(finding.Fix), text.Clean(finding.Expected)
 		finding.Evidence = cleanAll(finding.Evidence)
 	}
 	sortFindings(r.Findings)
@@ -115,17 +114,17 @@ func (r *Result) settle(step string, doctor bool) {
 		if finding.Status.rank() > r.Status.rank() {
 			r.Status, r.Summary = finding.Status, finding.Summary
 			if alike := len(Where(r.Findings, func(f Finding) bool { return f.Kind == finding.Kind })); alike > 1 {
-				r.Summary += fmt.Sprintf(" (and %d more like it)", alike-1)
+				r.Summary += text.F(" (and %d more like it)", alike-1)
 			}
 		}
 	}
-	r.Summary, r.Details = exec.Clean(r.Summary), cleanAll(r.Details)
+	r.Summary, r.Details = text.Clean(r.Summary), cleanAll(r.Details)
 }
 
 func cleanAll(lines []string) []string {
 	clean := make([]string, len(lines))
 	for i, line := range lines {
-		clean[i] = exec.Clean(line)
+		clean[i] = text.Clean(line)
 	}
 	return clean
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/steps/engine/guard"
 )
 
@@ -34,7 +35,7 @@ func (e *Engine) Revert(ctx context.Context) error {
 	}
 	problems := guard.Fire(ctx, machine, revert)
 	e.Log.Line("# the change was not kept within a minute")
-	entries, _ := exec.Journal(view) // what is damaged cannot be put back
+	entries, _ := state.Journal(view) // what is damaged cannot be put back
 	for _, entry := range toRevert(entries, revert.FirstEntry) {
 		problems = errors.Join(problems, e.revertEntry(ctx, entry, entries))
 	}
@@ -67,7 +68,7 @@ func (e *Engine) revertEntry(ctx context.Context, entry exec.Entry, journal []ex
 	}
 	for _, restored := range exec.OfAction(journal, journal[i].ActionID()) {
 		restored.Undone = false
-		problems = errors.Join(problems, exec.SaveEntry(ctx, e.machines[0], restored))
+		problems = errors.Join(problems, state.SaveEntry(ctx, e.machines[0], restored))
 	}
 	return problems
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps/engine/guard"
 )
@@ -20,12 +22,12 @@ type review struct {
 func (e *Engine) review(env Env, a *action, plan exec.Plan) (review, error) {
 	var r review
 	for _, change := range plan {
-		if note := exec.Clean(change.Note); note != "" && !slices.Contains(r.warnings, note) {
+		if note := text.Clean(change.Note); note != "" && !slices.Contains(r.warnings, note) {
 			r.warnings = append(r.warnings, note)
 		}
 	}
 	for _, host := range env.Hosts {
-		if job, running := exec.ExclusiveJob(host.Live()); running && plan.Alters() && !e.DryRun {
+		if job, running := state.ExclusiveJob(host.Live()); running && plan.Alters() && !e.DryRun {
 			return r, Refuse("busy", "%s%s is still running; `ibwizard status` shows when it has ended", hostPrefix(host.Name()), job.Job.Title)
 		}
 		if impact := describeCut(host, guard.CutLinks(host, plan)); impact != "" {
@@ -36,11 +38,11 @@ func (e *Engine) review(env Env, a *action, plan exec.Plan) (review, error) {
 		if !endangered {
 			continue
 		}
-		danger := fmt.Sprintf("%sthis SSH connection runs over %s, which the change may cut", hostPrefix(host.Name()), link)
+		danger := text.F("%sthis SSH connection runs over %s, which the change may cut", hostPrefix(host.Name()), link)
 		if !env.Answers.Is(OptionDisconnect) && !e.DryRun {
 			return r, Refuse("would-disconnect", "%s", danger).Unless(OptionDisconnect)
 		}
-		if a.applier.Journal {
+		if a.journalled() {
 			_, now := guard.Endangered(env.Hosts, host, plan)
 			r.risky = r.risky || now
 			danger += "; the change is taken back unless you keep it within a minute"
@@ -64,7 +66,7 @@ func describeCut(host *probe.Host, cut []string) string {
 		ports := Where(host.Ports(), func(port *probe.Port) bool { return port.Netdev == name })
 		switch link := network.Link(name); {
 		case len(ports) > 0 && (ports[0].Linked() || len(addresses) > 0):
-			parts = append(parts, fmt.Sprintf("port %s (%s)", ports[0].Label(), strings.Join(append([]string{name}, addresses...), ", ")))
+			parts = append(parts, text.F("port %s (%s)", ports[0].Label(), strings.Join(append([]string{name}, addresses...), ", ")))
 		case len(ports) == 0 && link != nil && len(addresses) > 0:
 			parts = append(parts, fmt.Sprintf("%s %s (%s)", link.Kind, name, strings.Join(addresses, ", ")))
 		case len(ports) == 0 && link != nil:
@@ -72,10 +74,10 @@ func describeCut(host *probe.Host, cut []string) string {
 		}
 	}
 	for _, mount := range host.MountsThrough(cut) {
-		parts = append(parts, "the mount "+mount)
+		parts = append(parts, text.F("the mount %s", mount))
 	}
 	if len(parts) == 0 {
 		return ""
 	}
-	return exec.Clean(Sentence(hostPrefix(host.Name()) + "this interrupts " + List(parts)))
+	return text.Clean(Sentence(text.F("%sthis interrupts %s", hostPrefix(host.Name()), text.List(parts))))
 }

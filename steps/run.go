@@ -4,12 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -21,6 +22,7 @@ type action struct {
 	// ports are fixed at the start: a mode switch drops the links by which they were chosen.
 	ports   []probe.PortID
 	notes   *Notes
+	record  *state.Action
 	applier *exec.Applier
 	seen    []string
 	// preview and warnings are what a dry run would do.
@@ -41,9 +43,15 @@ const staleAfter = 5 * time.Second
 
 func (e *Engine) newAction(step Step, journal bool) *action {
 	name := step.Describe().Name
-	applier := &exec.Applier{Step: name, Action: rand.Text(), Journal: journal, Output: e.print}
-	return &action{step: step, name: name, notes: &Notes{applier: applier}, applier: applier}
+	a := &action{step: step, name: name, record: &state.Action{Step: name, ID: rand.Text()}, applier: &exec.Applier{Output: e.print}}
+	a.notes = &Notes{Record: a.record}
+	if journal {
+		a.applier.Journal = a.record
+	}
+	return a
 }
+
+func (a *action) journalled() bool { return a.applier.Journal != nil }
 
 // Run works one step through: probe, ask, plan, apply, and again until nothing is left. The report holds that step alone.
 func (e *Engine) Run(ctx context.Context, step Step) (Report, error) {
@@ -72,7 +80,7 @@ func (e *Engine) work(ctx context.Context, step Step, requested bool) (Outcome, 
 		err = errors.Join(err, e.retract(ctx, a))
 	}
 	if err == nil && !e.DryRun {
-		e.closeAction(ctx, a.applier.Action)
+		e.closeAction(ctx, a.record.ID)
 	}
 	if a.seen != nil && !e.DryRun && ctx.Err() == nil {
 		e.look(ctx)
@@ -100,7 +108,7 @@ func (a *action) refusedMidway(err error) bool {
 func (e *Engine) conclude(ctx context.Context, a *action, outcome *Outcome, err error) {
 	failed := err != nil && ErrorCode(err) == "failed"
 	if failed {
-		outcome.Status, outcome.Summary = Failed, exec.Clean(err.Error())
+		outcome.Status, outcome.Summary = Failed, text.Clean(err.Error())
 		e.Log.Line("failed: " + outcome.Summary)
 	}
 	if failed || (a.requested && len(a.step.Describe().OfferedAfter) > 0) || len(a.notes.Measurements)+len(a.notes.Findings) > 0 || a.preview != nil {
@@ -176,7 +184,7 @@ func (e *Engine) round(ctx context.Context, a *action, makePlan func(Env) (exec.
 
 	lines := strings.Join(plan.Shell(), "\n")
 	if slices.Contains(a.seen, lines) {
-		return false, fmt.Errorf("the plan ran, but the host does not show its effect (%s)", plan[0].Title)
+		return false, text.Errorf("the plan ran, but the host does not show its effect (%s)", plan[0].Title)
 	}
 	if lines != a.approved {
 		e.UI.Show(Proposed{Step: a.name, Plan: plan, Warnings: review.warnings})

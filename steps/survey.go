@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/probe"
 	"ibwizard/steps/engine/guard"
 )
@@ -90,7 +90,7 @@ func (e *Engine) report(env Env, outcomes []Outcome) Report {
 			}
 			report.RevertIn = max(left, 1)
 		}
-		_, running := exec.ExclusiveJob(host.View)
+		_, running := state.ExclusiveJob(host.View)
 		report.Busy = report.Busy || running
 	}
 	return report

@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
+
+	"ibwizard/exec/text"
 )
 
 // Tidy undoes what keyboards add: spaces at the ends, invisible characters and full-width forms.
@@ -32,23 +33,23 @@ func Tidy(text string) string {
 
 // OneOf parses a word in any letter case. The keys are the clean spellings, and the values their synonyms.
 func OneOf(spellings map[string][]string) func(string) (string, error) {
-	return func(text string) (string, error) {
+	return func(typed string) (string, error) {
 		for clean, synonyms := range spellings {
-			if strings.EqualFold(text, clean) || slices.Contains(synonyms, strings.ToLower(text)) {
+			if strings.EqualFold(typed, clean) || slices.Contains(synonyms, strings.ToLower(typed)) {
 				return clean, nil
 			}
 		}
 		choices := slices.Sorted(maps.Keys(spellings))
-		return "", fmt.Errorf("%q is not one of %s%s", text, strings.Join(choices, ", "), DidYouMean(text, choices))
+		return "", text.Errorf("%q is not one of %s%s", typed, strings.Join(choices, ", "), DidYouMean(typed, choices))
 	}
 }
 
 // Between parses a whole number.
 func Between(least, most int) func(string) (string, error) {
-	return func(text string) (string, error) {
-		number, err := strconv.Atoi(text)
+	return func(typed string) (string, error) {
+		number, err := strconv.Atoi(typed)
 		if err != nil || number < least || number > most {
-			return "", fmt.Errorf("%q is not a whole number from %d to %d", text, least, most)
+			return "", text.Errorf("%q is not a whole number from %d to %d", typed, least, most)
 		}
 		return strconv.Itoa(number), nil
 	}
@@ -57,13 +58,13 @@ func Between(least, most int) func(string) (string, error) {
 var parseSwitch = OneOf(map[string][]string{"true": {"yes", "y", "on", "1"}, "false": {"no", "n", "off", "0"}})
 
 // DidYouMean suggests the nearest candidate, as the end of a message. It is empty when none is near.
-func DidYouMean(text string, candidates []string) string {
+func DidYouMean(content string, candidates []string) string {
 	const longestWord = 64
-	text = strings.ToLower(text[:min(len(text), longestWord)])
-	nearest, least := "", len(text)/2+1
+	content = strings.ToLower(content[:min(len(content), longestWord)])
+	nearest, least := "", len(content)/2+1
 	for _, candidate := range candidates {
-		distance := levenshtein.ComputeDistance(text, candidate)
-		if len(text) > 2 && strings.Contains(candidate, text) {
+		distance := levenshtein.ComputeDistance(content, candidate)
+		if len(content) > 2 && strings.Contains(candidate, content) {
 			distance = 1
 		}
 		if distance < least {
@@ -73,5 +74,5 @@ func DidYouMean(text string, candidates []string) string {
 	if nearest == "" {
 		return ""
 	}
-	return "; did you mean " + nearest + "?"
+	return text.F("; did you mean %s?", nearest)
 }

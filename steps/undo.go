@@ -3,10 +3,11 @@ package steps
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 )
 
 // hostEntries is one host's part of an action, newest first. It has several entries if the action was cut off and resumed.
@@ -63,12 +64,12 @@ func (e *Engine) undo(ctx context.Context, step Step) (*action, error) {
 func (e *Engine) lastAction(step Step) ([]hostEntries, error) {
 	journals := make([][]exec.Entry, len(e.hosts))
 	for i, host := range e.hosts {
-		entries, damage := exec.Journal(host.View)
+		entries, damage := state.Journal(host.View)
 		entries = Where(entries, func(entry exec.Entry) bool {
 			return entry.InForce() && (step == nil || entry.Step == step.Describe().Name)
 		})
 		// Going past a damaged entry could take back something other than what the user means.
-		if damage != nil && (len(entries) == 0 || (step == nil && exec.DamagedAfter(host.View, entries[0].ID))) {
+		if damage != nil && (len(entries) == 0 || (step == nil && state.DamagedAfter(host.View, entries[0].ID))) {
 			return nil, Refuse("state-damaged", "%v; move it away, or name the step to undo", damage)
 		}
 		if damage != nil {
@@ -124,9 +125,9 @@ type reversal struct {
 // takeBack undoes every host's part in the same plans, so that one review and one revert cover both ends of a link.
 func (e *Engine) takeBack(ctx context.Context, a *action, parts []hostEntries) error {
 	var reversals []*reversal
-	a.applier.Undoes = map[string]int{}
+	a.record.Undoes = map[string]int{}
 	for _, part := range parts {
-		a.applier.Undoes[e.machines[part.host].Name()] = part.entries[0].ID
+		a.record.Undoes[e.machines[part.host].Name()] = part.entries[0].ID
 		for _, entry := range part.entries {
 			reversals = append(reversals, &reversal{host: part.host, entry: entry, action: part.entries, notes: &Notes{}})
 		}
@@ -150,11 +151,11 @@ func (e *Engine) takeBack(ctx context.Context, a *action, parts []hostEntries) e
 	for _, r := range slices.Backward(reversals) {
 		if err == nil {
 			r.entry.Undone = true
-			err = exec.SaveEntry(ctx, e.machines[r.host], r.entry)
+			err = state.SaveEntry(ctx, e.machines[r.host], r.entry)
 		}
 	}
 	if err == nil {
-		e.closeAction(ctx, a.applier.Action)
+		e.closeAction(ctx, a.record.ID)
 		e.closeAction(ctx, reversals[0].entry.ActionID())
 	}
 	return err
@@ -200,17 +201,17 @@ func planUndo(ctx context.Context, step Step, env Env, notes *Notes, undoing Und
 
 func (e *Engine) tellWhatStays(a *action, reversals []*reversal) {
 	tell := func(format string, args ...any) {
-		if line := exec.Clean(fmt.Sprintf(format, args...)); !slices.Contains(a.left, line) {
+		if line := text.Clean(text.F(format, args...)); !slices.Contains(a.left, line) {
 			a.left = append(a.left, line)
 			e.notice("%s", line)
 		}
 	}
 	// A timed revert runs on each host by itself.
-	oneEndOnly := a.applier.Journal && len(e.machines) == 1
+	oneEndOnly := a.journalled() && len(e.machines) == 1
 	for _, r := range reversals {
 		prefix := hostPrefix(e.machines[r.host].Name())
 		for _, file := range r.edited {
-			tell("%s", Sentence(prefix+file+" was edited since, so it was left as it is"))
+			tell("%s", Sentence(text.F("%s%s was edited since, so it was left as it is", prefix, file)))
 		}
 		for _, what := range r.entry.Permanent {
 			tell("Not taken back: %s%s.", prefix, what)
@@ -226,9 +227,9 @@ func (e *Engine) tellWhatStays(a *action, reversals []*reversal) {
 func (e *Engine) retract(ctx context.Context, refused *action) error {
 	var journals [][]exec.Entry
 	for _, machine := range e.machines {
-		journals = append(journals, []exec.Entry{refused.applier.Entry(machine.Name())})
+		journals = append(journals, []exec.Entry{refused.record.Entry(machine.Name())})
 	}
-	parts := partsOf(journals, refused.applier.Action)
+	parts := partsOf(journals, refused.record.ID)
 	if len(parts) == 0 {
 		return nil
 	}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -38,7 +40,7 @@ type unfinished struct {
 }
 
 func loadUnfinished(view exec.View) []unfinished {
-	list, _ := exec.Load[[]unfinished](view, unfinishedFile) // usually there is none
+	list, _ := state.Load[[]unfinished](view, unfinishedFile) // usually there is none
 	return list
 }
 
@@ -48,9 +50,9 @@ func editUnfinished(ctx context.Context, machine exec.Machine, edit func([]unfin
 	case reflect.DeepEqual(before, after) || len(before)+len(after) == 0:
 		return nil
 	case len(after) == 0:
-		return exec.Forget(ctx, machine, unfinishedFile)
+		return state.Forget(ctx, machine, unfinishedFile)
 	default:
-		return exec.Save(ctx, machine, unfinishedFile, after, 0o644)
+		return state.Save(ctx, machine, unfinishedFile, after, 0o644)
 	}
 }
 
@@ -71,7 +73,7 @@ func (e *Engine) markUnfinished(ctx context.Context, a *action, plan exec.Plan) 
 		}
 		self, _ := host.Self()
 		mark := unfinished{
-			Action: a.applier.Action, Step: a.name, Undo: a.applier.Undoes != nil, BootID: host.BootID(), PID: self.PID, Request: e.request(), Owes: true,
+			Action: a.record.ID, Step: a.name, Undo: a.record.Undoes != nil, BootID: host.BootID(), PID: self.PID, Request: e.request(), Owes: true,
 			Down: slices.ContainsFunc(plan, func(change exec.Change) bool { return change.Host == host.Name() && change.TakesDown() }),
 		}
 		for _, port := range a.ports {
@@ -117,7 +119,7 @@ func (e *Engine) resume(a *action) {
 			if mark.Step != a.name || mark.Undo {
 				continue
 			}
-			a.applier.Action = mark.Action
+			a.record.ID = mark.Action
 			if mark.Request != e.request() || mark.BootID != host.BootID() {
 				continue
 			}
@@ -153,7 +155,7 @@ func (e *Engine) debts() []debt {
 // planFinish asks the step what the cut-off plan still owes.
 func (e *Engine) planFinish(ctx context.Context, step Step, env Env, d debt) (exec.Plan, error) {
 	host := env.Hosts[d.host]
-	journal, _ := exec.Journal(host.View) // what is damaged cannot be finished
+	journal, _ := state.Journal(host.View) // what is damaged cannot be finished
 	entries := exec.OfAction(journal, d.Action)
 	finisher, finishes := step.(Finisher)
 	if !finishes || len(entries) == 0 {
@@ -173,7 +175,7 @@ func (e *Engine) newFinish(step Step) *action {
 func (e *Engine) finishAtOnce(ctx context.Context, cutOff *action) {
 	e.look(ctx)
 	var problems error
-	for _, d := range Where(e.debts(), func(d debt) bool { return d.Action == cutOff.applier.Action }) {
+	for _, d := range Where(e.debts(), func(d debt) bool { return d.Action == cutOff.record.ID }) {
 		a := e.newFinish(cutOff.step)
 		plan, err := e.planFinish(ctx, a.step, e.actionEnv(a), d)
 		if len(plan) > 0 {
@@ -185,7 +187,7 @@ func (e *Engine) finishAtOnce(ctx context.Context, cutOff *action) {
 		e.notice("The plan could not be brought to a safe end (%v). The next run tries again.", problems)
 		return
 	}
-	e.settleDebts(ctx, cutOff.applier.Action)
+	e.settleDebts(ctx, cutOff.record.ID)
 }
 
 // finishEarlier comes before any new change. What cannot be finished is said once, and does not bar the new work.
@@ -201,7 +203,7 @@ func (e *Engine) finishEarlier(ctx context.Context) {
 			more, err = e.round(ctx, a, func(env Env) (exec.Plan, error) {
 				plan, err := e.planFinish(ctx, step, env, d)
 				if len(plan) > 0 {
-					plan[0].Note = "An earlier run of this step was cut off. This finishes what it left half done."
+					plan[0].Note = text.T("An earlier run of this step was cut off. This finishes what it left half done.")
 				}
 				return plan, err
 			})

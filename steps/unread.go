@@ -1,17 +1,16 @@
 package steps
 
 import (
-	"fmt"
 	"slices"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // Unread says what could not be read, a sentence each. Only where it is empty does "no fault" mean that there is none.
 func (r Report) Unread() []string {
 	var unread []string
 	add := func(format string, args ...any) {
-		if sentence := exec.Clean(fmt.Sprintf(format, args...)); !slices.Contains(unread, sentence) {
+		if sentence := text.Clean(text.F(format, args...)); !slices.Contains(unread, sentence) {
 			unread = append(unread, sentence)
 		}
 	}
@@ -38,12 +37,12 @@ func (r Report) Unread() []string {
 		}
 	}
 	if len(unprobed) > 0 {
-		add("There is no result yet for %s.", List(unprobed))
+		add("There is no result yet for %s.", text.List(unprobed))
 		return unread
 	}
 	for _, ladder := range r.Ladders() {
 		if rungs := ladder.Unread(); len(rungs) > 0 && r.Env.Doctor {
-			add("For %s, nothing is known of: %s.", ladder.Port, List(rungs))
+			add("For %s, nothing is known of: %s.", ladder.Port, text.List(rungs))
 		}
 	}
 	return unread
@@ -56,7 +55,7 @@ func (r Report) Unanswered() []string {
 	}
 	var sentences []string
 	for _, name := range r.Env.Hosts[0].Unanswered() {
-		sentences = append(sentences, fmt.Sprintf("There was no answer in time from %s.", name))
+		sentences = append(sentences, text.F("There was no answer in time from %s.", name))
 	}
 	return sentences
 }

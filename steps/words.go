@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -13,7 +14,7 @@ func List(words []string) string {
 	if len(words) < 2 {
 		return strings.Join(words, "")
 	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+	return text.F("%s and %s", strings.Join(words[:len(words)-1], ", "), words[len(words)-1])
 }
 
 // Count writes "1 port" or "2 ports".
@@ -30,7 +31,7 @@ func Labels(ports []*probe.Port) string {
 	for i, port := range ports {
 		labels[i] = port.Label()
 	}
-	return List(labels)
+	return text.List(labels)
 }
 
 // Sentence gives a message its capital and its full stop. A name at its start is left as it is.
@@ -50,5 +51,5 @@ func hostPrefix(host string) string {
 	if host == "" {
 		return ""
 	}
-	return "on " + host + ": "
+	return text.F("on %s: ", host)
 }

@@ -4,9 +4,10 @@ import (
 	"context"
 	"io"
 
+	"ibwizard/exec/text"
+
 	tea "github.com/charmbracelet/bubbletea"
 
-	"ibwizard/exec"
 	"ibwizard/steps"
 )
 
@@ -57,7 +58,7 @@ func (b *bridge) wait(ctx context.Context, question *steps.Question) answer {
 
 // Ask implements steps.UI.
 func (b *bridge) Ask(ctx context.Context, question steps.Question) ([]string, error) {
-	question.Title, question.Help = exec.Clean(question.Title), exec.Clean(question.Help)
+	question.Title, question.Help = text.Clean(question.Title), text.Clean(question.Help)
 	given := b.wait(ctx, &question)
 	return given.values, given.err
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"ibwizard/exec/text"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"ibwizard/exec"
@@ -54,10 +56,10 @@ func (c *console) start(event steps.Started) {
 	c.closePair()
 	c.started = time.Now()
 	if len(event.Panes) > 1 {
-		c.pair = []stream{{title: "server: " + exec.Clean(event.Panes[0])}, {title: "client: " + exec.Clean(event.Panes[1])}}
+		c.pair = []stream{{title: text.F("server: %s", text.Clean(event.Panes[0]))}, {title: text.F("client: %s", text.Clean(event.Panes[1]))}}
 		return
 	}
-	c.main.title, c.main.partial = "$ "+exec.Clean(event.Panes[0]), false
+	c.main.title, c.main.partial = "$ "+text.Clean(event.Panes[0]), false
 	c.main.add(exec.Line{Text: c.main.title})
 }
 
@@ -100,7 +102,7 @@ func (c *console) show(output steps.ToolOutput) {
 		c.closePair()
 		c.main.title, c.main.partial = title, false
 		for line := range strings.Lines(title + "\n" + output.Text) {
-			c.main.add(exec.Line{Text: exec.Clean(strings.TrimSuffix(line, "\n"))})
+			c.main.add(exec.Line{Text: text.Clean(strings.TrimSuffix(line, "\n"))})
 		}
 	}
 }

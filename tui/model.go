@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"github.com/charmbracelet/bubbles/spinner"
+
+	"ibwizard/exec/text"
+
 	tea "github.com/charmbracelet/bubbletea"
 
-	"ibwizard/exec"
 	"ibwizard/steps"
 	"ibwizard/tui/look"
 )
@@ -183,11 +185,11 @@ func (m *model) problemLines(width int, shown string) []string {
 		lines = append(lines, look.Wrap("", notice, width)...)
 	}
 	switch {
-	case m.problem == nil || errors.Is(m.problem, steps.ErrDeclined) || exec.Clean(m.problem.Error()) == shown:
+	case m.problem == nil || errors.Is(m.problem, steps.ErrDeclined) || text.Clean(m.problem.Error()) == shown:
 	case errors.Is(m.problem, context.Canceled):
 		lines = append(lines, "Stopped.")
 	default:
-		lines = append(lines, look.Wrap(m.Look.Mark(steps.Failed)+" ", steps.Sentence(exec.Clean(m.problem.Error())), width)...)
+		lines = append(lines, look.Wrap(m.Look.Mark(steps.Failed)+" ", steps.Sentence(text.Clean(m.problem.Error())), width)...)
 	}
 	if len(lines) > 0 {
 		lines = append(lines, "")

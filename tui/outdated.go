@@ -3,6 +3,7 @@ package tui
 import (
 	"slices"
 
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 	"ibwizard/tui/look"
 )
@@ -34,7 +35,7 @@ func (m *model) probing() bool {
 // looking says what the probes wait for, if anything.
 func (m *model) looking(width int) []string {
 	if len(m.waits) == 0 {
-		return []string{m.spinner.View() + " looking"}
+		return []string{text.F("%s looking", m.spinner.View())}
 	}
 	var lines []string
 	for _, wait := range m.waits {

@@ -8,6 +8,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 	"ibwizard/tui/look"
 )
@@ -77,7 +78,7 @@ func (m *model) commands() []string {
 		if diff := m.Look.Diff(change); len(diff) > 0 {
 			lines = append(lines, diff...)
 		} else {
-			lines = append(lines, "$ "+exec.Clean(change.Shell()))
+			lines = append(lines, "$ "+text.Clean(change.Shell()))
 		}
 	}
 	return lines

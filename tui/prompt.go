@@ -6,11 +6,13 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/bubbles/cursor"
+
+	"ibwizard/exec/text"
+
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/huh"
 	"github.com/charmbracelet/lipgloss"
 
-	"ibwizard/exec"
 	"ibwizard/steps"
 	"ibwizard/tui/look"
 )
@@ -47,9 +49,9 @@ func newPrompt(request asking, l look.Look, width, height int) (*prompt, tea.Cmd
 func (p *prompt) choices() []steps.Choice {
 	switch q := p.question; q.Form {
 	case steps.YesOrNo:
-		return []steps.Choice{{Value: "false", Label: "No"}, {Value: "true", Label: "Yes"}}
+		return []steps.Choice{{Value: "false", Label: text.T("No")}, {Value: "true", Label: text.T("Yes")}}
 	case steps.PickFile:
-		choices := []steps.Choice{{Value: noFile, Label: q.Files.None}, {Value: typePath, Label: "Type a path"}}
+		choices := []steps.Choice{{Value: noFile, Label: q.Files.None}, {Value: typePath, Label: text.T("Type a path")}}
 		for _, name := range append(q.Files.List(p.dir), "../") {
 			choices = append(choices, steps.Choice{Value: name, Label: name})
 		}
@@ -63,7 +65,7 @@ func (p *prompt) choices() []steps.Choice {
 func (p *prompt) build() tea.Cmd {
 	var options []huh.Option[string]
 	for _, choice := range p.choices() {
-		options = append(options, huh.NewOption(exec.Clean(choice.Label), choice.Value))
+		options = append(options, huh.NewOption(text.Clean(choice.Label), choice.Value))
 	}
 	var field huh.Field
 	switch height := min(len(options), p.height); p.question.Form {
@@ -147,11 +149,11 @@ func (p *prompt) lines(width int) []string {
 		lines = append(lines, look.Wrap("", p.question.Help, width)...)
 	}
 	if p.question.Form == steps.PickFile {
-		lines = append(lines, p.look.Faint("Folder: "+exec.Clean(p.dir)))
+		lines = append(lines, p.look.Faint(text.F("Folder: %s", text.Clean(p.dir))))
 	}
 	lines = append(append(lines, ""), strings.Split(strings.TrimRight(p.form.View(), " \n"), "\n")...)
 	for _, err := range p.form.Errors() {
-		lines = append(lines, look.Wrap(p.look.Mark(steps.Failed)+" ", steps.Sentence(exec.Clean(err.Error())), width)...)
+		lines = append(lines, look.Wrap(p.look.Mark(steps.Failed)+" ", steps.Sentence(text.Clean(err.Error())), width)...)
 	}
 	return lines
 }

@@ -12,6 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"ibwizard/exec/local"
+	"ibwizard/exec/state"
+
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
@@ -287,7 +290,7 @@ type realCommands struct{ *fixtures.Host }
 
 func (r realCommands) Apply(ctx context.Context, op exec.Op, sink exec.Sink) exec.Output {
 	if _, command := op.(exec.Command); command {
-		return new(exec.Local).Apply(ctx, op, sink)
+		return new(local.Machine).Apply(ctx, op, sink)
 	}
 	return r.Host.Apply(ctx, op, sink)
 }
@@ -295,7 +298,7 @@ func (r realCommands) Apply(ctx context.Context, op exec.Op, sink exec.Sink) exe
 func TestAMillionLinesLeaveMemoryFlatKeysWorkingAndTheLogWhole(t *testing.T) {
 	s := open(t, realCommands{fixtures.Healthy()}, Options{}, false, flood{})
 	s.await("? help")
-	log := &exec.Log{Dir: t.TempDir()}
+	log := &state.Log{Dir: t.TempDir()}
 	s.engine.Log = log
 	heap := func() int64 {
 		var stats runtime.MemStats
@@ -316,7 +319,7 @@ func TestAMillionLinesLeaveMemoryFlatKeysWorkingAndTheLogWhole(t *testing.T) {
 	}
 	s.press("esc")
 	s.await("Stopped.", "? help")
-	logged, _ := exec.NewView(t.Context(), new(exec.Local)).Text(log.Path())
+	logged, _ := exec.NewView(t.Context(), new(local.Machine)).Text(log.Path())
 	if lines := strings.Count(logged, "\n"); lines < 1_000_000 {
 		t.Errorf("the log has %d lines", lines)
 	}

@@ -2,9 +2,10 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
+
+	"ibwizard/exec/text"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -62,7 +63,7 @@ func (c *stepList) items() []item {
 
 func (c *stepList) position() string {
 	if step, _ := c.selected(); c.number(step.Name) > 0 {
-		return fmt.Sprintf("step %d of %d", c.number(step.Name), steps.Numbered)
+		return text.F("step %d of %d", c.number(step.Name), steps.Numbered)
 	}
 	return ""
 }
@@ -194,12 +195,12 @@ type leaving struct{ rebooting bool }
 
 func (c *stepList) conclude(report steps.Report) func(context.Context) error {
 	return func(ctx context.Context) error {
-		question := steps.Question{Title: "What now?", Choices: []steps.Choice{{Value: "quit", Label: "Quit"}, {Value: "save", Label: "Save the answers for `ibwizard apply`"}}}
+		question := steps.Question{Title: text.T("What now?"), Choices: []steps.Choice{{Value: "quit", Label: text.T("Quit")}, {Value: "save", Label: text.T("Save the answers for `ibwizard apply`")}}}
 		if len(report.WaitingForReboot()) > 0 && c.engine.MayReboot(ctx) == nil {
 			_ = c.engine.Remember(ctx) // without it, the questions are asked again
 			question.Help = steps.Sentence(report.WaitingForReboot()[0].Summary)
-			question.Choices[0].Label = "Quit, and reboot later"
-			question.Choices = append(question.Choices, steps.Choice{Value: "reboot", Label: "Reboot now"})
+			question.Choices[0].Label = text.T("Quit, and reboot later")
+			question.Choices = append(question.Choices, steps.Choice{Value: "reboot", Label: text.T("Reboot now")})
 		}
 		reply, err := c.bridge.Ask(ctx, question)
 		switch {

@@ -1,14 +1,13 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 	"ibwizard/tui/look"
 )
@@ -116,7 +115,7 @@ func (m *model) window(lines []string, height, focus int) []string {
 	start := min(last, max(m.scroll, focus-height+1))
 	shown := slices.Clone(lines[start : start+height])
 	if start < last {
-		shown[height-1] = m.Look.Faint(fmt.Sprintf("... %d more lines: pgdn", last-start+1))
+		shown[height-1] = m.Look.Faint(text.F("... %d more lines: pgdn", last-start+1))
 	}
 	return shown
 }
@@ -124,7 +123,7 @@ func (m *model) window(lines []string, height, focus int) []string {
 func (m *model) list(items []item, height int) []string {
 	var lines []string
 	for i, entry := range items {
-		mark, pointer, text := m.Look.Mark(entry.status), " ", strings.TrimPrefix(entry.short+" "+exec.Clean(entry.label), " ")
+		mark, pointer, text := m.Look.Mark(entry.status), " ", strings.TrimPrefix(entry.short+" "+text.Clean(entry.label), " ")
 		if entry.short == " " {
 			text = "  " + entry.label
 		}
@@ -178,7 +177,7 @@ func (m *model) header() string {
 		left += m.Look.Paint(look.Yellow, "not root") + "  "
 	}
 	right := m.board.position() + " "
-	left += exec.Clean(strings.Join(m.overview.Host, m.Look.Pick(" · ", " | ")))
+	left += text.Clean(strings.Join(m.overview.Host, m.Look.Pick(" · ", " | ")))
 	room := max(0, m.width-len(right)-1)
 	return look.Pad(ansi.Truncate(left, room, m.Look.Pick("…", "...")), room) + " " + right
 }
@@ -191,10 +190,10 @@ func (m *model) portStrip() string {
 		if port.Working {
 			colour = look.Green
 		}
-		parts = append(parts, m.Look.Paint(colour, exec.Clean(port.String())))
+		parts = append(parts, m.Look.Paint(colour, text.Clean(port.String())))
 	}
 	if dark := len(m.overview.Ports) - len(linked); dark > 0 {
-		parts = append(parts, m.Look.Faint(steps.Count(dark, "port")+" without link"))
+		parts = append(parts, m.Look.Faint(text.F("%s without link", steps.Count(dark, "port"))))
 	}
 	return ansi.Truncate(" "+strings.Join(parts, "   "), m.width, m.Look.Pick("…", "..."))
 }

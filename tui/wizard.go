@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 
+	"ibwizard/exec/text"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"ibwizard/steps"
@@ -69,7 +71,7 @@ func Run(ctx context.Context, engine *steps.Engine, options Options) (Ending, er
 	case ctx.Err() != nil:
 		err = ctx.Err()
 	case errors.Is(err, tea.ErrProgramPanic):
-		err = errors.New("ibwizard has a bug, and stopped; please report it with the lines above")
+		err = text.Error("ibwizard has a bug, and stopped; please report it with the lines above")
 	case err == nil && options.Only != nil && steps.Refused(m.ended):
 		err = m.ended
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"ibwizard/exec/text"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"ibwizard/exec"
@@ -85,7 +87,7 @@ func (m *model) noteGlance(msg glanced) tea.Cmd {
 	m.notices = nil
 	for _, port := range m.overview.Ports {
 		if !slices.Contains(before, port) {
-			m.notices = append(m.notices, exec.Clean(port.Label+" has changed: it is "+port.State+" now."))
+			m.notices = append(m.notices, text.Clean(text.F("%s has changed: it is %s now.", port.Label, port.State)))
 		}
 	}
 	if m.stale = !m.idle(); m.stale {

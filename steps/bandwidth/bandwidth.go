@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"ibwizard/exec"
+	"ibwizard/exec/peer"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -44,7 +45,7 @@ func (Step) Describe() steps.Description {
 		Optional: true, Triggers: []string{optionTest},
 		Options: []steps.Option{
 			{Name: optionTest, Argument: "TEST", Repeats: true, Values: names, Parse: steps.OneOf(spellings),
-				Help: "what to measure: " + strings.Join(names, ", ") + " (default write_bw)"},
+				Help: text.F("what to measure: %s (default write_bw)", strings.Join(names, ", "))},
 			{Name: optionSize, Argument: "BYTES", Parse: parseSize, Help: "message size, such as 4096, 64K or 1M (default 1M; 2 for latency)"},
 			{Name: optionQueuePairs, Argument: "N", Parse: steps.Between(1, 1024), Help: "queue pairs, or TCP streams"},
 			{Name: optionDuration, Argument: "SECONDS", Help: "length of a bandwidth test (default 5)",
@@ -61,22 +62,22 @@ func (Step) Describe() steps.Description {
 	}
 }
 
-func parseHost(text string) (string, error) {
-	if exec.CheckTarget(text) != nil || strings.Contains(text, "@") {
-		return "", fmt.Errorf("%q is not a host name or an address", text)
+func parseHost(typed string) (string, error) {
+	if peer.CheckTarget(typed) != nil || strings.Contains(typed, "@") {
+		return "", text.Errorf("%q is not a host name or an address", typed)
 	}
-	return text, nil
+	return typed, nil
 }
 
 // parseSize counts K and M in powers of two, as perftest does.
-func parseSize(text string) (string, error) {
+func parseSize(content string) (string, error) {
 	const largest = 1 << 30
-	digits := strings.TrimRight(strings.ToLower(text), "kmgib ")
-	unit := strings.TrimRight(strings.TrimSpace(strings.ToLower(text)[len(digits):]), "ib")
+	digits := strings.TrimRight(strings.ToLower(content), "kmgib ")
+	unit := strings.TrimRight(strings.TrimSpace(strings.ToLower(content)[len(digits):]), "ib")
 	number, err := strconv.ParseInt(digits, 10, 32)
 	shift, known := map[string]int{"": 0, "k": 10, "m": 20, "g": 30}[unit]
 	if err != nil || !known || number < 1 || number<<shift > largest {
-		return "", fmt.Errorf("%q is not a size from 1 to %s; write it as 4096, 64K or 1M", text, exec.Size(largest))
+		return "", text.Errorf("%q is not a size from 1 to %s; write it as 4096, 64K or 1M", content, text.Size(largest))
 	}
 	return strconv.FormatInt(number<<shift, 10), nil
 }
@@ -149,7 +150,7 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 	if env.Answers.Asked(optionTest) || env.Answers.Is(optionSweep) || env.Answers.Is(optionMatrix) || len(pairsOf(env)) == 0 {
 		return nil
 	}
-	question := &steps.Question{Option: optionTest, Title: "What should be measured?", Default: []string{tests[0].name}, Recommended: true}
+	question := &steps.Question{Option: optionTest, Title: text.T("What should be measured?"), Default: []string{tests[0].name}, Recommended: true}
 	for _, t := range tests {
 		question.Choices = append(question.Choices, steps.Choice{Value: t.name, Label: fmt.Sprintf("%-10s %s", t.name, t.purpose)})
 	}

@@ -1,10 +1,8 @@
 package bandwidth
 
 import (
-	"errors"
-	"fmt"
-
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -19,13 +17,13 @@ var knownFailures = map[probe.TestFailure]struct{ cause, fix string }{
 }
 
 func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, crossed *bool) (steps.Finding, bool) {
-	text, on := output.Text, func(kind *steps.Kind, format string, args ...any) steps.Finding {
+	content, on := output.Text, func(kind *steps.Kind, format string, args ...any) steps.Finding {
 		return kind.OnPort(t.from, format, args...).Also(t.ends()...)
 	}
 	if output.Server != nil {
-		text += "\n" + output.Server.Text
+		content += "\n" + output.Server.Text
 	}
-	known, line := probe.ParseTestFailure(text)
+	known, line := probe.ParseTestFailure(content)
 	// ping exits 1 when it has lost a packet, and rping's exit code means little.
 	clean := output.Failed() == nil || (output.Err == nil && !output.TimedOut && (t.name == "ping" || t.name == "rping"))
 	switch explained, isKnown := knownFailures[known]; {
@@ -38,7 +36,7 @@ func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, cro
 	case known == probe.CannotRegister:
 		finding := on(memlockLow, "%s could not pin its buffers", t.title()).Saw("%s", line)
 		if bytes, limited := t.from.Host().MemoryLockLimit(); limited {
-			finding = finding.Saw("the locked-memory limit is %s", exec.Size(bytes))
+			finding = finding.Saw("the locked-memory limit is %s", text.Size(bytes))
 		}
 		return finding, true
 	case isKnown:
@@ -50,10 +48,10 @@ func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, cro
 	}
 	err := output.Failed()
 	if output.Server != nil && output.Text == "" && output.Server.Failed() != nil {
-		err = fmt.Errorf("the server: %w", output.Server.Failed())
+		err = text.Errorf("the server: %w", output.Server.Failed())
 	}
 	if err == nil {
-		err = errors.New("it printed no result")
+		err = text.Error("it printed no result")
 	}
 	return on(testFailed, "%s failed: %v", t.title(), err), true
 }

@@ -8,7 +8,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
 )
 
 type iperf struct{}
@@ -21,11 +21,11 @@ func onlyIperf2(t trial) bool {
 	return !everywhere("iperf3") && everywhere("iperf")
 }
 
-func (iperf) needs(t trial, host *probe.Host) []system.Need {
+func (iperf) needs(t trial, host *probe.Host) []packages.Need {
 	if onlyIperf2(t) {
 		return nil
 	}
-	return missing(host, "iperf3", system.Iperf3)
+	return missing(host, "iperf3", packages.Iperf3)
 }
 
 func (iperf) variants(t trial) ([]trial, error) {
@@ -68,8 +68,8 @@ func (iperf) read(_ trial, output string) []probe.Sample {
 
 type qperf struct{}
 
-func (qperf) needs(_ trial, host *probe.Host) []system.Need {
-	return missing(host, "qperf", system.Qperf)
+func (qperf) needs(_ trial, host *probe.Host) []packages.Need {
+	return missing(host, "qperf", packages.Qperf)
 }
 
 // variants leaves RDMA out on RoCE without a shared IPv4 subnet: there qperf connects only through rdma_cm, over IPv4.
@@ -118,11 +118,11 @@ func (qperf) read(t trial, output string) []probe.Sample {
 
 type ping struct{}
 
-func (ping) needs(t trial, host *probe.Host) []system.Need {
+func (ping) needs(t trial, host *probe.Host) []packages.Need {
 	if host != t.from.Host() {
 		return nil
 	}
-	return missing(host, "ping", system.Ping)
+	return missing(host, "ping", packages.Ping)
 }
 
 func (ping) variants(t trial) ([]trial, error) { return iperf{}.variants(t) }
@@ -140,8 +140,8 @@ func (ping) read(_ trial, output string) []probe.Sample {
 
 type ibping struct{ ping }
 
-func (ibping) needs(_ trial, host *probe.Host) []system.Need {
-	return missing(host, "ibping", system.Diagnostics)
+func (ibping) needs(_ trial, host *probe.Host) []packages.Need {
+	return missing(host, "ibping", packages.Diagnostics)
 }
 
 func (ibping) variants(t trial) ([]trial, error) {
@@ -162,8 +162,8 @@ func (ibping) op(t trial) exec.Op {
 
 type rping struct{}
 
-func (rping) needs(_ trial, host *probe.Host) []system.Need {
-	return missing(host, "rping", system.RDMACMUtils)
+func (rping) needs(_ trial, host *probe.Host) []packages.Need {
+	return missing(host, "rping", packages.RDMACMUtils)
 }
 
 func (rping) variants(t trial) ([]trial, error) { return iperf{}.variants(t) }

@@ -7,25 +7,26 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
 )
 
 type perftest struct{}
 
-func (perftest) needs(t trial, host *probe.Host) []system.Need {
-	needs := missing(host, "ib_"+t.name, system.Perftest)
-	if has, known := host.HasProvider(t.from.Card.Model.Family); (known && !has) || system.Unfinished(host, system.Providers) {
-		needs = append(needs, system.Providers)
+func (perftest) needs(t trial, host *probe.Host) []packages.Need {
+	needs := missing(host, "ib_"+t.name, packages.Perftest)
+	if has, known := host.HasProvider(t.from.Card.Model.Family); (known && !has) || packages.Unfinished(host, packages.Providers) {
+		needs = append(needs, packages.Providers)
 	}
 	return needs
 }
 
-func missing(host *probe.Host, program string, need system.Need) []system.Need {
-	if host.Has(program) && !system.Unfinished(host, need) {
+func missing(host *probe.Host, program string, need packages.Need) []packages.Need {
+	if host.Has(program) && !packages.Unfinished(host, need) {
 		return nil
 	}
-	return []system.Need{need}
+	return []packages.Need{need}
 }
 
 func (t trial) transport() string { return cmp.Or(t.answers.Value(optionTransport), "RC") }
@@ -61,7 +62,7 @@ func (perftest) variants(t trial) ([]trial, error) {
 		settings = append(settings, t.transport())
 	}
 	if !t.latency() && t.queuePairs() > 1 {
-		settings = append(settings, itoa(t.queuePairs())+" queue pairs")
+		settings = append(settings, text.F("%s queue pairs", itoa(t.queuePairs())))
 	}
 	if t.bothWays {
 		settings = append(settings, "both ways")

@@ -2,14 +2,17 @@ package bandwidth
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/links"
+	"ibwizard/steps/system/packages"
+	"ibwizard/steps/system/services"
 )
 
 // Plan implements steps.Step. What the tests need comes in a round of its own, since their commands depend on it.
@@ -33,7 +36,7 @@ func (s Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.
 	for _, t := range trials {
 		op := t.tool.op(t)
 		change := exec.Change{
-			Title: fmt.Sprintf("%s from %s to %s", t.title(), t.from.Label(), t.far().Label()), Op: op, Passive: true,
+			Title: text.F("%s from %s to %s", t.title(), t.from.Label(), t.far().Label()), Op: op, Passive: true,
 			// One failed test is a result, and no reason to stop the others.
 			Check: func(output exec.Output) error {
 				env.Notes.Mark(measured)
@@ -44,7 +47,7 @@ func (s Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.
 		if pair, paired := op.(exec.Pair); !paired {
 			change.Host = t.from.ID.Host
 		} else if pair.Manual {
-			change.Note = fmt.Sprintf("On %s, start: %s", pair.Server.Host, pair.Server.Command.Shell())
+			change.Note = text.F("On %s, start: %s", pair.Server.Host, pair.Server.Command.Shell())
 		}
 		plan = append(plan, change)
 	}
@@ -83,7 +86,7 @@ func trialsOf(env steps.Env) ([]trial, error) {
 func prepare(env steps.Env, trials []trial) (exec.Plan, error) {
 	var plan exec.Plan
 	for _, host := range env.Hosts {
-		var needs []system.Need
+		var needs []packages.Need
 		for _, t := range trials {
 			if slices.ContainsFunc(t.ends(), func(port *probe.Port) bool { return port.Host() == host }) {
 				needs = append(needs, t.tool.needs(t, host)...)
@@ -105,11 +108,11 @@ func prepare(env steps.Env, trials []trial) (exec.Plan, error) {
 			case port.Link() == nil:
 				return nil, steps.Refuse("no-address", "%s needs an interface on %s; run `ibwizard run packages` first", t.name, port.Label())
 			case !port.Link().Up:
-				raised, plan = append(raised, port), append(plan, system.BringUp(port))
+				raised, plan = append(raised, port), append(plan, links.BringUp(port))
 			case shared || hasLinkLocal(port):
 			case !env.Notes.Marked(waited):
 				// It may have come up a moment ago.
-				wait := system.Settle()
+				wait := services.Settle()
 				env.Notes.MarkAfter(&wait, waited)
 				raised, plan = append(raised, port), append(plan, wait)
 			default:
@@ -119,7 +122,7 @@ func prepare(env steps.Env, trials []trial) (exec.Plan, error) {
 		}
 	}
 	if len(raised) > 0 {
-		plan[len(plan)-1].Until = &exec.Wait{For: "link-local addresses", Limit: 20 * time.Second, Optional: true, Done: func(context.Context) bool {
+		plan[len(plan)-1].Until = &exec.Wait{For: text.T("link-local addresses"), Limit: 20 * time.Second, Optional: true, Done: func(context.Context) bool {
 			return !slices.ContainsFunc(raised, func(port *probe.Port) bool { return !hasLinkLocal(port.Again()) })
 		}}
 	}
@@ -133,5 +136,5 @@ func hasLinkLocal(port *probe.Port) bool {
 
 // Undo implements steps.Undoer, for an interface that was brought up for a test.
 func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.Plan, error) {
-	return system.RestoreLinks(env, undoing), nil
+	return links.Restore(env, undoing), nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -65,7 +65,7 @@ func figure(m steps.Measurement) string {
 	case m.Gbps > 0:
 		return fmt.Sprintf("%.1f Mb/s", m.Gbps*1000)
 	case m.LatencyUS > 0:
-		return fmt.Sprintf("%.2f us", m.LatencyUS)
+		return text.F("%.2f us", m.LatencyUS)
 	}
 	return "reachable"
 }
@@ -73,23 +73,23 @@ func figure(m steps.Measurement) string {
 func line(m steps.Measurement, withVerdict bool) string {
 	name := []string{m.Test, m.Settings}
 	if m.Bytes > 0 {
-		name = append(name, exec.Size(m.Bytes))
+		name = append(name, text.Size(m.Bytes))
 	}
 	name = slices.DeleteFunc(name, func(word string) bool { return word == "" })
-	text := fmt.Sprintf("%s, %s to %s: %s", strings.Join(name, ", "), m.From.Label(), m.To.Label(), figure(m))
+	content := text.F("%s, %s to %s: %s", strings.Join(name, ", "), m.From.Label(), m.To.Label(), figure(m))
 	if m.Previous != nil && figure(m) != "reachable" {
-		text += fmt.Sprintf(" (last time %s, on %s)", figure(*m.Previous), m.Previous.Time.Format("2006-01-02"))
+		content += text.F(" (last time %s, on %s)", figure(*m.Previous), m.Previous.Time.Format("2006-01-02"))
 	}
 	if withVerdict && m.OK && m.Verdict != "" {
-		text += "; " + m.Verdict
+		content += "; " + m.Verdict
 	}
-	return text
+	return content
 }
 
 func gauge(env steps.Env, m steps.Measurement) steps.Gauge {
-	g := steps.Gauge{Unit: "Gb/s", Bars: []steps.Bar{{Label: "measured", Value: m.Gbps}}}
+	g := steps.Gauge{Unit: "Gb/s", Bars: []steps.Bar{{Label: text.T("measured"), Value: m.Gbps}}}
 	if m.Previous != nil {
-		g.Bars = append(g.Bars, steps.Bar{Label: "last time", Value: m.Previous.Gbps})
+		g.Bars = append(g.Bars, steps.Bar{Label: text.T("last time"), Value: m.Previous.Gbps})
 	}
 	ways := 1.0
 	if strings.Contains(m.Settings, "both ways") {
@@ -105,10 +105,10 @@ func gauge(env steps.Env, m steps.Measurement) steps.Gauge {
 }
 
 func plot(last steps.Measurement, all []steps.Measurement) steps.Plot {
-	p := steps.Plot{Title: fmt.Sprintf("%s by message size, %s to %s", last.Test, last.From.Label(), last.To.Label()), Unit: "Gb/s"}
+	p := steps.Plot{Title: text.F("%s by message size, %s to %s", last.Test, last.From.Label(), last.To.Label()), Unit: "Gb/s"}
 	for _, m := range all {
 		if m.OK && sameSweep(m, last) {
-			p.Points = append(p.Points, steps.Bar{Label: exec.Size(m.Bytes), Value: m.Gbps})
+			p.Points = append(p.Points, steps.Bar{Label: text.Size(m.Bytes), Value: m.Gbps})
 		}
 	}
 	return p
@@ -126,7 +126,7 @@ func grids(measurements []steps.Measurement) []steps.Figure {
 		for _, m := range steps.Where(group, func(m steps.Measurement) bool { return m.OK }) {
 			gbps, latencies = append(gbps, m.Gbps), append(latencies, m.LatencyUS)
 		}
-		grid := steps.Grid{Title: strings.TrimSpace(group[0].Test+" "+group[0].Settings) + ", from each row to each column", Cells: map[[2]string]steps.Cell{}}
+		grid := steps.Grid{Title: text.F("%s, from each row to each column", strings.TrimSpace(group[0].Test+" "+group[0].Settings)), Cells: map[[2]string]steps.Cell{}}
 		for _, m := range group {
 			grid.Rows, grid.Columns = append(grid.Rows, m.From.Label()), append(grid.Columns, m.To.Label())
 			outlier := !m.OK || m.Low || m.Gbps < passMark*median(gbps) || (m.LatencyUS > 0 && m.LatencyUS > 1.5*median(latencies))

@@ -8,7 +8,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
 )
 
 // test is one row of the table. A new one needs a tool, and nothing elsewhere.
@@ -22,7 +22,7 @@ type test struct {
 // tool starts one program's two ends, and reads its output.
 type tool interface {
 	// needs lists what has to be installed on one end.
-	needs(t trial, host *probe.Host) []system.Need
+	needs(t trial, host *probe.Host) []packages.Need
 	// variants splits a trial into its runs.
 	variants(trial) ([]trial, error)
 	op(trial) exec.Op

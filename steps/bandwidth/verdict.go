@@ -1,12 +1,12 @@
 package bandwidth
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -33,16 +33,16 @@ func linkLimit(port *probe.Port) limit {
 		}
 		efficiency = payload / (payload + 82)
 	}
-	return limit{"link", "the link (" + port.Rate.String() + ")", efficiency * port.Rate.DataGbps()}
+	return limit{"link", text.F("the link (%s)", port.Rate.String()), efficiency * port.Rate.DataGbps()}
 }
 
 func slotLimit(port *probe.Port) limit {
 	pcie := port.Card.PCIe()
-	text := fmt.Sprintf("the %s slot of %s on %s", pcie.Narrowest, probe.ShortName("", port.Card.PCI), hostName(port.Host()))
+	content := text.F("the %s slot of %s on %s", pcie.Narrowest, probe.ShortName("", port.Card.PCI), hostName(port.Host()))
 	if pcie.Upstream {
-		text = fmt.Sprintf("the %s bridge %s above %s on %s", pcie.Narrowest, pcie.Slot, probe.ShortName("", port.Card.PCI), hostName(port.Host()))
+		content = text.F("the %s bridge %s above %s on %s", pcie.Narrowest, pcie.Slot, probe.ShortName("", port.Card.PCI), hostName(port.Host()))
 	}
-	return limit{"pcie", text, pcie.Narrowest.PayloadGbps()}
+	return limit{"pcie", content, pcie.Narrowest.PayloadGbps()}
 }
 
 func hostName(host *probe.Host) string {
@@ -77,18 +77,18 @@ func (t trial) judge(m *steps.Measurement) {
 	m.ExpectedGbps, m.LimitedBy = math.Round(ceiling.gbps*10)/10, "unknown"
 	switch {
 	case ceiling.kind == "":
-		m.Verdict = "neither the link's rate nor the slot is known"
+		m.Verdict = text.T("neither the link's rate nor the slot is known")
 	case m.Gbps >= passMark*ceiling.gbps:
-		m.LimitedBy, m.Verdict = ceiling.kind, "limited by "+ceiling.text
+		m.LimitedBy, m.Verdict = ceiling.kind, text.F("limited by %s", ceiling.text)
 	case t.overIP:
-		m.Verdict = "TCP is bound by the processor and the MTU before the link; check those, or try more streams"
+		m.Verdict = text.T("TCP is bound by the processor and the MTU before the link; check those, or try more streams")
 	case !t.bulk || m.Bytes < smallestBulk:
-		m.Verdict = "small messages are bound by the message rate, not by the link; try --size 1M over RC"
+		m.Verdict = text.T("small messages are bound by the message rate, not by the link; try --size 1M over RC")
 	default:
 		m.Low = true
-		m.Verdict = fmt.Sprintf("%.0f%% of what %s allows; check the processor's load and governor, and NUMA", 100*m.Gbps/ceiling.gbps, ceiling.text)
+		m.Verdict = text.F("%.0f%% of what %s allows; check the processor's load and governor, and NUMA", 100*m.Gbps/ceiling.gbps, ceiling.text)
 		if t.to == nil {
-			m.Verdict += ", and the far host's slot"
+			m.Verdict += text.T(", and the far host's slot")
 		}
 	}
 }
@@ -105,7 +105,7 @@ func (t trial) conclude(env steps.Env, output exec.Output, seen lap, stored []st
 		base.Crossed = &crossed
 	}
 	if finding, failed := t.failure(output, samples, seen, base.Crossed); failed {
-		base.Verdict = exec.Clean(finding.Summary)
+		base.Verdict = text.Clean(finding.Summary)
 		env.Notes.Measurements, env.Notes.Findings = append(env.Notes.Measurements, base), append(env.Notes.Findings, finding)
 		return
 	}

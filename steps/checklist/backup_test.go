@@ -9,11 +9,12 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/steps"
 )
 
-const backupDir = exec.StateDir + "/backups/0x0002c90300a10000/"
+const backupDir = state.Dir + "/backups/0x0002c90300a10000/"
 
 func backupFiles(h *fixtures.Host) string {
 	var names []string
@@ -64,10 +65,10 @@ func TestUndoAfterABurnThatWasCutOffBurnsOnlyWhatChanged(t *testing.T) {
 				card, before := h.Cards[0], h.Cards[0].Flash
 				h.Write("/root/patched.bin", imageOf(card.Running)+"\xff\xff\xff\xff")
 				cut = dieAfter(t, h, operations, "firmware", steps.Answers{"image": {file}, "port": {"11:00.0"}, "reflash": {"true"}})
-				name := exec.JobFile("burn-" + card.PCI())
-				if job, err := exec.Load[exec.JobRecord](exec.NewView(t.Context(), h), name); err == nil && resultLost {
+				name := state.JobFile("burn-" + card.PCI())
+				if job, err := state.Load[state.JobRecord](exec.NewView(t.Context(), h), name); err == nil && resultLost {
 					job.Result = nil
-					if err := exec.Save(t.Context(), h, name, job, 0o644); err != nil {
+					if err := state.Save(t.Context(), h, name, job, 0o644); err != nil {
 						t.Fatal(err)
 					}
 				}

@@ -3,7 +3,7 @@ package checklist_test
 import (
 	"testing"
 
-	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 )
 
@@ -15,7 +15,7 @@ func TestWithToolsTooNewTheModeStillLasts(t *testing.T) {
 }
 
 func TestOlderToolsAreUnpackedForTheOldCardAlone(t *testing.T) {
-	const private = exec.StateDir + "/tools/from-old.deb/usr/bin/"
+	const private = state.Dir + "/tools/from-old.deb/usr/bin/"
 	h := ethernet()
 	h.Cards[1].Become(connectX5, "16.35.2000")
 	withMstflint(h, "4.31.0").Write("/root/old.deb", "")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/fixtures/image"
 	"ibwizard/steps/firmware"
@@ -136,7 +137,7 @@ func TestSecureFirmwareIsBurnedOnlyWithoutABackup(t *testing.T) {
 
 func TestUnusableBackupStopsTheBurn(t *testing.T) {
 	h := fixtures.Healthy()
-	h.Reply("-i "+exec.StateDir+"/backups/.* verify", 1, "-E- FW image verification failed: Bad CRC.\n")
+	h.Reply("-i "+state.Dir+"/backups/.* verify", 1, "-E- FW image verification failed: Bad CRC.\n")
 	on(t, h).run("firmware", "image=upgrade.bin").says("backup is not usable").want(len(started(h, " burn")) == 0, "no burn")
 }
 
@@ -155,8 +156,8 @@ func TestHeldSemaphoreBlocksOnlyTheBurn(t *testing.T) {
 
 func TestPowerCutInMidBurnIsToldWithWhatTheCardHolds(t *testing.T) {
 	h := fixtures.Healthy()
-	record := exec.JobRecord{Job: exec.Job{Name: "burn-0000:11:00.0", Title: "the burn", Exclusive: true}, BootID: "an earlier boot", Started: h.Now(), PID: 200}
-	if err := exec.Save(t.Context(), h, exec.JobFile(record.Job.Name), record, 0o644); err != nil {
+	record := state.JobRecord{Job: exec.Job{Name: "burn-0000:11:00.0", Title: "the burn", Exclusive: true}, BootID: "an earlier boot", Started: h.Now(), PID: 200}
+	if err := state.Save(t.Context(), h, state.JobFile(record.Job.Name), record, 0o644); err != nil {
 		t.Fatal(err)
 	}
 	on(t, h).status().blames("burn-interrupted").says(fmt.Sprint("the card holds firmware ", h.Cards[0].Running.Version))

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/steps"
 )
@@ -100,7 +101,7 @@ func TestOpenSMsPortIsNamedBeforeItsPackageStartsIt(t *testing.T) {
 
 func TestSecondChangingRunIsRefusedAndStatusWorks(t *testing.T) {
 	h := fixtures.Stuck()
-	h.Apply(t.Context(), exec.Lock{Path: exec.LockPath}, exec.Discard)
+	h.Apply(t.Context(), exec.Lock{Path: state.LockPath}, exec.Discard)
 	on(t, h).run("opensm").refuses("busy")
 	on(t, h).status().blames("sm-stopped")
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
@@ -52,7 +53,7 @@ func handEdited(t *testing.T) *fixtures.Host {
 }
 
 func forgetJournal(h *fixtures.Host) {
-	maps.DeleteFunc(h.Files, func(name string, _ fixtures.File) bool { return strings.HasPrefix(name, exec.StateDir+"/journal") })
+	maps.DeleteFunc(h.Files, func(name string, _ fixtures.File) bool { return strings.HasPrefix(name, state.Dir+"/journal") })
 }
 
 func TestHandEditsOutliveEveryLaterRun(t *testing.T) {

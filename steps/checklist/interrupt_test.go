@@ -44,7 +44,7 @@ func (s state) matches(o outcome, when string, wanted ...state) {
 
 func journalSize(hosts []*fixtures.Host) (entries int) {
 	for _, h := range hosts {
-		entries += exec.NextEntryID(exec.NewView(context.Background(), h))
+		entries += state.NextEntryID(exec.NewView(context.Background(), h))
 	}
 	return entries
 }

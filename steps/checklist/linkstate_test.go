@@ -11,7 +11,8 @@ import (
 	"ibwizard/fixtures"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/links"
+	"ibwizard/steps/system/services"
 )
 
 // builtOnInfiniBand has by hand on its first port all that can be put back.
@@ -106,8 +107,8 @@ func TestASwitchedPortNamesWhatItLosesAndUndoBringsItBack(t *testing.T) {
 func TestRestoreFinishesFromEveryHalfRestoredState(t *testing.T) {
 	each(t, builtUpHosts, func(t *testing.T, build func() *fixtures.Host) {
 		port := probedFirstPort(build())
-		entry := exec.Entry{Values: []exec.Value{system.CaptureLink(port).Save(port)}}
-		state, _ := system.SavedLink(entry, port)
+		entry := exec.Entry{Values: []exec.Value{links.Capture(port).Save(port)}}
+		state, _ := links.Saved(entry, port)
 		rebuild := state.Rebuild(port.Netdev)
 		for done := range len(rebuild) + 1 {
 			h := build()
@@ -125,7 +126,7 @@ func TestRestoreFinishesFromEveryHalfRestoredState(t *testing.T) {
 
 func TestRejoiningABondCostsNothingThatCameSince(t *testing.T) {
 	h := builtOnEthernet()
-	state := system.CaptureLink(probedFirstPort(h))
+	state := links.Capture(probedFirstPort(h))
 	h.IP("address add fd00:99::1/64 dev enp17s0", "link add link enp17s0 name later type vlan id 8", "link set dev later up",
 		"route add 10.99.0.0/16 dev later")
 	before := h.Configuration()
@@ -156,7 +157,7 @@ func TestARouteWhoseSourceGoesWithTheOtherPortIsNamed(t *testing.T) {
 
 func TestARouteThatCannotBeRestoredIsAFailure(t *testing.T) {
 	h := builtOnInfiniBand()
-	rebuild := system.CaptureLink(probedFirstPort(h)).Rebuild("ibp17s0")
+	rebuild := links.Capture(probedFirstPort(h)).Rebuild("ibp17s0")
 	mustCarryOut(t, h, rebuild) // all is there already
 	h.Reply(`^ip route append`, 2, "Error: Nexthop has invalid gateway.\n")
 	if err := carryOut(h, rebuild); err == nil || !strings.Contains(err.Error(), "invalid gateway") {
@@ -166,7 +167,7 @@ func TestARouteThatCannotBeRestoredIsAFailure(t *testing.T) {
 
 func restoreLinksOf(h *fixtures.Host, values ...exec.Value) exec.Plan {
 	undoing := steps.Undoing{Host: probedFirstPort(h).Host(), Entry: exec.Entry{Values: values}}
-	return system.RestoreLinks(steps.Env{Notes: &steps.Notes{}}, undoing)
+	return links.Restore(steps.Env{Notes: &steps.Notes{}}, undoing)
 }
 
 func TestAReleasedLinkStateStillRestores(t *testing.T) {
@@ -188,7 +189,7 @@ func TestRestoringLinksCanBeTakenBackInItsTurn(t *testing.T) {
 	port := probedFirstPort(fixtures.Healthy())
 	h := builtOnInfiniBand()
 	before := h.Configuration()
-	undo := restoreLinksOf(h, system.CaptureLink(port).Save(port))
+	undo := restoreLinksOf(h, links.Capture(port).Save(port))
 	if mustCarryOut(t, h, undo); near(h).Up || len(near(h).Routes) > 0 {
 		t.Fatalf("want the interface down, got %+v", near(h).Interface)
 	}
@@ -224,9 +225,9 @@ func TestSimulatedDaemonsKnowOnlyWhatTheyHaveRead(t *testing.T) {
 		}
 	}
 	expect(true, true, false)
-	mustCarryOut(t, h, system.ReloadUdev())
+	mustCarryOut(t, h, services.ReloadUdev())
 	expect(false, true, false)
-	mustCarryOut(t, h, slices.Concat(system.ReloadSystemd(), system.Systemctl("restart", "opensm.service")))
+	mustCarryOut(t, h, slices.Concat(services.ReloadSystemd(), services.Systemctl("restart", "opensm.service")))
 	expect(false, false, true)
 }
 

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 )
 
@@ -38,7 +39,7 @@ func needingARebuild() *fixtures.Host {
 	h.Reply("^apt-get remove", 0, "")
 	h.Reply("mlnxofedinstall", 0, "")
 	h.Commands["mlnx_add_kernel_support.sh"] = func([]string) exec.Output {
-		const rebuilt = exec.StateDir + "/ofed/build/ofed-ext.tgz"
+		const rebuilt = state.Dir + "/ofed/build/ofed-ext.tgz"
 		h.Write(rebuilt, "")
 		h.Archives[rebuilt] = map[string]fixtures.File{"ofed-ext/mlnxofedinstall": installer}
 		return exec.Output{}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/steps"
 )
@@ -50,7 +51,7 @@ func TestTookEffectAndTheAnswersLastForOneBoot(t *testing.T) {
 	h := modern(ethernet())
 	h.Write(bootIDFile, first)
 	on(t, h).run("linktype", "link-type=ib").exits(3)
-	h.Write(exec.StateDir+"/answers.json", `{"format":1,"data":{"boot_id":"`+first+`","answers":{"link-type":["ib"]}}}`)
+	h.Write(state.Dir+"/answers.json", `{"format":1,"data":{"boot_id":"`+first+`","answers":{"link-type":["ib"]}}}`)
 	h.Reboot()
 	h.Write(bootIDFile, strings.Repeat("c", 32))
 	check := func(want bool) {
@@ -76,7 +77,7 @@ func TestAWaitingChangeIsKnownFromThePeerItself(t *testing.T) {
 		h.Label = "far"
 		on(t, h).run("linktype", "link-type=ib").exits(3)
 		if h.Label = ""; stored != "" {
-			h.Write(exec.StateDir+"/reboot.json", stored)
+			h.Write(state.Dir+"/reboot.json", stored)
 		}
 		h.Write(bootIDFile, "a reboot that reset no card\n")
 		on(t, h).status().tookEffect(false).says("power-cycle-needed")

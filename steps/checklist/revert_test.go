@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/steps"
 	"ibwizard/steps/engine/guard"
@@ -134,7 +135,7 @@ func TestUndoOfOneEndNamesTheOther(t *testing.T) {
 func TestUndoGoesByTheOrderOfActionsWhateverTheClocksSay(t *testing.T) {
 	here, peer := equippedPair("eth", "eth")
 	on(t, here, peer).run("ip", "address=10.9.0.1/24").exits(0)
-	shared := exec.StateDir + "/journal/000001.json"
+	shared := state.Dir + "/journal/000001.json"
 	for _, h := range []*fixtures.Host{here, peer} { // this host's clock was years ahead
 		h.Write(shared, strings.Replace(h.Files[shared].Content, `"time": "20`, `"time": "29`, 1))
 	}

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 )
 
@@ -55,7 +55,7 @@ func TestUndoKeepsALaterEditAndSaysWhatStays(t *testing.T) {
 func TestDamagedJournalStopsUndo(t *testing.T) {
 	h := addressed(t)
 	for name := range h.Files {
-		if strings.HasPrefix(name, exec.StateDir+"/journal/") {
+		if strings.HasPrefix(name, state.Dir+"/journal/") {
 			h.Write(name, "{half")
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/bundle"
 	"ibwizard/fixtures"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
@@ -56,14 +57,14 @@ func doctorOn(t *testing.T, machines ...exec.Machine) (survey func() steps.Repor
 
 func TestAnOpenSMThatNeverAnswersIsWaitedForOnce(t *testing.T) {
 	h := fixtures.Healthy()
-	recorder := &exec.Recorder{Machine: slowHost{Host: h, inactive: true}}
+	recorder := &bundle.Recorder{Machine: slowHost{Host: h, inactive: true}}
 	survey, said := doctorOn(t, recorder)
 	live := survey().Findings()
 	first := h.Elapsed()
 	if first > 30*time.Second || len(live) == 0 || live[0].Kind.Rung != steps.RungManager {
 		t.Fatalf("after %s, found %v", first, live)
 	}
-	replay, replaySaid := doctorOn(t, exec.NewReplay(recorder.Recording()))
+	replay, replaySaid := doctorOn(t, bundle.NewReplay(recorder.Recording()))
 	if replayed := replay().Findings(); replayed[0].Summary != live[0].Summary || replaySaid.Len() > 0 {
 		t.Errorf("the replay found %v, and said %q", replayed, replaySaid)
 	}

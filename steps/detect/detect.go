@@ -3,11 +3,11 @@ package detect
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -48,7 +48,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		result.Set(steps.Unknown, "the list of PCI devices could not be read")
 	}
 	if len(env.Ports) > 0 {
-		result.Summary += "; working on " + steps.Labels(env.Ports)
+		result.Summary += text.F("; working on %s", steps.Labels(env.Ports))
 	}
 	if host := env.Hosts[0]; host.Has("lspci") {
 		lspci := exec.Run("lspci", "-d", "15b3:")
@@ -65,14 +65,14 @@ func matters(env steps.Env, card *probe.Card) bool {
 func describe(env steps.Env, card *probe.Card, result *steps.Result) {
 	facts := []string{card.Model.Name}
 	if pcie := card.PCIe(); pcie.Limited() {
-		facts = append(facts, fmt.Sprintf("%s (it can do %s)", pcie.Narrowest, pcie.Capable))
+		facts = append(facts, text.F("%s (it can do %s)", pcie.Narrowest, pcie.Capable))
 	} else if pcie.Narrowest.Known() {
 		facts = append(facts, pcie.Narrowest.String())
 	}
 	for _, port := range card.Ports {
 		result.Pass(port, steps.RungCard, "%s", strings.Join(facts, ", "))
 		if port.Device != "" {
-			result.Pass(port, steps.RungDriver, "%s", strings.TrimPrefix(port.Function().Driver+", as "+port.Device, ", as "))
+			result.Pass(port, steps.RungDriver, "%s", strings.TrimPrefix(text.F("%s, as %s", port.Function().Driver, port.Device), ", as "))
 		}
 	}
 	if card.HasPCI() && card.Functions[0].Driver != "" {
@@ -103,7 +103,7 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 	}
 	question := &steps.Question{
 		Option: steps.OptionPort, Form: steps.ChooseMany, Recommended: true,
-		Title: "Which ports should be set up?", Help: "Space marks or unmarks a port.",
+		Title: text.T("Which ports should be set up?"), Help: text.T("Space marks or unmarks a port."),
 	}
 	for _, port := range env.AllPorts() {
 		question.Choices = append(question.Choices, steps.Choice{Value: port.ID.Qualified(), Label: portLine(port)})

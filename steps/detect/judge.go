@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
+	"ibwizard/steps/system/services"
 )
 
 func judge(env steps.Env, card *probe.Card, result *steps.Result) {
@@ -108,7 +110,7 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 			case !host.ModuleMissing(family.Core()):
 				binds = append(binds, bind(card)...)
 			case !slices.Contains(loaded, family):
-				load, err := system.LoadModules(host, family.Core())
+				load, err := packages.LoadModules(host, family.Core())
 				if err != nil {
 					return nil, err
 				}
@@ -116,7 +118,7 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 			}
 		}
 		if len(binds) > 0 {
-			plan = append(plan, append(binds, system.Settle()).On(host.Name())...)
+			plan = append(plan, append(binds, services.Settle()).On(host.Name())...)
 		}
 	}
 	return plan, nil
@@ -127,9 +129,9 @@ func bind(card *probe.Card) exec.Plan {
 	driver := card.Model.Family.Core()
 	for _, function := range steps.Where(card.Functions, func(f probe.Function) bool { return f.Unbound }) {
 		plan = append(plan, exec.Change{
-			Title: "bind " + driver + " to " + function.PCI, Permanent: "the binding of the driver to " + function.PCI,
+			Title: text.F("bind %s to %s", driver, function.PCI), Permanent: text.F("the binding of the driver to %s", function.PCI),
 			Op: exec.SetAttribute{Path: path.Join("/sys/bus/pci/drivers", driver, "bind"), Value: function.PCI},
-			Until: &exec.Wait{For: "a link", Limit: 10 * time.Second, Optional: true, Done: func(context.Context) bool {
+			Until: &exec.Wait{For: text.T("a link"), Limit: 10 * time.Second, Optional: true, Done: func(context.Context) bool {
 				return slices.ContainsFunc(card.Ports, func(port *probe.Port) bool { return port.Again().Linked() })
 			}},
 		})

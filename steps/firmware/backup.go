@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -72,23 +73,23 @@ func (b burn) backingUp(backup string) (exec.Plan, error) {
 	}
 	var plan exec.Plan
 	if leftovers := b.leftovers(); len(leftovers) > 0 {
-		plan = exec.Do("remove what an unfinished backup left", append([]string{"rm", "-f"}, leftovers...)...)
+		plan = exec.Do(text.T("remove what an unfinished backup left"), append([]string{"rm", "-f"}, leftovers...)...)
 	}
 	image, table := path.Join(b.dir(), "image"+unfinished), path.Join(b.dir(), "settings"+unfinished)
-	naming := exec.Do("name the backup", "mv", image, backup)
+	naming := exec.Do(text.T("name the backup"), "mv", image, backup)
 	if settings == "" {
-		plan = append(plan, exec.Do("make the folder for backups", "mkdir", "-p", b.dir())...)
+		plan = append(plan, exec.Do(text.T("make the folder for backups"), "mkdir", "-p", b.dir())...)
 	} else {
-		plan = append(plan, exec.Change{Title: "save the card's settings", Op: exec.WriteFile{Path: table, Content: exec.Blob(settings), Mode: 0o644}})
-		naming = append(exec.Do("name the settings", "mv", table, strings.TrimSuffix(backup, imageEnding)+settingsEnding), naming...)
+		plan = append(plan, exec.Change{Title: text.T("save the card's settings"), Op: exec.WriteFile{Path: table, Content: exec.Blob(settings), Mode: 0o644}})
+		naming = append(exec.Do(text.T("name the settings"), "mv", table, strings.TrimSuffix(backup, imageEnding)+settingsEnding), naming...)
 	}
 	plan = slices.Concat(plan, exec.Plan{
-		{Title: "back " + b.card.Label() + " up", Op: b.flint("ri", image).Within(readLimit), Check: func(output exec.Output) error {
+		{Title: text.F("back %s up", b.card.Label()), Op: b.flint("ri", image).Within(readLimit), Check: func(output exec.Output) error {
 			return unusable(probe.ToolError(output))
 		}},
-		{Title: "verify the backup", Op: exec.Run(b.tools.Flint, "-i", image, "verify"), Check: checkBackup},
-		{Title: "put the backup on disk", Op: exec.Run("sync", image)},
-	}, naming, exec.Do("put its name on disk", "sync", b.dir()))
+		{Title: text.T("verify the backup"), Op: exec.Run(b.tools.Flint, "-i", image, "verify"), Check: checkBackup},
+		{Title: text.T("put the backup on disk"), Op: exec.Run("sync", image)},
+	}, naming, exec.Do(text.T("put its name on disk"), "sync", b.dir()))
 	for i := range plan {
 		plan[i].Passive = true
 	}

@@ -2,11 +2,11 @@ package firmware
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -18,11 +18,11 @@ const (
 )
 
 func (b burn) burning() exec.Change {
-	title := fmt.Sprintf("the burn of %s on %s", b.image.Version, b.card.Label())
+	title := text.F("the burn of %s on %s", b.image.Version, b.card.Label())
 	job := exec.Job{Name: b.card.BurnJob(), Title: title, Command: b.flint("-i", b.staged(), "burn"), Prompt: prompt, Exclusive: true}
 	change := exec.Change{
-		Title: fmt.Sprintf("burn %s on %s", b.image.Version, b.card.Label()), Check: checkBurn, Confirm: "burn",
-		Note: fmt.Sprintf("%s goes from %s to %s. Keep the power on; a dropped connection does no harm.", b.card.Label(), b.flash.Version, b.image.Version),
+		Title: text.F("burn %s on %s", b.image.Version, b.card.Label()), Check: checkBurn, Confirm: "burn",
+		Note: text.F("%s goes from %s to %s. Keep the power on; a dropped connection does no harm.", b.card.Label(), b.flash.Version, b.image.Version),
 	}
 	if b.image.Version.Compare(b.flash.Version) <= 0 {
 		job.Agree = append(job.Agree, versionsHeader+`Note: The new FW version is (the same as|older than) the current FW version on flash\.`+continuing)
@@ -32,7 +32,7 @@ func (b burn) burning() exec.Change {
 		job.Agree = append(job.Agree, versionsHeader+`You are about to replace current PSID on flash - "`+regexp.QuoteMeta(b.flash.PSID)+
 			`" with a different PSID - "`+regexp.QuoteMeta(b.image.PSID)+`"\.\s+Note: It is highly recommended not to change the PSID\.`+continuing)
 		change.Confirm, change.Insist = b.image.PSID, true
-		change.Note += fmt.Sprintf(" Its PSID changes from %s to %s: on the wrong board, that can cost a port or the card.", b.flash.PSID, b.image.PSID)
+		change.Note += text.F(" Its PSID changes from %s to %s: on the wrong board, that can cost a port or the card.", b.flash.PSID, b.image.PSID)
 	}
 	change.Op = job
 	return change
@@ -50,23 +50,23 @@ func checkBurn(output exec.Output) error {
 	err := probe.ToolError(output)
 	for cause, advice := range afterRefusal {
 		if errors.Is(err, cause) {
-			return fmt.Errorf("%w (%s)", err, advice)
+			return text.Errorf("%w (%s)", err, advice)
 		}
 	}
 	if asked := strings.LastIndex(output.Text, prompt); err != nil && asked >= 0 && !strings.Contains(output.Text[asked:], "Burning") {
 		question := output.Text[:asked]
 		question = question[max(0, strings.LastIndex(question, prompt)):]
-		return fmt.Errorf("flint stopped before it wrote anything, after asking: %s (%w)", strings.Join(strings.Fields(question), " "), err)
+		return text.Errorf("flint stopped before it wrote anything, after asking: %s (%w)", strings.Join(strings.Fields(question), " "), err)
 	}
 	return err
 }
 
 func (b burn) readingBack() exec.Change {
-	return exec.Change{Title: "read " + b.card.Label() + " back", Op: b.flint("query"), Passive: true, Check: func(output exec.Output) error {
+	return exec.Change{Title: text.F("read %s back", b.card.Label()), Op: b.flint("query"), Passive: true, Check: func(output exec.Output) error {
 		now, err := probe.ParseFlintQuery(output)
 		// Firmware that updates itself shows a new PSID only after its reset.
 		if err == nil && (now.Version.Compare(b.image.Version) != 0 || (now.PSID != b.image.PSID && now.Format == "FS2")) {
-			err = fmt.Errorf("the flash holds %s with PSID %s, not the image", now.Version, now.PSID)
+			err = text.Errorf("the flash holds %s with PSID %s, not the image", now.Version, now.PSID)
 		}
 		return err
 	}}

@@ -1,12 +1,12 @@
 package firmware
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
-	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -33,7 +33,7 @@ type unreachable struct {
 }
 
 func (u *unreachable) Error() string {
-	return fmt.Sprintf("%s cannot be burned: %v", u.card.Label(), u.err)
+	return text.F("%s cannot be burned: %v", u.card.Label(), u.err)
 }
 func (u *unreachable) Unwrap() error { return u.err }
 
@@ -157,7 +157,7 @@ func chipOf(image image) string {
 			return model.Name
 		}
 	}
-	return "version " + string(image.Version)
+	return text.F("version %s", string(image.Version))
 }
 
 func (b burn) changesPSID() bool { return b.image.PSID != b.flash.PSID }
@@ -168,7 +168,7 @@ func (b burn) dir() string {
 	if b.flash.GUID == 0 || b.flash.GUID.Blank() {
 		name = "no-guid-" + b.card.PCI
 	}
-	return path.Join(exec.StateDir, "backups", name)
+	return path.Join(state.Dir, "backups", name)
 }
 
 // staged is the private copy that is burned. Its name is its hash, so the job's record tells which file that was.
@@ -177,6 +177,6 @@ func (b burn) staged() string {
 }
 
 func (b burn) isLastBurn() bool {
-	job, _ := exec.ReadJob(b.card.Host.View, b.card.BurnJob())
+	job, _ := state.ReadJob(b.card.Host.View, b.card.BurnJob())
 	return succeeded(job) && slices.Contains(job.Job.Command.Argv, b.staged())
 }

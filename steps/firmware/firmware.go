@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
@@ -45,11 +47,11 @@ func (Step) Describe() steps.Description {
 var hash = regexp.MustCompile(`^(?:sha256:)?([0-9a-f]{64})(?:\s|$)`)
 
 // parseHash also takes a line of sha256sum's output.
-func parseHash(text string) (string, error) {
-	if match := hash.FindStringSubmatch(strings.ToLower(text)); match != nil {
+func parseHash(typed string) (string, error) {
+	if match := hash.FindStringSubmatch(strings.ToLower(typed)); match != nil {
 		return match[1], nil
 	}
-	return "", errors.New("a SHA-256 is 64 hexadecimal digits")
+	return "", text.Error("a SHA-256 is 64 hexadecimal digits")
 }
 
 // Probe implements steps.Step.
@@ -69,7 +71,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 			versions = append(versions, string(card.Firmware))
 		}
 	}
-	running := "firmware " + steps.List(versions)
+	running := text.F("firmware %s", text.List(versions))
 	if len(versions) == 0 {
 		running = "the version is not known"
 	}
@@ -105,7 +107,7 @@ func describe(card *probe.Card, flash probe.Flash, result *steps.Result) {
 }
 
 func judge(card *probe.Card, flash probe.Flash, result *steps.Result) {
-	job, _ := exec.ReadJob(card.Host.View, card.BurnJob())
+	job, _ := state.ReadJob(card.Host.View, card.BurnJob())
 	burnedThisBoot := succeeded(job) && job.BootID == card.Host.BootID()
 	switch {
 	case job.Running:
@@ -136,14 +138,14 @@ func judge(card *probe.Card, flash probe.Flash, result *steps.Result) {
 	}
 }
 
-func succeeded(job exec.JobRecord) bool {
+func succeeded(job state.JobRecord) bool {
 	return job.Result != nil && probe.ToolError(*job.Result) == nil
 }
 
-func interrupted(card *probe.Card, flash probe.Flash, job exec.JobRecord) steps.Finding {
-	holds := "the card holds firmware " + string(flash.Version)
+func interrupted(card *probe.Card, flash probe.Flash, job state.JobRecord) steps.Finding {
+	holds := text.F("the card holds firmware %s", string(flash.Version))
 	if flash.Err != nil {
-		holds = "the card runs firmware " + string(card.Firmware) + ", and its flash was not read"
+		holds = text.F("the card runs firmware %s, and its flash was not read", string(card.Firmware))
 	}
 	finding := burnInterrupted.OnCard(card, "%s was interrupted; %s", job.Job.Title, holds)
 	if job.Result == nil {
@@ -161,7 +163,7 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 		return nil
 	}
 	return &steps.Question{
-		Option: optionImage, Form: steps.PickFile, Title: "Firmware image to burn", Help: "A link that works needs none.",
-		Files: &steps.Browser{Host: env.Hosts[0], Endings: []string{".bin", ".zip"}, None: "Keep the firmware as it is"},
+		Option: optionImage, Form: steps.PickFile, Title: text.T("Firmware image to burn"), Help: text.T("A link that works needs none."),
+		Files: &steps.Browser{Host: env.Hosts[0], Endings: []string{".bin", ".zip"}, None: text.T("Keep the firmware as it is")},
 	}
 }

@@ -3,13 +3,13 @@ package firmware
 import (
 	"archive/zip"
 	"bytes"
-	"fmt"
 	"io"
 	"path"
 	"slices"
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -29,7 +29,7 @@ type image struct {
 
 func (i image) name() string {
 	if i.member != "" {
-		return path.Base(i.member) + " in " + path.Base(i.file)
+		return text.F("%s in %s", path.Base(i.member), path.Base(i.file))
 	}
 	return path.Base(i.file)
 }
@@ -84,10 +84,10 @@ func parseImages(file string, content exec.Blob) ([]image, error) {
 func unzip(file string, content []byte) ([]image, error) {
 	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
-		return nil, fmt.Errorf("the zip is damaged or truncated (%w)", err)
+		return nil, text.Errorf("the zip is damaged or truncated (%w)", err)
 	}
 	if len(archive.File) > MaxZipEntries {
-		return nil, fmt.Errorf("it has more than the limit of %d entries", MaxZipEntries)
+		return nil, text.Errorf("it has more than the limit of %d entries", MaxZipEntries)
 	}
 	var images []image
 	room := uint64(MaxImageSize)
@@ -97,17 +97,17 @@ func unzip(file string, content []byte) ([]image, error) {
 			continue
 		}
 		if entry.UncompressedSize64 > room {
-			return nil, fmt.Errorf("it unpacks to more than the limit of %s", exec.Size(MaxImageSize))
+			return nil, text.Errorf("it unpacks to more than the limit of %s", text.Size(MaxImageSize))
 		}
 		room -= entry.UncompressedSize64
 		data, err := readEntry(entry)
 		if err != nil {
-			return nil, fmt.Errorf("the zip is damaged (%w)", err)
+			return nil, text.Errorf("the zip is damaged (%w)", err)
 		}
 		images = append(images, image{file: file, member: entry.Name, data: data})
 	}
 	if len(images) == 0 {
-		return nil, fmt.Errorf("the zip holds no .bin file among its %s", steps.Count(len(archive.File), "item"))
+		return nil, text.Errorf("the zip holds no .bin file among its %s", steps.Count(len(archive.File), "item"))
 	}
 	return images, nil
 }

@@ -3,9 +3,10 @@ package firmware
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
@@ -51,8 +52,8 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 
 func follow(env steps.Env) exec.Plan {
 	for _, host := range env.Hosts {
-		if job, running := exec.ExclusiveJob(host.View); running {
-			change := exec.Change{Title: "follow " + job.Job.Title, Host: host.Name(), Op: exec.FollowJob{Name: job.Job.Name}, Passive: true, Check: probe.ToolError}
+		if job, running := state.ExclusiveJob(host.View); running {
+			change := exec.Change{Title: text.F("follow %s", job.Job.Title), Host: host.Name(), Op: state.Follow(job.Job.Name), Passive: true, Check: probe.ToolError}
 			env.Notes.MarkAfter(&change, followed)
 			return exec.Plan{change}
 		}
@@ -61,9 +62,9 @@ func follow(env steps.Env) exec.Plan {
 }
 
 func (b burn) plan(env steps.Env, allowed consents) (exec.Plan, error) {
-	card, burned := b.card, "burned "+b.card.Label()
+	card, burned := b.card, text.F("burned %s", b.card.Label())
 	if env.Notes.Marked(burned) {
-		return nil, fmt.Errorf("%s was burned, but does not read back as the image", card.Label())
+		return nil, text.Errorf("%s was burned, but does not read back as the image", card.Label())
 	}
 	if b.flash.Secure && !allowed.noBackup {
 		return nil, steps.Refuse("no-backup", "%s has secure firmware, which cannot be read out, so no backup is possible", card.Label()).Unless(optionNoBackup)
@@ -78,12 +79,12 @@ func (b burn) plan(env steps.Env, allowed consents) (exec.Plan, error) {
 	}
 
 	plan := exec.Plan{{
-		Title: "copy the checked image", Passive: true,
+		Title: text.T("copy the checked image"), Passive: true,
 		Op: exec.CopyIn{From: b.image.file, Member: b.image.member, To: b.staged(), Data: b.image.data},
 	}}
 	burning := b.burning()
 	if allowed.noBackup {
-		burning.Permanent = "the burn of " + card.Label() + ", which was made without a backup"
+		burning.Permanent = text.F("the burn of %s, which was made without a backup", card.Label())
 	} else {
 		backup := b.newBackupName()
 		backingUp, err := b.backingUp(backup)

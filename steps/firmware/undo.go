@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -78,7 +80,7 @@ func cardOf(host *probe.Host, backup string) (*probe.Card, error) {
 
 // mayHoldBackup reports that the flash has the backup's version and PSID, and that no finished burn shows it to differ.
 func (b burn) mayHoldBackup(staged string, burned exec.Value) bool {
-	job, _ := exec.ReadJob(b.card.Host.View, b.card.BurnJob())
+	job, _ := state.ReadJob(b.card.Host.View, b.card.BurnJob())
 	finished := succeeded(job) && slices.Contains(job.Job.Command.Argv, staged)
 	// Firmware that updates itself shows a new PSID only after its reset, so only the version tells.
 	sameVersion := strings.HasPrefix(burned.New, string(b.flash.Version)+" ")
@@ -99,7 +101,7 @@ func (b burn) comparing(env steps.Env) exec.Plan {
 		return err
 	}
 	return exec.Plan{
-		{Title: "compare " + label + " with its backup", Op: b.flint("ri", file).Within(readLimit), Passive: true, Check: compare},
-		{Title: "remove what was read", Op: exec.Run("rm", "-f", file), Passive: true},
+		{Title: text.F("compare %s with its backup", label), Op: b.flint("ri", file).Within(readLimit), Passive: true, Check: compare},
+		{Title: text.T("remove what was read"), Op: exec.Run("rm", "-f", file), Passive: true},
 	}.On(host.Name())
 }

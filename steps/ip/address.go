@@ -1,40 +1,41 @@
 package ip
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
+
+	"ibwizard/exec/text"
 )
 
 const automatic = "auto"
 
 // parseAddress takes 10.0.0.1/24, 10.0.0.1 255.255.255.0 and the like. It never guesses a prefix length.
-func parseAddress(text string) (string, error) {
-	if strings.EqualFold(text, automatic) {
+func parseAddress(typed string) (string, error) {
+	if strings.EqualFold(typed, automatic) {
 		return automatic, nil
 	}
-	words := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(text, "/", " ")), func(word string) bool { return word == "netmask" || word == "mask" })
+	words := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(typed, "/", " ")), func(word string) bool { return word == "netmask" || word == "mask" })
 	address, err := netip.ParseAddr(append(words, "")[0])
 	switch {
 	case err != nil || address.Zone() != "" || address.Is4In6() || len(words) > 2:
-		return "", fmt.Errorf("%q is not an address; write it as 10.77.1.1/24", text)
+		return "", text.Errorf("%q is not an address; write it as 10.77.1.1/24", typed)
 	case len(words) == 1:
-		return "", fmt.Errorf("%s has no prefix length; write it as %[1]s/24, or with its netmask", address)
+		return "", text.Errorf("%s has no prefix length; write it as %[1]s/24, or with its netmask", address)
 	}
 	bits, err := strconv.Atoi(words[1])
 	if mask, maskErr := netip.ParseAddr(words[1]); maskErr == nil && mask.Is4() && address.Is4() {
 		var size int
 		if bits, size = net.IPMask(mask.AsSlice()).Size(); size == 0 {
-			return "", fmt.Errorf("%s is not a netmask", mask)
+			return "", text.Errorf("%s is not a netmask", mask)
 		}
 		err = nil
 	}
 	if err != nil || bits < 1 || bits > address.BitLen() {
-		return "", fmt.Errorf("%q is not a prefix length or a netmask", words[1])
+		return "", text.Errorf("%q is not a prefix length or a netmask", words[1])
 	}
 	prefix := netip.PrefixFrom(address, bits)
 	return prefix.String(), usable(prefix)
@@ -44,13 +45,13 @@ func usable(prefix netip.Prefix) error {
 	address, spare := prefix.Addr(), prefix.Addr().BitLen()-prefix.Bits()
 	switch {
 	case !address.IsGlobalUnicast() || (address.Is4() && (address.As4()[0] == 0 || address.As4()[0] >= 240)):
-		return fmt.Errorf("%s is a loopback, link-local, multicast or reserved address", address)
+		return text.Errorf("%s is a loopback, link-local, multicast or reserved address", address)
 	case spare == 0:
-		return errors.New("a prefix of that length leaves no address for the other end")
+		return text.Error("a prefix of that length leaves no address for the other end")
 	case spare > 1 && address == prefix.Masked().Addr():
-		return fmt.Errorf("%s is the network address of its subnet; use %s or a later one", address, address.Next())
+		return text.Errorf("%s is the network address of its subnet; use %s or a later one", address, address.Next())
 	case spare > 1 && address.Is4() && !prefix.Contains(address.Next()):
-		return fmt.Errorf("%s is the broadcast address of its subnet", address)
+		return text.Errorf("%s is the broadcast address of its subnet", address)
 	}
 	return nil
 }
@@ -58,14 +59,14 @@ func usable(prefix netip.Prefix) error {
 const fullMember, defaultPartition = 0x8000, 0x7fff
 
 // parsePKey reads hexadecimal, as every tool prints a P_Key. The kernel sets the top bit by itself.
-func parsePKey(text string) (string, error) {
-	digits, marked := strings.CutPrefix(strings.ToLower(text), "0x")
+func parsePKey(typed string) (string, error) {
+	digits, marked := strings.CutPrefix(strings.ToLower(typed), "0x")
 	key, err := strconv.ParseUint(digits, 16, 16)
 	switch {
 	case err != nil || key&defaultPartition == 0 || key&defaultPartition == defaultPartition:
-		return "", fmt.Errorf("%q is not a P_Key from 0x0001 to 0x7ffe (or 0x8001 to 0xfffe)", text)
+		return "", text.Errorf("%q is not a P_Key from 0x0001 to 0x7ffe (or 0x8001 to 0xfffe)", typed)
 	case !marked && len(digits) != 4 && key > 9:
-		return "", fmt.Errorf("%q could be decimal or hexadecimal; write it with 0x", text)
+		return "", text.Errorf("%q could be decimal or hexadecimal; write it with 0x", typed)
 	}
 	return fmt.Sprintf("0x%04x", key|fullMember), nil
 }

@@ -9,6 +9,7 @@ import (
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/networks"
 )
 
 const (
@@ -19,8 +20,8 @@ const (
 
 // config is one address that is wanted, and the manager that is to keep it.
 type config struct {
-	system.LinkConfig
-	manager system.NetworkManager
+	networks.Config
+	manager networks.Manager
 	// tuned is true where more than the address was asked for.
 	tuned bool
 	// askedMTU is false for an MTU that only follows from the mode.
@@ -107,7 +108,7 @@ func setting(env steps.Env, port *probe.Port, option string) string {
 }
 
 func newConfig(env steps.Env, port *probe.Port, address netip.Prefix, others []config) (config, error) {
-	c := config{LinkConfig: system.LinkConfig{Port: port, Address: address, Mode: setting(env, port, optionMode)}}
+	c := config{Config: networks.Config{Port: port, Address: address, Mode: setting(env, port, optionMode)}}
 	c.MTU, _ = strconv.Atoi(setting(env, port, optionMTU))
 	key, _ := strconv.ParseUint(setting(env, port, optionPKey), 0, 16)
 	c.PKey = uint16(key)
@@ -158,11 +159,11 @@ func (c *config) checkLayer(infiniband bool) error {
 
 func (c *config) chooseManager(env steps.Env) error {
 	port, named := c.Port, env.Answers.Value(optionManager)
-	if c.manager = system.ManagerNamed(named); c.manager == nil {
-		c.manager = system.ManagerOf(port)
+	if c.manager = networks.ManagerNamed(named); c.manager == nil {
+		c.manager = networks.ManagerOf(port)
 	}
 	switch {
-	case !system.PlainName(port.Netdev):
+	case !networks.PlainName(port.Netdev):
 		return steps.BadInput("the interface name %q cannot go into a configuration file", port.Netdev)
 	case port.Link().Master != "":
 		return steps.BadInput("%s is part of %s, which is where an address belongs", port.Netdev, port.Link().Master)

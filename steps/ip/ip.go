@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/networks"
 )
 
 const (
@@ -28,7 +30,7 @@ type Step struct{}
 // Describe implements steps.Step.
 func (Step) Describe() steps.Description {
 	managers, spellings := []string{}, map[string][]string{}
-	for _, manager := range system.NetworkManagers {
+	for _, manager := range networks.Managers {
 		managers, spellings[manager.Name()] = append(managers, manager.Name()), nil
 	}
 	spellings["networkmanager"], spellings["networkd"] = []string{"nm", "network-manager"}, []string{"systemd-networkd"}
@@ -60,7 +62,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		all = append(all, judgePort(env, port, &result)...)
 	}
 	if len(all) > 0 {
-		result.Set(steps.OK, "%s", steps.List(all))
+		result.Set(steps.OK, "%s", text.List(all))
 	}
 	for _, cable := range env.Cables() {
 		judgeCable(cable[0], cable[1], &result)
@@ -86,9 +88,9 @@ func judgePort(env steps.Env, port *probe.Port, result *steps.Result) (addresses
 		result.Pass(port, steps.RungAddress, "no interface; RDMA needs none")
 		return nil
 	}
-	text := "none; RDMA needs none"
+	content := "none; RDMA needs none"
 	if link.Master != "" {
-		text = "part of " + link.Master
+		content = text.F("part of %s", link.Master)
 	}
 	for _, each := range append(port.Children(), *link) {
 		if len(each.Prefixes()) == 0 {
@@ -98,21 +100,21 @@ func judgePort(env steps.Env, port *probe.Port, result *steps.Result) (addresses
 			addresses = append(addresses, prefix.String())
 			judgeAddress(env, port, each, prefix, result)
 		}
-		text = strings.Join(addresses, ", ") + " on " + each.Name
-		result.Detail("%s: %s, %s", port.Label(), text, strings.TrimPrefix(port.Host().Value(probe.IPoIBModeFile(each.Name))+" mode, ", " mode, ")+"MTU "+strconv.Itoa(each.MTU))
+		content = text.F("%s on %s", strings.Join(addresses, ", "), each.Name)
+		result.Detail("%s: %s, %s", port.Label(), content, text.F("%sMTU %s", strings.TrimPrefix(text.F("%s mode, ", port.Host().Value(probe.IPoIBModeFile(each.Name))), " mode, "), strconv.Itoa(each.MTU)))
 		if !each.Up && port.Layer == probe.InfiniBand && port.State == probe.Active {
 			result.Find(ipoibDown.OnPort(port, "%s has an address, but is down", each.Name))
 		}
 	}
 	judgePartitions(env, port, result)
 	judgeBridge(port, result)
-	result.Pass(port, steps.RungAddress, "%s", text)
+	result.Pass(port, steps.RungAddress, "%s", content)
 	return addresses
 }
 
 func judgeAddress(env steps.Env, port *probe.Port, link exec.Link, prefix netip.Prefix, result *steps.Result) {
 	leased := slices.ContainsFunc(link.Addresses, func(a exec.Address) bool { return a.Prefix == prefix && a.Leased })
-	if kept, known := system.Persistent(port.Host(), prefix.Addr()); known && !kept && !leased {
+	if kept, known := networks.Persistent(port.Host(), prefix.Addr()); known && !kept && !leased {
 		finding := notPersistent.OnPort(port, "%s on %s will be gone after a reboot", prefix, link.Name).Saw("no network manager's files hold it")
 		if link.Name == port.Netdev && len(link.Prefixes()) == 1 {
 			finding = finding.Do("`ibwizard run ip` keeps it.")
@@ -175,10 +177,10 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 		return nil
 	}
 	return &steps.Question{
-		Option: optionMode, Title: "IPoIB mode", Help: "Both ends of a cable need the same.", Default: []string{configs[0].Mode},
+		Option: optionMode, Title: text.T("IPoIB mode"), Help: text.T("Both ends of a cable need the same."), Default: []string{configs[0].Mode},
 		Choices: []steps.Choice{
-			{Value: system.Datagram, Label: "Datagram: MTU 2044, works with every card"},
-			{Value: system.Connected, Label: "Connected: MTU 65520, faster TCP on ConnectX-3"},
+			{Value: system.Datagram, Label: text.T("Datagram: MTU 2044, works with every card")},
+			{Value: system.Connected, Label: text.T("Connected: MTU 65520, faster TCP on ConnectX-3")},
 		},
 	}
 }
@@ -192,7 +194,7 @@ func askAddress(env steps.Env) *steps.Question {
 		}
 		question := &steps.Question{
 			Option: optionAddress, Port: port, Form: steps.TypeText, Recommended: true,
-			Title: "Address for " + port.Label() + " (" + port.Netdev + ")", Help: "With its prefix length. Leave it empty for none.",
+			Title: text.F("Address for %s (%s)", port.Label(), port.Netdev), Help: text.T("With its prefix length. Leave it empty for none."),
 			Check: func(value string) error {
 				_, err := wantedConfigs(env.With(port, optionAddress, value))
 				return err

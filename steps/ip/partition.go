@@ -9,9 +9,12 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/configfile"
+	"ibwizard/steps/system/services"
 )
 
 func membership(port *probe.Port, key uint16) (member, full bool) {
@@ -33,7 +36,7 @@ func judgePartitions(env steps.Env, port *probe.Port, result *steps.Result) {
 		if other, _ := env.OtherEnd(port); member && !full && other != nil {
 			if _, otherFull := membership(other, link.PKey); !otherFull {
 				member = false
-				finding.Summary = fmt.Sprintf("%s and %s are both limited members of partition 0x%04x, so they cannot talk", port.Label(), other.Label(), link.PKey)
+				finding.Summary = text.F("%s and %s are both limited members of partition 0x%04x, so they cannot talk", port.Label(), other.Label(), link.PKey)
 			}
 		}
 		if !member {
@@ -60,7 +63,7 @@ func managerHost(env steps.Env, port *probe.Port) *probe.Host {
 var partitionLine = regexp.MustCompile(`^[^#:]*=\s*(0[xX][0-9a-fA-F]{1,4})\b`)
 
 func defines(host *probe.Host, key uint16) bool {
-	return slices.ContainsFunc(host.Grep(partitionLine, system.SubnetManager(host).Partitions), func(line probe.Line) bool {
+	return slices.ContainsFunc(host.Grep(partitionLine, services.SubnetManager(host).Partitions), func(line probe.Line) bool {
 		defined, _ := strconv.ParseUint(partitionLine.FindStringSubmatch(line.Text)[1], 0, 16)
 		return uint16(defined)|fullMember == key|fullMember
 	})
@@ -87,24 +90,24 @@ func planPartitions(env steps.Env, configs []config) (exec.Plan, error) {
 		if len(lacking) == 0 {
 			continue
 		}
-		file := system.SubnetManager(host).Partitions
-		text, err := host.Text(file)
+		file := services.SubnetManager(host).Partitions
+		content, err := host.Text(file)
 		if exec.Missing(err) {
 			// Once there is a file, a port that it does not name is only a limited member of the default partition.
-			text = system.Header + "Default=0x7fff,ipoib : ALL=full ;\n"
+			content = system.Header + "Default=0x7fff,ipoib : ALL=full ;\n"
 		}
 		var added []uint16
 		for _, n := range lacking {
 			if key := n.key &^ fullMember; !slices.Contains(added, key) {
-				added, text = append(added, key), system.ReplaceLine(text, 0, fmt.Sprintf("P%04x=0x%04[1]x,ipoib : ALL=full ;", key))
+				added, content = append(added, key), configfile.ReplaceLine(content, 0, fmt.Sprintf("P%04x=0x%04[1]x,ipoib : ALL=full ;", key))
 			}
 		}
-		own, err := host.PlanFile(file, text, 0o644)
+		own, err := host.PlanFile(file, content, 0o644)
 		if err != nil {
 			return nil, err
 		}
 		own = append(own, rereadPartitions(host)...)
-		own[len(own)-1].Until = &exec.Wait{For: "the ports to join the partition", Limit: 30 * time.Second, Done: func(context.Context) bool {
+		own[len(own)-1].Until = &exec.Wait{For: text.T("the ports to join the partition"), Limit: 30 * time.Second, Done: func(context.Context) bool {
 			return !slices.ContainsFunc(lacking, func(n need) bool {
 				member, _ := membership(n.port.Again(), n.key)
 				return !member
@@ -119,7 +122,7 @@ func rereadPartitions(host *probe.Host) exec.Plan {
 	processes, _ := host.OpenSMs()
 	var plan exec.Plan
 	for _, process := range processes {
-		plan = append(plan, exec.Do("let opensm read its partitions again", "kill", "-HUP", strconv.Itoa(process.PID))...)
+		plan = append(plan, exec.Do(text.T("let opensm read its partitions again"), "kill", "-HUP", strconv.Itoa(process.PID))...)
 	}
 	return plan
 }

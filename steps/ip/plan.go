@@ -9,9 +9,13 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/links"
+	"ibwizard/steps/system/networks"
+	"ibwizard/steps/system/services"
 )
 
 // The journal's keys.
@@ -59,10 +63,10 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 func bringUp(port *probe.Port) exec.Plan {
 	var plan exec.Plan
 	if !port.Link().Up {
-		plan = append(plan, system.BringUp(port))
+		plan = append(plan, links.BringUp(port))
 	}
 	for _, child := range steps.Where(port.Children(), func(link exec.Link) bool { return !link.Up && len(link.Prefixes()) > 0 }) {
-		plan = append(plan, system.SetLink(child.Name, exec.LinkUp, ""))
+		plan = append(plan, links.Set(child.Name, exec.LinkUp, ""))
 	}
 	return plan.On(port.ID.Host)
 }
@@ -74,13 +78,13 @@ func (c config) link() *exec.Link {
 
 // capped reports a datagram MTU that the subnet manager holds down. The kernel accepts more without a word.
 func (c config) capped() bool {
-	return c.Mode == system.Datagram && c.MTU > system.UsualDatagramMTU && c.link() != nil && c.link().MTU == system.UsualDatagramMTU
+	return c.Mode == system.Datagram && c.MTU > links.UsualDatagramMTU && c.link() != nil && c.link().MTU == links.UsualDatagramMTU
 }
 
 func (c config) inPlace(result *steps.Result) bool {
 	plan, err := c.plan()
 	if len(plan) == 0 && c.capped() {
-		result.Find(mtuCapped.OnPort(c.Port, "%s has MTU %d, not %d", c.Name(), system.UsualDatagramMTU, c.MTU))
+		result.Find(mtuCapped.OnPort(c.Port, "%s has MTU %d, not %d", c.Name(), links.UsualDatagramMTU, c.MTU))
 	}
 	if len(plan) == 0 && !slices.Contains(c.link().Prefixes(), c.Address) {
 		result.Detail("%s gives %s its address once the link is Active.", c.manager.Name(), c.Name())
@@ -89,7 +93,7 @@ func (c config) inPlace(result *steps.Result) bool {
 }
 
 func (c config) planFiles() (exec.Plan, error) {
-	wanted, err := c.manager.Files(c.LinkConfig)
+	wanted, err := c.manager.Files(c.Config)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +114,7 @@ func (c config) plan() (exec.Plan, error) {
 		c.noteReplacing(back, stale)
 		return back.On(host.Name()), nil
 	}
-	kept, _ := system.Persistent(host, c.Address.Addr())
+	kept, _ := networks.Persistent(host, c.Address.Addr())
 	if kept && !c.tuned && len(now) == 0 && !slices.ContainsFunc(files, rewritesOurs) && (err == nil || steps.Refused(err)) {
 		return nil, nil // the user's own lines do it already
 	}
@@ -121,7 +125,7 @@ func (c config) plan() (exec.Plan, error) {
 	if displaced := c.displaced(files); displaced != "" {
 		plan[0].Cuts, plan[0].Note = []string{c.Name()}, displaced
 	}
-	activate := c.manager.Activate(c.LinkConfig)
+	activate := c.manager.Activate(c.Config)
 	if activate != nil {
 		now = c.byManager(activate, stale)
 	}
@@ -138,7 +142,7 @@ func (c config) plan() (exec.Plan, error) {
 		}
 	}
 	id := c.Port.ID.String()
-	plan[0].Saves = append(plan[0].Saves, system.CaptureLink(c.Port).Save(c.Port), exec.Value{Subject: id, Key: keyManager, New: c.manager.Name()})
+	plan[0].Saves = append(plan[0].Saves, links.Capture(c.Port).Save(c.Port), exec.Value{Subject: id, Key: keyManager, New: c.manager.Name()})
 	c.noteReplacing(plan, stale)
 	if !slices.Contains(c.link().Prefixes(), c.Address) {
 		plan[0].Saves = append(plan[0].Saves, exec.Value{Subject: id, Key: keyAddress, New: c.Address.String()})
@@ -171,19 +175,19 @@ func (c config) displaced(files exec.Plan) string {
 		return ""
 	}
 	var lost []string
-	state := system.CaptureLink(c.Port)
+	state := links.Capture(c.Port)
 	for _, address := range state.Addresses {
 		if address != c.Address {
 			lost = append(lost, address.String())
 		}
 	}
 	for _, route := range state.Routes {
-		lost = append(lost, "the route to "+route.To.String())
+		lost = append(lost, text.F("the route to %s", route.To.String()))
 	}
 	if len(lost) == 0 {
 		return ""
 	}
-	return "This takes the place of what " + c.manager.Name() + " gives " + c.Name() + " now, which may end " + steps.List(lost) + "."
+	return text.F("This takes the place of what %s gives %s now, which may end %s.", c.manager.Name(), c.Name(), text.List(lost))
 }
 
 // byNetlink takes away only the addresses that an earlier run gave.
@@ -192,29 +196,29 @@ func (c config) byNetlink(stale []netip.Prefix, rewritten bool) exec.Plan {
 	name, link, mode := c.Name(), c.link(), c.Port.Host().Value(probe.IPoIBModeFile(c.Name()))
 	if link == nil {
 		if !c.Port.Link().Up {
-			plan = append(plan, system.SetLink(c.Port.Netdev, exec.LinkUp, ""))
+			plan = append(plan, links.Set(c.Port.Netdev, exec.LinkUp, ""))
 		}
-		plan, link = append(plan, system.CreateChild(c.LinkConfig), system.Settle()), &exec.Link{}
+		plan, link = append(plan, networks.CreateChild(c.Config), services.Settle()), &exec.Link{}
 		if c.Child == c.Port.Netdev+"."+strconv.FormatUint(uint64(c.PKey), 16) {
 			mode = system.Datagram
 		}
 	}
 	switching := mode != "" && mode != c.Mode // which resets the MTU
 	if switching {
-		plan = append(plan, system.SetIPoIBMode(name, c.Mode))
+		plan = append(plan, links.SetIPoIBMode(name, c.Mode))
 	}
 	if c.MTU != 0 && (link.MTU != c.MTU || switching) && (rewritten || !c.capped()) {
-		plan = append(plan, system.SetLink(name, exec.SetMTU, strconv.Itoa(c.MTU)))
+		plan = append(plan, links.Set(name, exec.SetMTU, strconv.Itoa(c.MTU)))
 	}
 	plan = append(plan, c.spareSecondaries(stale)...)
 	for _, old := range stale {
-		plan = append(plan, system.SetLink(name, exec.RemoveAddress, old.String()))
+		plan = append(plan, links.Set(name, exec.RemoveAddress, old.String()))
 	}
 	if !slices.Contains(link.Prefixes(), c.Address) || len(stale) > 0 {
-		plan = append(plan, system.SetLink(name, exec.AddAddress, c.Address.String()))
+		plan = append(plan, links.Set(name, exec.AddAddress, c.Address.String()))
 	}
 	if !link.Up {
-		plan = append(plan, system.SetLink(name, exec.LinkUp, ""))
+		plan = append(plan, links.Set(name, exec.LinkUp, ""))
 	}
 	return plan
 }
@@ -226,9 +230,9 @@ func (c config) byManager(activate exec.Plan, stale []netip.Prefix) exec.Plan {
 		return nil
 	}
 	if mode := port.IPoIBMode(); c.PKey == 0 && mode != c.Mode {
-		activate = append(exec.Plan{system.SetIPoIBMode(port.Netdev, c.Mode)}, activate...)
+		activate = append(exec.Plan{links.SetIPoIBMode(port.Netdev, c.Mode)}, activate...)
 	}
-	activate[len(activate)-1].Until = &exec.Wait{For: "the address", Limit: 45 * time.Second, Done: func(context.Context) bool {
+	activate[len(activate)-1].Until = &exec.Wait{For: text.T("the address"), Limit: 45 * time.Second, Done: func(context.Context) bool {
 		return slices.Contains(port.Again().Addresses(), c.Address)
 	}}
 	return append(activate, c.giveBack(activate, stale)...)

@@ -7,8 +7,12 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/configfile"
+	"ibwizard/steps/system/links"
+	"ibwizard/steps/system/services"
 )
 
 // The journal's keys for an interface: the addresses that a plan set out to take from it, and the one that it gives
@@ -28,7 +32,7 @@ func (c config) staleAddresses(files exec.Plan) []netip.Prefix {
 	if len(others) == 0 {
 		return nil
 	}
-	entries, _ := exec.Journal(c.Port.Host().View) // an address that cannot be traced stays
+	entries, _ := state.Journal(c.Port.Host().View) // an address that cannot be traced stays
 	unfinished := c.unfinished(entries, c.Name(), keyReplacing)
 	return steps.Where(others, func(prefix netip.Prefix) bool {
 		return prefix.Addr() == c.Address.Addr() || slices.Contains(unfinished, prefix.String()) ||
@@ -39,11 +43,11 @@ func (c config) staleAddresses(files exec.Plan) []netip.Prefix {
 // dropsOurs reports that a write takes out of a file an address that ibwizard gave.
 func (c config) dropsOurs(change exec.Change, prefix netip.Prefix, entries []exec.Entry) bool {
 	write, ok := change.Op.(exec.WriteFile)
-	if !ok || write.Before == nil || system.Holds(write.Content, prefix.Addr()) {
+	if !ok || write.Before == nil || configfile.Holds(write.Content, prefix.Addr()) {
 		return false
 	}
 	host := c.Port.Host()
-	written, _ := system.LastWritten(host, write.Path)
+	written, _ := configfile.LastWritten(host, write.Path)
 	// An address that a person set, and that ibwizard only made last, is the person's until the next boot.
 	given := written.Entry.BootID != host.BootID() || slices.ContainsFunc(entries, func(entry exec.Entry) bool {
 		added, _ := entry.Value(c.Port.ID.String(), keyAddress)
@@ -94,7 +98,7 @@ func (c config) spareSecondaries(stale []netip.Prefix) exec.Plan {
 	if !atRisk || c.Port.Host().Value(setting) != "0" {
 		return nil
 	}
-	return exec.Plan{{Title: "let " + c.Name() + " keep its other addresses", Op: exec.SetAttribute{Path: setting, Value: "1"}}}
+	return exec.Plan{{Title: text.F("let %s keep its other addresses", c.Name()), Op: exec.SetAttribute{Path: setting, Value: "1"}}}
 }
 
 func (c config) interfaces() []string { return slices.Compact([]string{c.Port.Netdev, c.Name()}) }
@@ -102,10 +106,10 @@ func (c config) interfaces() []string { return slices.Compact([]string{c.Port.Ne
 // cleared lists a person's addresses that an activation took from an interface, in a run that was then cut off.
 func (c config) cleared(name string) []string {
 	network, _ := c.Port.Host().Network()
-	if c.manager.Activate(c.LinkConfig) == nil || network.Link(name) == nil {
+	if c.manager.Activate(c.Config) == nil || network.Link(name) == nil {
 		return nil
 	}
-	entries, _ := exec.Journal(c.Port.Host().View) // without it, nothing is known to be lost
+	entries, _ := state.Journal(c.Port.Host().View) // without it, nothing is known to be lost
 	return steps.Where(c.unfinished(entries, name, keyKeeping), func(address string) bool {
 		return !slices.ContainsFunc(network.Link(name).Prefixes(), func(prefix netip.Prefix) bool { return prefix.String() == address })
 	})
@@ -132,14 +136,14 @@ func (c config) giveBack(activate exec.Plan, stale []netip.Prefix) exec.Plan {
 			addresses = c.personsAddresses(name, stale)
 		}
 		for _, address := range addresses {
-			plan = append(plan, system.SetLink(name, exec.AddAddress, address))
+			plan = append(plan, links.Set(name, exec.AddAddress, address))
 		}
 	}
 	if len(plan) == 0 {
 		return nil
 	}
 	// The journal is written ahead, so only a later change shows that the last address is back.
-	last := system.Settle()
+	last := services.Settle()
 	last.Passive = false
 	return append(plan, last)
 }

@@ -9,6 +9,9 @@ import (
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/links"
+	"ibwizard/steps/system/networks"
+	"ibwizard/steps/system/services"
 )
 
 // Undo implements steps.Undoer. The files go first, and the interfaces in a plan of their own: a manager may do that itself.
@@ -30,8 +33,8 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 		if !saved || len(plan) == 0 {
 			continue
 		}
-		plan[0].Saves = append(plan[0].Saves, manager, system.CaptureLink(port).Save(port))
-		earlier, _ := system.SavedLink(entry, port)
+		plan[0].Saves = append(plan[0].Saves, manager, links.Capture(port).Save(port))
+		earlier, _ := links.Saved(entry, port)
 		for _, address := range steps.Where(earlier.Addresses, func(p netip.Prefix) bool { return !slices.Contains(port.Addresses(), p) }) {
 			plan[0].Saves = append(plan[0].Saves, exec.Value{Subject: port.ID.String(), Key: keyAddress, New: address.String()})
 		}
@@ -56,7 +59,7 @@ func (Step) Finish(_ context.Context, _ steps.Env, host *probe.Host, entry exec.
 
 func reloadManagers(host *probe.Host, entry exec.Entry) exec.Plan {
 	var plan exec.Plan
-	for _, manager := range system.NetworkManagers {
+	for _, manager := range networks.Managers {
 		if slices.ContainsFunc(entry.Values, func(saved exec.Value) bool { return saved.Key == keyManager && saved.New == manager.Name() }) {
 			plan = append(plan, manager.Reload(host)...)
 		}
@@ -65,7 +68,7 @@ func reloadManagers(host *probe.Host, entry exec.Entry) exec.Plan {
 }
 
 func reloadPartitions(host *probe.Host, entry exec.Entry) exec.Plan {
-	if slices.ContainsFunc(entry.Files, func(file exec.SavedFile) bool { return file.Path == system.SubnetManager(host).Partitions }) {
+	if slices.ContainsFunc(entry.Files, func(file exec.SavedFile) bool { return file.Path == services.SubnetManager(host).Partitions }) {
 		return rereadPartitions(host)
 	}
 	return nil
@@ -79,16 +82,16 @@ func undoInterfaces(env steps.Env, undoing steps.Undoing) exec.Plan {
 		child, madeChild := entry.Value(port.ID.String(), keyChild)
 		added, _ := entry.Value(port.ID.String(), keyAddress)
 		if madeChild && network.Link(child.New) != nil {
-			plan = append(plan, system.SetLink(child.New, exec.RemoveLink, ""))
+			plan = append(plan, links.Set(child.New, exec.RemoveLink, ""))
 			continue
 		}
 		for _, name := range network.Above(port.Netdev) {
 			if address, err := netip.ParsePrefix(added.New); err == nil && slices.Contains(network.Link(name).Prefixes(), address) {
-				plan = append(plan, system.SetLink(name, exec.RemoveAddress, added.New))
+				plan = append(plan, links.Set(name, exec.RemoveAddress, added.New))
 			}
 		}
 	}
-	return append(plan, system.RestoreLinks(env, undoing)...)
+	return append(plan, links.Restore(env, undoing)...)
 }
 
 func touched(host *probe.Host, entry exec.Entry) []string {

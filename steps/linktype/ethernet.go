@@ -8,6 +8,8 @@ import (
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
+	"ibwizard/steps/system/services"
 )
 
 // Validate implements steps.Validator.
@@ -38,7 +40,7 @@ func planEthernet(env steps.Env) (exec.Plan, error) {
 		for _, port := range ports {
 			speed, speedErr := planSpeed(port, env.For(port, optionSpeed))
 			if len(speed) > 0 && !host.Has("ethtool") {
-				return system.Install(env, host, system.Ethtool)
+				return system.Install(env, host, packages.Ethtool)
 			}
 			if speedErr != nil {
 				return nil, speedErr
@@ -60,7 +62,7 @@ func dropEthernetTasks(env steps.Env, host *probe.Host) (exec.Plan, error) {
 	var plan exec.Plan
 	for _, port := range steps.Where(host.Ports(), func(port *probe.Port) bool { return wantedMode(env, port) == probe.ModeIB }) {
 		for _, what := range []string{optionSpeed, optionRoCE} {
-			removal, err := system.BootTask{What: what, Subject: port.ID.String(), Card: port.Card}.Plan()
+			removal, err := services.BootTask{What: what, Subject: port.ID.String(), Card: port.Card}.Plan()
 			if err != nil {
 				return nil, err
 			}

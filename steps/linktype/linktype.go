@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
@@ -94,7 +95,7 @@ func summary(ports []*probe.Port) string {
 	for _, port := range ports {
 		part := string(port.Layer)
 		if port.Linked() {
-			part = strings.TrimPrefix(part+" at "+port.Rate.String(), " at ")
+			part = strings.TrimPrefix(text.F("%s at %s", part, port.Rate.String()), " at ")
 		}
 		if part != "" && !slices.Contains(parts, part) {
 			parts = append(parts, part)
@@ -127,18 +128,18 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 		return nil
 	}
 	question := &steps.Question{
-		Option: steps.OptionLinkType, Title: "Mode for " + steps.Labels(ports), Help: "Both ends of a cable need the same.",
+		Option: steps.OptionLinkType, Title: text.F("Mode for %s", steps.Labels(ports)), Help: text.T("Both ends of a cable need the same."),
 		Choices: []steps.Choice{
-			{Value: "ib", Label: "InfiniBand: the fastest, for RDMA and storage"},
-			{Value: "eth", Label: "Ethernet: for bridges, VMs and Ethernet switches"},
+			{Value: "ib", Label: text.T("InfiniBand: the fastest, for RDMA and storage")},
+			{Value: "eth", Label: text.T("Ethernet: for bridges, VMs and Ethernet switches")},
 		},
 		Default: []string{"ib"},
 	}
 	if !slices.ContainsFunc(ports, func(port *probe.Port) bool { return port.ModeFile() == "" }) {
-		question.Choices = append(question.Choices, steps.Choice{Value: auto, Label: "Auto: follow whatever the far end speaks"})
+		question.Choices = append(question.Choices, steps.Choice{Value: auto, Label: text.T("Auto: follow whatever the far end speaks")})
 	}
 	if !result.Has(modeMismatch) {
-		question.Choices = append(question.Choices, steps.Choice{Label: "Keep it as it is: " + ports[0].Mode().Name()})
+		question.Choices = append(question.Choices, steps.Choice{Label: text.F("Keep it as it is: %s", ports[0].Mode().Name())})
 	}
 	if slices.ContainsFunc(ports, (*probe.Port).Linked) && !result.Has(modeMismatch) {
 		question.Default = []string{""}

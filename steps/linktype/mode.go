@@ -7,9 +7,10 @@ import (
 	"slices"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/services"
 )
 
 // mode is one port's protocol: now, at the next boot, and as asked for.
@@ -54,8 +55,8 @@ func idle(port *probe.Port) bool {
 }
 
 // bootTask keeps a ConnectX-3's modes where no tool can store them in the card.
-func bootTask(card *probe.Card, modes map[int]probe.Mode) system.BootTask {
-	task := system.BootTask{What: "mode", Subject: card.PCI, Card: card, WaitFor: card.Dir() + "/mlx4_port1"}
+func bootTask(card *probe.Card, modes map[int]probe.Mode) services.BootTask {
+	task := services.BootTask{What: "mode", Subject: card.PCI, Card: card, WaitFor: card.Dir() + "/mlx4_port1"}
 	for _, port := range inSwitchOrder(card.Ports, func(port *probe.Port) probe.Mode { return modes[port.ID.Number] }) {
 		task.Script += fmt.Sprintf("echo %s > %s || true; ", modes[port.ID.Number], port.ModeFile())
 	}
@@ -89,11 +90,11 @@ func (m mode) impossible() string {
 	case m.wanted == "" || m.wanted == m.now:
 		return ""
 	case model.EthernetOnly || model.InfiniBandOnly:
-		return "the " + model.Name + " has only " + m.now.Name()
+		return text.F("the %s has only %s", model.Name, m.now.Name())
 	case model.Virtual:
 		return "a virtual function takes its mode from the card, on the hypervisor"
 	case errors.Is(m.unstored, probe.ErrNoSetting):
-		return "its firmware is " + m.now.Name() + "-only, and has no LINK_TYPE"
+		return text.F("its firmware is %s-only, and has no LINK_TYPE", m.now.Name())
 	case m.wanted == probe.ModeAuto && model.Family != probe.Mlx4:
 		return "only a ConnectX-3 senses the far end"
 	}
@@ -118,17 +119,17 @@ var modeOverride = regexp.MustCompile(`^[^#]*(port_type_array=|[0-9a-f]{2}\.\d.*
 func (m mode) judge(env steps.Env, result *steps.Result, cableFindings []steps.Finding) (switching bool) {
 	port := m.port
 	if m.now != "" {
-		text := m.now.Name()
+		content := m.now.Name()
 		if m.now == probe.ModeAuto {
-			text += " (" + string(port.Layer) + ")"
+			content += " (" + string(port.Layer) + ")"
 		}
 		if m.next == m.now {
-			text += ", now and at boot"
+			content += ", now and at boot"
 		} else if m.next != "" {
-			text += " now, " + m.next.Name() + " at boot"
+			content += text.F(" now, %s at boot", m.next.Name())
 		}
-		result.Detail("%s: %s", port.Label(), text)
-		result.Pass(port, steps.RungMode, "%s", text)
+		result.Detail("%s: %s", port.Label(), content)
+		result.Pass(port, steps.RungMode, "%s", content)
 	}
 	if m.wanted == probe.ModeEth && port.Cage == 1 && len(port.Card.Ports) > 1 && port.ModeFile() != "" && wantedOrNow(env, port.Card.Ports[1]) == probe.ModeIB {
 		result.Detail("Port 1 as Ethernet beside port 2 as InfiniBand is not supported on every ConnectX-3. If it fails, swap the cables and the modes.")

@@ -3,15 +3,16 @@ package linktype
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/links"
 )
 
 // The journal's keys.
@@ -88,7 +89,7 @@ func awaitLink(env steps.Env, plan exec.Plan) exec.Plan {
 	if !disturbs {
 		return plan
 	}
-	plan[len(plan)-1].Until = &exec.Wait{For: "a link", Limit: 20 * time.Second, Optional: true, Done: func(context.Context) bool {
+	plan[len(plan)-1].Until = &exec.Wait{For: text.T("a link"), Limit: 20 * time.Second, Optional: true, Done: func(context.Context) bool {
 		now := probe.Each(env.Ports, (*probe.Port).Again)
 		if slices.ContainsFunc(now, func(port *probe.Port) bool { return port.State == "" }) {
 			return false
@@ -116,7 +117,7 @@ func planModes(env steps.Env, card *probe.Card, modes []mode) (exec.Plan, error)
 		}
 		task, err := bootTask(card, kept).Plan()
 		if len(task) > 0 {
-			task[0].Note = "The card cannot store the mode (" + storing[0].unstored.Error() + "), so a service sets it at each boot."
+			task[0].Note = text.F("The card cannot store the mode (%s), so a service sets it at each boot.", storing[0].unstored.Error())
 		}
 		return append(plan, task...), err
 	}
@@ -137,7 +138,7 @@ func planSwitch(env steps.Env, card *probe.Card, targets map[*probe.Port]probe.M
 	var writes exec.Plan
 	for i, port := range ports {
 		writes = append(writes, exec.Change{
-			Title: "switch " + port.Label() + " to " + targets[port].Name(), Op: exec.SetAttribute{Path: port.ModeFile(), Value: string(targets[port])},
+			Title: text.F("switch %s to %s", port.Label(), targets[port].Name()), Op: exec.SetAttribute{Path: port.ModeFile(), Value: string(targets[port])},
 			Saves: []exec.Value{{Subject: port.ID.String(), Key: keyMode, Old: string(port.Mode()), New: string(targets[port])}},
 			Check: func(output exec.Output) error {
 				// A card whose ports must match refuses the first write, and applies it with the second.
@@ -162,20 +163,20 @@ func explainRefusal(env steps.Env, port *probe.Port, target probe.Mode, err erro
 		finding = finding.Saw("kernel: %s", event.Line)
 	}
 	env.Notes.Findings = append(env.Notes.Findings, finding)
-	return errors.New("the card refuses: its firmware has only one protocol, or wants the same on both ports")
+	return text.Error("the card refuses: its firmware has only one protocol, or wants the same on both ports")
 }
 
 func planStore(card *probe.Card, targets map[*probe.Port]probe.Mode) exec.Plan {
 	tools, _ := card.Access()
 	argv := []string{tools.Config, "-d", card.ToolDevice(tools), "-y", "set"}
-	change := exec.Change{Title: "store the mode in " + card.Label(), Host: card.Host.Name(), Check: probe.ToolError}
+	change := exec.Change{Title: text.F("store the mode in %s", card.Label()), Host: card.Host.Name(), Check: probe.ToolError}
 	for _, port := range card.Ports {
 		if old, err := port.StoredMode(); targets[port] != "" && err == nil && old != targets[port] {
 			argv = append(argv, probe.LinkTypeSetting(port, targets[port]))
 			change.Saves = append(change.Saves, exec.Value{Subject: port.ID.String(), Key: keyStored, Old: string(old), New: string(targets[port])})
 			// The cut comes only with the reboot, when no timed revert can help any more.
 			if port.ModeFile() == "" && targets[port] != port.Mode() {
-				change.Cuts, change.Note = append(change.Cuts, port.Netdev), "The mode changes at the next reboot, and the interface is replaced then."
+				change.Cuts, change.Note = append(change.Cuts, port.Netdev), text.T("The mode changes at the next reboot, and the interface is replaced then.")
 			}
 		}
 	}
@@ -192,9 +193,9 @@ func planPorts(env steps.Env, result steps.Result) (exec.Plan, error) {
 			return slices.ContainsFunc(result.Findings, func(f steps.Finding) bool { return f.Kind == kind && f.Concerns(port) })
 		}
 		if found(interfaceDown) {
-			up := system.BringUp(port)
+			up := links.BringUp(port)
 			if len(plan) == 0 {
-				up.Note = "An interface with no configuration is down again after a reboot; an address from the ip step keeps it up."
+				up.Note = text.T("An interface with no configuration is down again after a reboot; an address from the ip step keeps it up.")
 			}
 			plan = append(plan, up)
 		}
@@ -207,11 +208,11 @@ func planPorts(env steps.Env, result steps.Result) (exec.Plan, error) {
 		// Newer releases cannot open a port that is down, so go in through one that has a link.
 		via := append(steps.Where(port.Card.Ports, func(p *probe.Port) bool { return p.Device == port.Device && p.Linked() }), port)[0]
 		plan = append(plan, exec.Change{
-			Title: "enable " + port.Label(), Host: port.ID.Host, Permanent: "the enabling of " + port.Label(), Cuts: []string{port.Netdev},
+			Title: text.F("enable %s", port.Label()), Host: port.ID.Host, Permanent: text.F("the enabling of %s", port.Label()), Cuts: []string{port.Netdev},
 			Op: exec.Run("ibportstate", "-C", port.Device, "-P", strconv.Itoa(via.ID.Number), "-D", "0", strconv.Itoa(port.ID.Number), "enable"),
 			Check: func(output exec.Output) error {
 				if err := output.Failed(); err != nil {
-					return fmt.Errorf("%w; a newer ibportstate cannot open a port that is down, but a reboot enables it", err)
+					return text.Errorf("%w; a newer ibportstate cannot open a port that is down, but a reboot enables it", err)
 				}
 				return nil
 			},

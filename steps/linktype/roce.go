@@ -6,19 +6,20 @@ import (
 	"strconv"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/services"
 )
 
 func setRoCE(port *probe.Port, version int) exec.Plan {
 	var plan exec.Plan
 	if !port.Host().Exists(port.RoCEModeFile()) {
-		plan = append(exec.Do("load rdma_cm", "modprobe", "rdma_cm"),
-			exec.Do("open the settings of "+port.Device, "mkdir", "-p", path.Join(probe.RoCEConfig, port.Device))...)
+		plan = append(exec.Do(text.T("load rdma_cm"), "modprobe", "rdma_cm"),
+			exec.Do(text.F("open the settings of %s", port.Device), "mkdir", "-p", path.Join(probe.RoCEConfig, port.Device))...)
 	}
 	return append(plan, exec.Change{
-		Title: fmt.Sprintf("make RoCE v%d the default on %s", version, port.Label()),
+		Title: text.F("make RoCE v%d the default on %s", version, port.Label()),
 		Op:    exec.SetAttribute{Path: port.RoCEModeFile(), Value: probe.RoCEModes[version]},
 		Saves: []exec.Value{{Subject: port.ID.String(), Key: optionRoCE, Old: strconv.Itoa(port.DefaultRoCE()), New: strconv.Itoa(version)}},
 	})
@@ -33,7 +34,7 @@ func planRoCE(port *probe.Port, version int) (exec.Plan, error) {
 	}
 	// The device's name depends on udev's rules, so the task looks it up, once they have run.
 	devices := port.Function().Dir() + "/infiniband"
-	files, err := system.BootTask{
+	files, err := services.BootTask{
 		What: optionRoCE, Subject: port.ID.String(), Card: port.Card, WaitFor: devices + "/*",
 		Script: fmt.Sprintf(`udevadm settle || true; modprobe rdma_cm; cd %s; d=`+"`ls %s`"+`; mkdir -p $d; echo "%s" > $d/ports/%d/default_roce_mode`,
 			probe.RoCEConfig, devices, probe.RoCEModes[version], port.ID.Number),

@@ -1,16 +1,17 @@
 package linktype
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/networks"
+	"ibwizard/steps/system/services"
 )
 
 func speedWords(port *probe.Port, speed string) []string {
@@ -25,13 +26,13 @@ func speedWords(port *probe.Port, speed string) []string {
 
 func setSpeed(port *probe.Port, speed string) exec.Change {
 	return exec.Change{
-		Title: "set the speed of " + port.Netdev + " to " + speed, Cuts: []string{port.Netdev},
+		Title: text.F("set the speed of %s to %s", port.Netdev, speed), Cuts: []string{port.Netdev},
 		Saves: []exec.Value{{Subject: port.ID.String(), Key: optionSpeed, Old: speedNow(port), New: speed}},
 		Op:    exec.Run(append([]string{"ethtool", "-s", port.Netdev}, speedWords(port, speed)...)...),
 		Check: func(output exec.Output) error {
 			// Older releases print the refusal and exit 0.
 			if output.Failed() != nil || output.LastLine() != "" {
-				return fmt.Errorf("the card does not take that speed: %s", output.LastLine())
+				return text.Errorf("the card does not take that speed: %s", output.LastLine())
 			}
 			return nil
 		},
@@ -50,11 +51,11 @@ func planSpeed(port *probe.Port, speed string) (exec.Plan, error) {
 	if speed == "" {
 		return nil, nil
 	}
-	if !system.PlainName(port.Netdev) {
+	if !networks.PlainName(port.Netdev) {
 		return nil, steps.BadInput("the interface name %q cannot go into a configuration file", port.Netdev)
 	}
 	words := speedWords(port, speed)
-	task := system.BootTask{What: optionSpeed, Subject: port.ID.String(), Card: port.Card, WaitFor: "/sys/class/net/" + port.Netdev}
+	task := services.BootTask{What: optionSpeed, Subject: port.ID.String(), Card: port.Card, WaitFor: "/sys/class/net/" + port.Netdev}
 	if speed != auto {
 		task.Script = exec.Quote(append([]string{"ethtool", "-s", port.Netdev}, words...)...)
 	}
@@ -72,16 +73,16 @@ var ethernetGbps = []int{1, 10, 20, 25, 40, 50, 56, 100, 200, 400, 800}
 var speedUnit = regexp.MustCompile(` ?[gm](b|be|bit|bps|b/s|bit/s)?$`)
 
 // parseSpeed gives Mb/s, as ethtool takes it.
-func parseSpeed(text string) (string, error) {
-	text = strings.ToLower(text)
-	number, _ := strconv.Atoi(speedUnit.ReplaceAllString(text, ""))
+func parseSpeed(typed string) (string, error) {
+	typed = strings.ToLower(typed)
+	number, _ := strconv.Atoi(speedUnit.ReplaceAllString(typed, ""))
 	switch {
-	case text == auto:
+	case typed == auto:
 		return auto, nil
-	case slices.Contains(ethernetGbps, number) && !strings.Contains(text, "m"):
+	case slices.Contains(ethernetGbps, number) && !strings.Contains(typed, "m"):
 		return strconv.Itoa(number * 1000), nil
-	case number%1000 == 0 && slices.Contains(ethernetGbps, number/1000) && !strings.Contains(text, "g"):
+	case number%1000 == 0 && slices.Contains(ethernetGbps, number/1000) && !strings.Contains(typed, "g"):
 		return strconv.Itoa(number), nil
 	}
-	return "", fmt.Errorf("%q is not an Ethernet speed; write 10G, 25G, 40G, 56G, 100G or the like, or auto", text)
+	return "", text.Errorf("%q is not an Ethernet speed; write 10G, 25G, 40G, 56G, 100G or the like, or auto", typed)
 }

@@ -9,6 +9,8 @@ import (
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/links"
+	"ibwizard/steps/system/services"
 )
 
 // Undo implements steps.Undoer. A mode that has been changed by hand since is left alone.
@@ -42,7 +44,7 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 	if len(plan) > 0 {
 		return plan, nil
 	}
-	plan = slices.Concat(undoing.Files, undoEthernet(env, undoing), system.RestartStopped(undoing), system.RestoreLinks(env, undoing))
+	plan = slices.Concat(undoing.Files, undoEthernet(env, undoing), services.RestartStopped(undoing), links.Restore(env, undoing))
 	return plan.On(undoing.Host.Name()), nil
 }
 

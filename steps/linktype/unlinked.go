@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/services"
 )
 
 // expected reports a port that somebody means to have a link: it was asked for, or has an address or an opensm.
@@ -20,7 +21,7 @@ func expected(env steps.Env, port *probe.Port) bool {
 	}
 	// An opensm on an empty port, while a cabled one has none, is on the wrong port. That is the opensm step's to say.
 	starving := slices.ContainsFunc(port.Host().Ports(), func(p *probe.Port) bool { return p.State == probe.Initializing })
-	hasSM := port.GUID != 0 && slices.Contains(system.SubnetManager(port.Host()).Ports().GUIDs, port.GUID)
+	hasSM := port.GUID != 0 && slices.Contains(services.SubnetManager(port.Host()).Ports().GUIDs, port.GUID)
 	return len(port.Addresses()) > 0 || (hasSM && !starving)
 }
 
@@ -132,7 +133,7 @@ func judgeMismatch(env steps.Env, candidates, dark []*probe.Port) (steps.Finding
 }
 
 func judgeSpeeds(candidates, dark []*probe.Port) (steps.Finding, bool) {
-	describe := func(port *probe.Port) (text string, forced bool) {
+	describe := func(port *probe.Port) (content string, forced bool) {
 		speeds, err := port.Host().Speeds(port.Netdev)
 		switch {
 		case err != nil || !speeds.Forced:
@@ -140,7 +141,7 @@ func judgeSpeeds(candidates, dark []*probe.Port) (steps.Finding, bool) {
 		case speeds.Speed == 0:
 			return "has a forced speed", true
 		}
-		return "is forced to " + probe.Rate{Gbps: float64(speeds.Speed) / 1000}.String(), true
+		return text.F("is forced to %s", probe.Rate{Gbps: float64(speeds.Speed) / 1000}.String()), true
 	}
 	for _, port := range steps.Where(candidates, func(port *probe.Port) bool { return port.Layer == probe.Ethernet }) {
 		if other := facing(port, dark); other != nil {

@@ -3,15 +3,15 @@ package mft
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
 )
 
 const optionArchive = "mft-archive"
@@ -60,7 +60,7 @@ func (Step) Describe() steps.Description {
 
 func parseArchive(location string) (string, error) {
 	if strings.Contains(location, "://") && !strings.HasPrefix(location, "https://") {
-		return "", errors.New("only an https address will do, since the tools run as root")
+		return "", text.Error("only an https address will do, since the tools run as root")
 	}
 	return location, nil
 }
@@ -87,7 +87,7 @@ func unserved(env steps.Env, host *probe.Host) []*probe.Card {
 func installHelps(card *probe.Card) bool {
 	all, _ := card.Host.Toolsets()
 	return !slices.ContainsFunc(all, func(tools probe.Toolset) bool { return tools.Dir == "" }) &&
-		system.PackageFor(card.Host, system.Mstflint) != "" && !(probe.Toolset{Version: shippedVersion(card.Host.OS())}).TooNew(card.Model)
+		packages.For(card.Host, packages.Mstflint) != "" && !(probe.Toolset{Version: shippedVersion(card.Host.OS())}).TooNew(card.Model)
 }
 
 // Probe implements steps.Step.
@@ -119,7 +119,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		}
 	}
 	if len(inUse) > 0 {
-		result.Set(steps.OK, "%s", steps.List(slices.Compact(inUse)))
+		result.Set(steps.OK, "%s", text.List(slices.Compact(inUse)))
 	}
 	for _, host := range env.Hosts {
 		if unfinished(env, host) {
@@ -130,14 +130,14 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 }
 
 func unfinished(env steps.Env, host *probe.Host) bool {
-	return slices.ContainsFunc(env.CardsOn(host), (*probe.Card).Flashable) && system.Unfinished(host, system.Mstflint)
+	return slices.ContainsFunc(env.CardsOn(host), (*probe.Card).Flashable) && packages.Unfinished(host, packages.Mstflint)
 }
 
 func limit(model probe.Model) string {
 	if model.NewestTools == "" {
 		return ""
 	}
-	return ", which needs " + model.NewestTools + " or older"
+	return text.F(", which needs %s or older", model.NewestTools)
 }
 
 func judge(env steps.Env, card *probe.Card) steps.Finding {
@@ -177,8 +177,8 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 		return nil
 	}
 	question := &steps.Question{
-		Option: optionArchive, Form: steps.TypeText, Title: "Firmware tools to unpack: a file or an https address",
-		Help: "They go into ibwizard's own folder. Leave it empty to go on without.",
+		Option: optionArchive, Form: steps.TypeText, Title: text.T("Firmware tools to unpack: a file or an https address"),
+		Help: text.T("They go into ibwizard's own folder. Leave it empty to go on without."),
 	}
 	if host := env.Hosts[0]; result.Has(tooNew) {
 		self, _ := host.Self()

@@ -2,19 +2,22 @@ package mft
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/local"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
 )
 
-const downloadsDir = exec.StateDir + "/downloads"
+const downloadsDir = state.Dir + "/downloads"
 
 // Validate implements steps.Validator.
 func (Step) Validate(env steps.Env) error {
@@ -36,7 +39,7 @@ func (Step) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, e
 		case len(cards) > 0 && env.Answers.Value(optionArchive) != "":
 			own, err = planArchive(env, cards[0])
 		case slices.ContainsFunc(cards, installHelps) || unfinished(env, host):
-			own, err = system.Install(env, host, system.Mstflint)
+			own, err = system.Install(env, host, packages.Mstflint)
 		}
 		if err != nil {
 			return nil, err
@@ -54,7 +57,7 @@ func planArchive(env steps.Env, card *probe.Card) (exec.Plan, error) {
 	base, _, _ := strings.Cut(path.Base(location), "?")
 	file := unsafeInName.ReplaceAllString(base, "_")
 	dir := path.Join(probe.ToolsDir, "from-"+file)
-	outer, inner := "unpacked "+host.Name(), "unpacked inside "+host.Name()
+	outer, inner := text.F("unpacked %s", host.Name()), text.F("unpacked inside %s", host.Name())
 
 	if !env.Notes.Marked(outer) {
 		plan, archive, err := planFetch(env, host, location, file)
@@ -71,41 +74,41 @@ func planArchive(env steps.Env, card *probe.Card) (exec.Plan, error) {
 	i := slices.IndexFunc(all, func(tools probe.Toolset) bool { return tools.Dir == dir })
 	switch {
 	case i < 0:
-		return nil, fmt.Errorf("%s holds neither mstflint nor flint", base)
+		return nil, text.Errorf("%s holds neither mstflint nor flint", base)
 	case all[i].Broken == "":
-		return nil, fmt.Errorf("%s holds %s, which does not fit the %s%s", base, all[i], card.Model.Name, limit(card.Model))
+		return nil, text.Errorf("%s holds %s, which does not fit the %s%s", base, all[i], card.Model.Name, limit(card.Model))
 	}
 	if library := libraryPackage(host, all[i].MissingLibrary()); library != "" {
 		return system.Install(env, host, library)
 	}
-	return nil, fmt.Errorf("the tools from %s do not start on this system: %s", base, all[i].Broken)
+	return nil, text.Errorf("the tools from %s do not start on this system: %s", base, all[i].Broken)
 }
 
 func planFetch(env steps.Env, host *probe.Host, location, file string) (plan exec.Plan, archive string, err error) {
 	archive = path.Join(downloadsDir, file)
 	switch {
 	case !path.IsAbs(location):
-		return exec.Plan{{Title: "download " + file, Op: exec.Download{URL: location, To: archive}, Passive: true}}, archive, nil
+		return exec.Plan{{Title: text.F("download %s", file), Op: exec.Download{URL: location, To: archive}, Passive: true}}, archive, nil
 	case host == env.Hosts[0]:
 		return nil, location, nil
 	}
-	data, err := env.Hosts[0].Bytes(location, exec.MaxDownloadSize)
-	return exec.Plan{{Title: "copy " + file, Op: exec.CopyIn{From: location, To: archive, Data: data}, Passive: true}}, archive, err
+	data, err := env.Hosts[0].Bytes(location, local.MaxDownloadSize)
+	return exec.Plan{{Title: text.F("copy %s", file), Op: exec.CopyIn{From: location, To: archive, Data: data}, Passive: true}}, archive, err
 }
 
 func unpack(archive, dir string) exec.Change {
 	return exec.Change{
-		Title: "unpack " + path.Base(archive), Op: exec.Unpack{Archive: archive, To: dir}, Permanent: "the tools in " + dir,
-		Check: system.RefuseArchive,
+		Title: text.F("unpack %s", path.Base(archive)), Op: exec.Unpack{Archive: archive, To: dir}, Permanent: text.F("the tools in %s", dir),
+		Check: packages.RefuseArchive,
 	}
 }
 
 // libraryPackage names the package for a library that the tools need and do not bring.
-func libraryPackage(host *probe.Host, library string) system.Need {
+func libraryPackage(host *probe.Host, library string) packages.Need {
 	if library != "" && !host.OS().Is("debian") {
-		return system.Need(library + "()(64bit)") // RPM systems install by what a package provides
+		return packages.Need(library + "()(64bit)") // RPM systems install by what a package provides
 	}
-	return map[string]system.Need{
+	return map[string]packages.Need{
 		"libmuparser.so.2": "libmuparser2v5", "libsqlite3.so.0": "libsqlite3-0", "libgomp.so.1": "libgomp1", "libexpat.so.1": "libexpat1",
 		"libjsoncpp.so.25": "libjsoncpp25", "libibmad.so.5": "libibmad5", "libxml2.so.2": "libxml2",
 	}[library]

@@ -2,14 +2,15 @@ package opensm
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
+	"ibwizard/steps/system/services"
 )
 
 func (s subnet) judge(env steps.Env, result *steps.Result) {
@@ -40,14 +41,14 @@ func whyUnasked(err error) string {
 	case errors.Is(err, exec.ErrUnknown):
 		return "could not be asked"
 	}
-	return "could not be asked (" + err.Error() + ")"
+	return text.F("could not be asked (%s)", err.Error())
 }
 
 func (s subnet) judgeWorking(env steps.Env, result *steps.Result) {
-	text := "the fabric has its own"
+	content := "the fabric has its own"
 	if s.owner != nil {
-		text = "opensm on " + s.owner.Label()
-		result.Set(steps.OK, "the link is Active, with %s", text)
+		content = text.F("opensm on %s", s.owner.Label())
+		result.Set(steps.OK, "the link is Active, with %s", content)
 		if reason := whyNotAtBoot(s.owner); reason != "" {
 			result.Find(notAtBoot.OnPort(s.owner, "opensm runs on %s now, but will not start at boot", s.owner.Label()).Also(s.ports...).
 				Saw("%s", reason).Do("`ibwizard run opensm` makes it start when the port appears."))
@@ -56,15 +57,15 @@ func (s subnet) judgeWorking(env steps.Env, result *steps.Result) {
 			result.Find(tooOld.OnPort(s.owner, "the system's opensm manages an %s fabric", rate))
 		}
 	} else {
-		text += fmt.Sprintf(", at %s with priority %d", s.Manager.GUID, s.Manager.Priority)
+		content += text.F(", at %s with priority %d", s.Manager.GUID, s.Manager.Priority)
 		if result.Status == steps.Skipped {
 			result.Set(steps.Skipped, "the fabric has its own subnet manager")
 		}
 	}
 	for _, port := range s.ports {
-		result.Pass(port, steps.RungManager, "%s", text)
+		result.Pass(port, steps.RungManager, "%s", content)
 	}
-	result.Detail("%s: %s", steps.Labels(s.ports), text)
+	result.Detail("%s: %s", steps.Labels(s.ports), content)
 	if s.wantsSecond(env) {
 		result.Set(steps.Todo, "a second subnet manager is to be started")
 	}
@@ -99,10 +100,10 @@ func (s subnet) finding(env steps.Env, kind *steps.Kind, format string, args ...
 // cause tells apart the ways in which a link can be without its opensm.
 func (s subnet) cause(env steps.Env, home *probe.Port) steps.Finding {
 	host, first := home.Host(), s.ports[0]
-	service, log := system.SubnetManager(host), host.OpenSMLog(home.GUID)
+	service, log := services.SubnetManager(host), host.OpenSMLog(home.GUID)
 	setting := service.Ports()
 	processes, processErr := host.OpenSMs()
-	stuck := first.Label() + " is stuck in " + string(s.state)
+	stuck := text.F("%s is stuck in %s", first.Label(), string(s.state))
 	served, process := s.process()
 	found := func(kind *steps.Kind, format string, args ...any) steps.Finding {
 		return s.finding(env, kind, format, args...).Do("`ibwizard doctor --fix` runs opensm on %s, now and at boot.", home.Label())
@@ -119,17 +120,17 @@ func (s subnet) cause(env steps.Env, home *probe.Port) steps.Finding {
 		return found(gone, "%s is still Active, but its subnet manager is gone", first.Label())
 	case !host.Has("opensm"):
 		finding := found(notInstalled, "%s: nothing on its link runs a subnet manager, and opensm is not installed", stuck)
-		if system.PackageFor(host, system.OpenSM) == "" {
-			return finding.As(steps.Error, steps.Blocked).Do("%s", system.WhyNoPackage(host))
+		if packages.For(host, packages.OpenSM) == "" {
+			return finding.As(steps.Error, steps.Blocked).Do("%s", packages.WhyNone(host))
 		}
 		return finding
-	case system.UnitMasked(host, service.Unit):
+	case services.UnitMasked(host, service.Unit):
 		return found(stopped, "%s: opensm is masked", stuck).Saw("%s is a link to /dev/null", service.Unit)
-	case (len(setting.GUIDs) > 0 && !setting.Covers(home)) || (len(processes) > 0 && !system.UnitActive(host, service.UnitFor(home.GUID))) ||
+	case (len(setting.GUIDs) > 0 && !setting.Covers(home)) || (len(processes) > 0 && !services.UnitActive(host, service.UnitFor(home.GUID))) ||
 		(len(processes) > 0 && !service.Instances):
 		return elsewhere(found(wrongPort, "%s: opensm is set up for another port", stuck), service, processes).
 			Wanted("an opensm on %s (%s)", home.Label(), home.GUID)
-	case log.Error != "" && log.Exited && system.UnitActive(host, service.Unit):
+	case log.Error != "" && log.Exited && services.UnitActive(host, service.Unit):
 		return withLog(found(failing, "%s: opensm starts, and exits", stuck), log)
 	}
 	finding := found(stopped, "%s: opensm is installed, but not running", stuck)
@@ -146,7 +147,7 @@ func withLog(finding steps.Finding, log probe.OpenSMLog) steps.Finding {
 	return finding.Saw("its log: %s", log.Error)
 }
 
-func elsewhere(finding steps.Finding, service system.SMService, processes []probe.OpenSM) steps.Finding {
+func elsewhere(finding steps.Finding, service services.SMService, processes []probe.OpenSM) steps.Finding {
 	if line := service.Ports().Line; line.Text != "" {
 		finding = finding.Saw("%s", line)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/services"
 )
 
 const optionSecond = "second-sm"
@@ -64,7 +64,7 @@ func staleGUIDs(host *probe.Host) []probe.GUID {
 	if slices.ContainsFunc(host.Ports(), func(port *probe.Port) bool { return port.Device == "" }) {
 		return nil
 	}
-	return steps.Where(system.SubnetManager(host).Ports().GUIDs, func(guid probe.GUID) bool {
+	return steps.Where(services.SubnetManager(host).Ports().GUIDs, func(guid probe.GUID) bool {
 		return !slices.ContainsFunc(host.Ports(), func(port *probe.Port) bool { return port.GUID == guid })
 	})
 }

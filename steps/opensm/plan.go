@@ -7,16 +7,19 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
+	"ibwizard/steps/system/services"
 )
 
 const cacheDir = "/var/cache/opensm"
 
 // work is what one host's opensm service has to become.
 type work struct {
-	system.SMService
+	services.SMService
 	// start are the ports to get a new opensm, and keep those whose opensm only has to last.
 	start, keep []*probe.Port
 	// misplaced drops the ports that have no link.
@@ -46,7 +49,7 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 	var plan exec.Plan
 	for _, host := range env.Hosts {
 		here := func(port *probe.Port) bool { return port.Host() == host }
-		w := work{system.SubnetManager(host), steps.Where(start, here), steps.Where(keep, here), result.Has(wrongPort)}
+		w := work{services.SubnetManager(host), steps.Where(start, here), steps.Where(keep, here), result.Has(wrongPort)}
 		tidying := len(staleGUIDs(host)) > 0 && !env.Doctor && w.Instances
 		if len(w.start)+len(w.keep) == 0 && !tidying {
 			continue
@@ -62,7 +65,7 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 
 // unfinished reports that the subnet's manager comes from a package whose installation was cut off.
 func (s subnet) unfinished() bool {
-	return s.owner != nil && system.Unfinished(s.owner.Host(), system.OpenSM)
+	return s.owner != nil && packages.Unfinished(s.owner.Host(), packages.OpenSM)
 }
 
 // wanted lists the ports to configure. A port whose link has another live manager is never among them unless it runs one now.
@@ -104,7 +107,7 @@ func (w work) plan(env steps.Env) (exec.Plan, error) {
 		return plan, nil
 	}
 	if host.Lacks(cacheDir) { // two instances can race to make it
-		plan = append(plan, exec.Do("make opensm's cache folder", "mkdir", "-p", cacheDir)...)
+		plan = append(plan, exec.Do(text.T("make opensm's cache folder"), "mkdir", "-p", cacheDir)...)
 	}
 	boot, err := w.atBoot()
 	if err != nil {
@@ -112,16 +115,16 @@ func (w work) plan(env steps.Env) (exec.Plan, error) {
 	}
 	plan = append(plan, boot...)
 	installing := !host.Has("opensm")
-	if installing || system.Unfinished(host, system.OpenSM) {
-		install, err := system.Install(env, host, system.OpenSM)
+	if installing || packages.Unfinished(host, packages.OpenSM) {
+		install, err := system.Install(env, host, packages.OpenSM)
 		if err != nil {
 			return nil, err
 		}
 		install[len(install)-1].Saves = w.startedUnits()
 		plan = append(plan, install...)
 	}
-	if enabled, _ := system.UnitEnabled(host, w.Unit); !w.Instances && !enabled {
-		plan = append(plan, system.Enable(w.Unit)...)
+	if enabled, _ := services.UnitEnabled(host, w.Unit); !w.Instances && !enabled {
+		plan = append(plan, services.Enable(w.Unit)...)
 	}
 	return append(plan, w.starting(installing)...), nil
 }
@@ -135,9 +138,9 @@ func (w work) stopOthers(wanted []*probe.Port) exec.Plan {
 		port := w.PortOf(process)
 		switch hung := slices.Contains(w.start, port); {
 		case hung: // one that has lost its card ignores SIGTERM
-			kill := exec.Change{Title: "kill the opensm that is stuck", Op: exec.Run("kill", "-KILL", strconv.Itoa(process.PID)), Stops: true}
+			kill := exec.Change{Title: text.T("kill the opensm that is stuck"), Op: exec.Run("kill", "-KILL", strconv.Itoa(process.PID)), Stops: true}
 			if process.Unit != "" {
-				kill.Saves = []exec.Value{{Subject: process.Unit, Key: system.KeyActive, Old: "true", New: "false"}}
+				kill.Saves = []exec.Value{{Subject: process.Unit, Key: services.KeyActive, Old: "true", New: "false"}}
 			}
 			plan = append(plan, kill)
 		case w.Instances && process.Unit != "" && !slices.Contains(wanted, port):
@@ -150,9 +153,9 @@ func (w work) stopOthers(wanted []*probe.Port) exec.Plan {
 		}
 	}
 	if len(units) > 0 {
-		stop := system.Systemctl("stop", units...)
+		stop := services.Systemctl("stop", units...)
 		for _, unit := range units {
-			stop[0].Saves = append(stop[0].Saves, exec.Value{Subject: unit, Key: system.KeyActive, Old: "true", New: "false"})
+			stop[0].Saves = append(stop[0].Saves, exec.Value{Subject: unit, Key: services.KeyActive, Old: "true", New: "false"})
 		}
 		plan = append(plan, stop...)
 	}
@@ -166,7 +169,7 @@ func (w work) startedUnits() []exec.Value {
 	}
 	var saves []exec.Value
 	for _, unit := range slices.Compact(units) {
-		saves = append(saves, exec.Value{Subject: unit, Key: system.KeyActive, Old: strconv.FormatBool(system.UnitActive(w.Host, unit)), New: "true"})
+		saves = append(saves, exec.Value{Subject: unit, Key: services.KeyActive, Old: strconv.FormatBool(services.UnitActive(w.Host, unit)), New: "true"})
 	}
 	return saves
 }
@@ -176,7 +179,7 @@ func (w work) starting(installing bool) exec.Plan {
 	if len(w.start) == 0 {
 		return nil
 	}
-	plan := system.Systemctl("restart", w.Unit)
+	plan := services.Systemctl("restart", w.Unit)
 	if w.Instances {
 		var units []string
 		for _, port := range w.start {
@@ -187,14 +190,14 @@ func (w work) starting(installing bool) exec.Plan {
 		if !slices.ContainsFunc(processes, func(p probe.OpenSM) bool { return p.Unit == "" && !slices.Contains(w.start, w.PortOf(p)) }) {
 			units = append(units, w.Unit)
 		}
-		plan = system.Systemctl("start", units...)
-		if !installing && slices.ContainsFunc(w.start, func(port *probe.Port) bool { return system.UnitActive(w.Host, w.UnitFor(port.GUID)) }) {
-			plan = append(system.Systemctl("stop", units[:len(w.start)]...), plan...)
+		plan = services.Systemctl("start", units...)
+		if !installing && slices.ContainsFunc(w.start, func(port *probe.Port) bool { return services.UnitActive(w.Host, w.UnitFor(port.GUID)) }) {
+			plan = append(services.Systemctl("stop", units[:len(w.start)]...), plan...)
 		}
 	}
 	last := &plan[len(plan)-1]
-	last.Title, last.Saves = "start opensm on "+steps.Labels(w.start), w.startedUnits()
-	last.Until = &exec.Wait{For: "the port to become Active", Limit: 45 * time.Second, Done: func(context.Context) bool {
+	last.Title, last.Saves = text.F("start opensm on %s", steps.Labels(w.start)), w.startedUnits()
+	last.Until = &exec.Wait{For: text.T("the port to become Active"), Limit: 45 * time.Second, Done: func(context.Context) bool {
 		return !slices.ContainsFunc(probe.Each(w.start, (*probe.Port).Again), func(port *probe.Port) bool {
 			return port.State != probe.Active || !port.IsSM || port.Fabric().Manager == nil
 		})

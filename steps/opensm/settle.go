@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -44,7 +45,7 @@ func await(host *probe.Host, subnets []subnet) []subnet {
 		ports = append(ports, s.ports...)
 	}
 	if len(ports) > 0 {
-		what := "the subnet manager to bring up " + steps.Labels(ports)
+		what := text.F("the subnet manager to bring up %s", steps.Labels(ports))
 		subnets, _ = exec.Linger(host.View, what, sweeps, subnets, func(before []subnet, left time.Duration) ([]subnet, bool) {
 			now := probe.Each(before, func(s subnet) subnet {
 				if worthWaiting(s) {

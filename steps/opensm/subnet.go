@@ -5,7 +5,7 @@ import (
 
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/services"
 )
 
 // subnet is the known ports that share one subnet manager.
@@ -66,7 +66,7 @@ func (s subnet) process() (*probe.Port, probe.OpenSM) {
 	for _, port := range s.ports {
 		processes, _ := port.Host().OpenSMs()
 		for _, process := range processes {
-			if system.SubnetManager(port.Host()).PortOf(process) == port {
+			if services.SubnetManager(port.Host()).PortOf(process) == port {
 				return port, process
 			}
 		}
@@ -83,7 +83,7 @@ func (s subnet) home() *probe.Port {
 	for _, better := range []func(*probe.Port) bool{
 		func(port *probe.Port) bool { return !port.Host().UmadMissing() },
 		func(port *probe.Port) bool {
-			return slices.Contains(system.SubnetManager(port.Host()).Ports().GUIDs, port.GUID)
+			return slices.Contains(services.SubnetManager(port.Host()).Ports().GUIDs, port.GUID)
 		},
 		func(port *probe.Port) bool { return port.Host().Has("opensm") },
 	} {

@@ -5,9 +5,10 @@ import (
 	"slices"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/services"
 )
 
 // Undo implements steps.Undoer. It journals what it replaces, for a timed revert.
@@ -16,17 +17,17 @@ func (Step) Undo(_ context.Context, _ steps.Env, undoing steps.Undoing) (exec.Pl
 	var before, after exec.Plan
 	for _, saved := range undoing.Entry.Values {
 		switch unit, was := saved.Subject, saved.Old == "true"; saved.Key {
-		case system.KeyActive:
-			if !was && system.UnitActive(host, unit) {
+		case services.KeyActive:
+			if !was && services.UnitActive(host, unit) {
 				before = append(before, putBack(saved, "start", "stop"))
-				before[0].Note = "Without a subnet manager, ports stay Active only until their link next drops."
+				before[0].Note = text.T("Without a subnet manager, ports stay Active only until their link next drops.")
 			}
-		case system.KeyMasked:
-			if was != system.UnitMasked(host, unit) {
+		case services.KeyMasked:
+			if was != services.UnitMasked(host, unit) {
 				after = append(after, putBack(saved, "mask", "unmask"))
 			}
-		case system.KeyEnabled:
-			if enabled, _ := system.UnitEnabled(host, unit); was != enabled {
+		case services.KeyEnabled:
+			if enabled, _ := services.UnitEnabled(host, unit); was != enabled {
 				after = append(after, putBack(saved, "enable", "disable"))
 			}
 		}
@@ -37,7 +38,7 @@ func (Step) Undo(_ context.Context, _ steps.Env, undoing steps.Undoing) (exec.Pl
 	}
 	plan := slices.Concat(before, files, after)
 	if len(plan) == 0 {
-		plan = system.RestartStopped(undoing)
+		plan = services.RestartStopped(undoing)
 	}
 	return plan.On(host.Name()), nil
 }
@@ -48,12 +49,12 @@ func putBack(saved exec.Value, on, off string) exec.Change {
 	if saved.Old == "true" {
 		action = on
 	}
-	change := system.Systemctl(action, saved.Subject)[0]
+	change := services.Systemctl(action, saved.Subject)[0]
 	change.Saves = []exec.Value{{Subject: saved.Subject, Key: saved.Key, Old: saved.New, New: saved.Old}}
 	return change
 }
 
-func reloads() exec.Plan { return append(system.ReloadUdev(), system.ReloadSystemd()...) }
+func reloads() exec.Plan { return append(services.ReloadUdev(), services.ReloadSystemd()...) }
 
 // Finish implements steps.Finisher. A later run finds the files as wanted, and would not reload them.
 func (Step) Finish(_ context.Context, _ steps.Env, _ *probe.Host, entry exec.Entry) (exec.Plan, error) {

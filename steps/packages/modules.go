@@ -5,9 +5,13 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/configfile"
+	"ibwizard/steps/system/packages"
+	"ibwizard/steps/system/services"
 )
 
 const (
@@ -72,7 +76,7 @@ func probeModules(env steps.Env, host *probe.Host, result *steps.Result) {
 		result.Find(finding)
 	}
 	if len(minor) > 0 {
-		result.Find(moduleNotLoaded.OnHost(host, "%s has not loaded %s", host.Label(), steps.List(minor)).Do("`ibwizard run packages` loads them."))
+		result.Find(moduleNotLoaded.OnHost(host, "%s has not loaded %s", host.Label(), text.List(minor)).Do("`ibwizard run packages` loads them."))
 	}
 
 	unlisted, blacklisted := notAtBoot(env, host)
@@ -81,7 +85,7 @@ func probeModules(env steps.Env, host *probe.Host, result *steps.Result) {
 		return !slices.Contains(missing, module) && (usesInfiniBand || (module != umad && module != "ib_ipoib"))
 	})
 	if len(fleeting) > 0 {
-		result.Find(moduleNotAtBoot.OnHost(host, "%s will not load %s at boot", host.Label(), steps.List(fleeting)).
+		result.Find(moduleNotAtBoot.OnHost(host, "%s will not load %s at boot", host.Label(), text.List(fleeting)).
 			Saw("it is blacklisted, or neither rdma-core's rdma.conf and infiniband.conf nor /etc/modules-load.d lists it").Do("`ibwizard run packages` sees to it."))
 	}
 }
@@ -96,7 +100,7 @@ func judgeModule(env steps.Env, host *probe.Host, module string) (finding steps.
 	case module == uverbs:
 		return verbsNotLoaded.OnHost(host, "ib_uverbs is not loaded, so programs on %s cannot use the card", host.Label()), true
 	case module == umad:
-		ours := system.SubnetManager(host).Ports().GUIDs
+		ours := services.SubnetManager(host).Ports().GUIDs
 		needy := steps.Where(ports, func(port *probe.Port) bool {
 			return port.Layer == probe.InfiniBand && port.Linked() && (port.State != probe.Active || slices.Contains(ours, port.GUID))
 		})
@@ -108,7 +112,7 @@ func judgeModule(env steps.Env, host *probe.Host, module string) (finding steps.
 }
 
 func modulesAbsent(host *probe.Host, missing []string) steps.Finding {
-	finding := kernelModulesMissing.OnHost(host, "kernel %s has no %s", host.Kernel(), steps.List(missing)).Saw("modinfo does not find %s", missing[0])
+	finding := kernelModulesMissing.OnHost(host, "kernel %s has no %s", host.Kernel(), text.List(missing)).Saw("modinfo does not find %s", missing[0])
 	if host.OS().Is("ubuntu") {
 		return finding.As(steps.Error, steps.Todo).Do("Ubuntu keeps them in %s; `ibwizard run packages` installs it.", extraModules(host))
 	}
@@ -123,7 +127,7 @@ func planModules(env steps.Env, host *probe.Host) (exec.Plan, error) {
 		if exec.Missing(err) {
 			text = system.Header
 		}
-		if plan, err = host.PlanFile(modulesFile, system.ReplaceLine(text, 0, strings.Join(unlisted, "\n")), 0o644); err != nil {
+		if plan, err = host.PlanFile(modulesFile, configfile.ReplaceLine(text, 0, strings.Join(unlisted, "\n")), 0o644); err != nil {
 			return nil, err
 		}
 	}
@@ -131,6 +135,6 @@ func planModules(env steps.Env, host *probe.Host) (exec.Plan, error) {
 	if len(load) == 0 {
 		return plan, nil
 	}
-	loading, err := system.LoadModules(host, load...)
-	return append(slices.Concat(plan, loading), system.Settle()), err
+	loading, err := packages.LoadModules(host, load...)
+	return append(slices.Concat(plan, loading), services.Settle()), err
 }

@@ -1,14 +1,15 @@
 package packages
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/services"
 )
 
 const openibd = "openibd.service"
@@ -31,7 +32,7 @@ func probeOFED(env steps.Env, host *probe.Host, result *steps.Result) bool {
 		return true
 	}
 	result.Detail("%s runs %s. None of the system's RDMA packages is mixed into it.", host.Label(), stack)
-	if enabled, known := system.UnitEnabled(host, openibd); known && !enabled {
+	if enabled, known := services.UnitEnabled(host, openibd); known && !enabled {
 		result.Find(openibdNotAtBoot.OnHost(host, "openibd does not start at boot on %s", host.Label()).Do("`ibwizard run packages` enables it."))
 	}
 	for _, card := range env.CardsOn(host) {
@@ -63,7 +64,7 @@ func probeOFED(env steps.Env, host *probe.Host, result *steps.Result) bool {
 func planOpenibd(env steps.Env, host *probe.Host, found steps.Result) exec.Plan {
 	var plan exec.Plan
 	if found.Has(openibdNotAtBoot) {
-		plan = system.Enable(openibd)
+		plan = services.Enable(openibd)
 	}
 	if found.Has(ofedPending) && env.Answers.Is(steps.OptionReset) {
 		plan = append(plan, restartStack(host))
@@ -74,10 +75,9 @@ func planOpenibd(env steps.Env, host *probe.Host, found steps.Result) exec.Plan 
 // restartStack takes all that is on the interfaces with it, since the new drivers may give them other names.
 func restartStack(host *probe.Host) exec.Change {
 	return exec.Change{
-		Title: "restart NVIDIA's driver stack", Cuts: system.Netdevs(host.Cards()...), Check: checkOpenibd,
-		Note: "Every ConnectX link of " + host.Label() + " drops, Ethernet too, with all that runs over it. " +
-			"Only what the network configuration holds comes back; addresses and routes that were set by hand do not.",
-		Op: exec.Command{Argv: []string{"/etc/init.d/openibd", "restart"}, Timeout: 5 * time.Minute, Steady: true},
+		Title: text.T("restart NVIDIA's driver stack"), Cuts: system.Netdevs(host.Cards()...), Check: checkOpenibd,
+		Note: text.F("Every ConnectX link of %s drops, Ethernet too, with all that runs over it. Only what the network configuration holds comes back; addresses and routes that were set by hand do not.", host.Label()),
+		Op:   exec.Command{Argv: []string{"/etc/init.d/openibd", "restart"}, Timeout: 5 * time.Minute, Steady: true},
 	}
 }
 
@@ -85,11 +85,11 @@ func restartStack(host *probe.Host) exec.Change {
 func checkOpenibd(output exec.Output) error {
 	switch report := probe.ParseOFEDReport(output.Text); {
 	case report.Holder != "":
-		return fmt.Errorf("the module %s keeps the stack from unloading; reboot instead", report.Holder)
+		return text.Errorf("the module %s keeps the stack from unloading; reboot instead", report.Holder)
 	case report.ModulesMissing:
-		return fmt.Errorf("the stack has no modules for this kernel; install it again with --%s", optionOFED)
+		return text.Errorf("the stack has no modules for this kernel; install it again with --%s", optionOFED)
 	case !report.Succeeded:
-		return fmt.Errorf("openibd said %q; reboot instead", output.LastLine())
+		return text.Errorf("openibd said %q; reboot instead", output.LastLine())
 	}
 	return nil
 }

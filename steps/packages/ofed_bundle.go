@@ -7,12 +7,14 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
 )
 
-const ofedDir = exec.StateDir + "/ofed"
+const ofedDir = state.Dir + "/ofed"
 
 // bundle is an unpacked MLNX_OFED, as its own marker files describe it.
 type bundle struct {
@@ -76,12 +78,12 @@ func (b bundle) hasModulesFor(host *probe.Host) bool {
 // planUnpack copies an image's files too, so that nothing stays mounted between the rounds.
 func planUnpack(file, dir string) exec.Plan {
 	if !strings.EqualFold(path.Ext(file), ".iso") {
-		return exec.Plan{{Title: "unpack " + path.Base(file), Op: exec.Unpack{Archive: file, To: dir}, Passive: true, Check: system.RefuseArchive}}
+		return exec.Plan{{Title: text.F("unpack %s", path.Base(file)), Op: exec.Unpack{Archive: file, To: dir}, Passive: true, Check: packages.RefuseArchive}}
 	}
 	const script = `mount -o loop,ro "$1" "$2.mnt" && cp -a "$2.mnt/." "$2"`
-	plan := append(exec.Do("make room for "+path.Base(file), "rm", "-rf", dir), exec.Do("make its folders", "mkdir", "-p", dir, dir+".mnt")...)
+	plan := append(exec.Do(text.F("make room for %s", path.Base(file)), "rm", "-rf", dir), exec.Do(text.T("make its folders"), "mkdir", "-p", dir, dir+".mnt")...)
 	plan = append(plan, exec.Change{
-		Title: "copy the files of " + path.Base(file), Check: system.RefuseArchive,
+		Title: text.F("copy the files of %s", path.Base(file)), Check: packages.RefuseArchive,
 		Op: exec.Run("unshare", "--mount", "sh", "-c", script, "sh", file, dir).Within(20 * time.Minute),
 	})
 	for i := range plan {

@@ -1,16 +1,16 @@
 package packages
 
 import (
-	"errors"
-	"fmt"
 	"path"
 	"strings"
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
 )
 
 const (
@@ -65,8 +65,8 @@ func nextOFEDStage(env steps.Env) (exec.Plan, error) {
 	}
 	if !env.Notes.Marked(unpacked) {
 		plan := planUnpack(env.Answers.Value(optionOFED), ofedDir+"/given")
-		plan[0].Note = "The kernel's own driver does RDMA, IPoIB and RoCE, and survives kernel updates. " +
-			"MLNX_OFED is worth it only for a feature that needs it, such as GPUDirect or InfiniBand virtual functions."
+		plan[0].Note = text.T("The kernel's own driver does RDMA, IPoIB and RoCE, and survives kernel updates. " +
+			"MLNX_OFED is worth it only for a feature that needs it, such as GPUDirect or InfiniBand virtual functions.")
 		env.Notes.MarkAfter(&plan[len(plan)-1], unpacked)
 		return plan, nil
 	}
@@ -91,7 +91,7 @@ func nextOFEDStage(env steps.Env) (exec.Plan, error) {
 	}
 	archives := host.Glob(ofedDir + "/build/*-ext.tgz")
 	if len(archives) == 0 {
-		return nil, errors.New("the rebuild left no new bundle in " + ofedDir + "/build")
+		return nil, text.Error("the rebuild left no new bundle in " + ofedDir + "/build")
 	}
 	return planUnpack(archives[0], ofedDir+"/rebuilt"), nil
 }
@@ -99,13 +99,13 @@ func nextOFEDStage(env steps.Env) (exec.Plan, error) {
 // planPrerequisites asks the installer itself what it lacks.
 func planPrerequisites(env steps.Env, host *probe.Host, given bundle) (exec.Plan, error) {
 	const wanted = "ofed wants "
-	var needs []system.Need
+	var needs []packages.Need
 	for _, name := range env.Notes.After(wanted) {
-		needs = append(needs, system.Need(name))
+		needs = append(needs, packages.Need(name))
 	}
 	if !env.Notes.Marked(wanted) {
 		check := exec.Run(path.Join(given.dir, "mlnxofedinstall"), "--check-deps-only", "--without-fw-update")
-		return exec.Plan{{Title: "ask the installer what it needs", Op: check, Passive: true, Check: func(output exec.Output) error {
+		return exec.Plan{{Title: text.T("ask the installer what it needs"), Op: check, Passive: true, Check: func(output exec.Output) error {
 			missing := probe.ParseOFEDReport(output.Text).MissingPackages
 			env.Notes.Mark(wanted)
 			for _, name := range missing {
@@ -131,25 +131,25 @@ func planPrerequisites(env steps.Env, host *probe.Host, given bundle) (exec.Plan
 	return plan, err
 }
 
-func kernelHeaders(host *probe.Host) system.Need {
+func kernelHeaders(host *probe.Host) packages.Need {
 	switch os := host.OS(); {
 	case os.Proxmox && os.Version.Major() < 12:
-		return system.Need("pve-headers-" + host.Kernel())
+		return packages.Need("pve-headers-" + host.Kernel())
 	case os.Proxmox:
-		return system.Need("proxmox-headers-" + host.Kernel())
+		return packages.Need("proxmox-headers-" + host.Kernel())
 	case os.Is("debian"):
-		return system.Need("linux-headers-" + host.Kernel())
+		return packages.Need("linux-headers-" + host.Kernel())
 	case os.Is("suse"):
 		return "kernel-default-devel"
 	}
-	return system.Need("kernel-devel-" + host.Kernel())
+	return packages.Need("kernel-devel-" + host.Kernel())
 }
 
 func planRebuild(env steps.Env, given bundle) exec.Plan {
 	const build = ofedDir + "/build"
-	plan := append(exec.Do("clear an earlier build", "rm", "-rf", build, ofedDir+"/rebuilt"), exec.Do("make the build folder", "mkdir", "-p", build)...)
+	plan := append(exec.Do(text.T("clear an earlier build"), "rm", "-rf", build, ofedDir+"/rebuilt"), exec.Do(text.T("make the build folder"), "mkdir", "-p", build)...)
 	plan = append(plan, exec.Change{
-		Title: "build the modules for this kernel (this takes long)", Check: explainInstaller,
+		Title: text.T("build the modules for this kernel (this takes long)"), Check: explainInstaller,
 		Op: exec.Run(path.Join(given.dir, "mlnx_add_kernel_support.sh"), "-m", given.dir, "--make-tgz", "--skip-repo", "-t", build, "-y").Within(buildLimit),
 	})
 	for i := range plan {
@@ -162,8 +162,8 @@ func planRebuild(env steps.Env, given bundle) exec.Plan {
 // installer never gets --force, which purges all that depends on the RDMA libraries, and never flashes firmware.
 func installer(env steps.Env, b bundle) exec.Change {
 	change := exec.Change{
-		Title: "install MLNX_OFED " + string(b.version), Permanent: "MLNX_OFED (its own ofed_uninstall.sh removes it)", Check: explainInstaller,
-		Note: "The installer replaces the system's RDMA packages and modules. It does not touch the firmware.",
+		Title: text.F("install MLNX_OFED %s", string(b.version)), Permanent: "MLNX_OFED (its own ofed_uninstall.sh removes it)", Check: explainInstaller,
+		Note: text.T("The installer replaces the system's RDMA packages and modules. It does not touch the firmware."),
 		Op:   exec.Command{Argv: []string{path.Join(b.dir, "mlnxofedinstall"), "--without-fw-update"}, Stdin: exec.Blob("y\n"), Timeout: buildLimit, Steady: true},
 	}
 	env.Notes.MarkAfter(&change, installed)
@@ -177,17 +177,17 @@ func explainInstaller(output exec.Output) error {
 	var cause string
 	switch report := probe.ParseOFEDReport(output.Text); {
 	case len(report.Dependants) > 0:
-		cause = "remove " + strings.Join(report.Dependants, " ") + " first, if you can do without them"
+		cause = text.F("remove %s first, if you can do without them", strings.Join(report.Dependants, " "))
 	case len(report.MissingPackages) > 0:
-		cause = "install " + strings.Join(report.MissingPackages, " ") + " first"
+		cause = text.F("install %s first", strings.Join(report.MissingPackages, " "))
 	case report.UnsupportedKernel != "" || report.BuildFailed:
-		cause = "this bundle does not build for the running kernel; use a newer one, or the kernel's own driver. See " + report.Log
+		cause = text.F("this bundle does not build for the running kernel; use a newer one, or the kernel's own driver. See %s", report.Log)
 	case report.FailedPackage != "":
-		cause = report.FailedPackage + " did not install. See " + report.Log
+		cause = text.F("%s did not install. See %s", report.FailedPackage, report.Log)
 	case output.Exit == 28:
 		cause = "the disk is full"
 	default:
 		return output.Failed()
 	}
-	return fmt.Errorf("%s (exit %d)", cause, output.Exit)
+	return text.Errorf("%s (exit %d)", cause, output.Exit)
 }

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
 )
 
 var (
@@ -19,7 +20,7 @@ var (
 
 // planRemoval shows what has to make way, and refuses to take anything else along.
 func planRemoval(host *probe.Host) (exec.Plan, error) {
-	manager, _ := system.Packager(host)
+	manager, _ := packages.ManagerOf(host)
 	if manager.WouldRemove == nil || host.OFED().Installed {
 		return nil, nil
 	}
@@ -43,7 +44,7 @@ func planRemoval(host *probe.Host) (exec.Plan, error) {
 	}
 	listed := strings.Join(removed, " ")
 	return exec.Plan{{
-		Title: "remove the system's RDMA packages", Note: "These are removed: " + listed + ".", Permanent: "the removal of " + listed,
+		Title: text.T("remove the system's RDMA packages"), Note: text.F("These are removed: %s.", listed), Permanent: text.F("the removal of %s", listed),
 		Op: exec.Command{Argv: slices.Concat(manager.Remove, removed), Env: manager.Env, Timeout: buildLimit, Steady: true},
 	}}, nil
 }

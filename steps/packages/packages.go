@@ -7,9 +7,12 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/packages"
+	"ibwizard/steps/system/services"
 )
 
 const optionOFED = "ofed"
@@ -27,7 +30,7 @@ func (Step) Describe() steps.Description {
 		}},
 		Findings: []*steps.Kind{
 			packageMissing, packageUnfinished, rdmaDriverNotLoaded, umadNotLoaded, providerMissing, verbsNotLoaded, moduleNotLoaded, moduleNotAtBoot,
-			kernelModulesMissing, system.RepositoryUnauthorized, ofedModulesMissing, ofedDropsCard, ofedPending, openibdNotAtBoot,
+			kernelModulesMissing, packages.RepositoryUnauthorized, ofedModulesMissing, ofedDropsCard, ofedPending, openibdNotAtBoot,
 		},
 	}
 }
@@ -35,11 +38,11 @@ func (Step) Describe() steps.Description {
 // A package is judged by what it brings, which is the same on every system and needs no package database.
 // Only dpkg is asked as well, since it leaves the files of an unfinished package in place.
 var programs = []struct {
-	need    system.Need
+	need    packages.Need
 	program string
 }{
-	{system.PCIUtils, "lspci"}, {system.VerbsUtils, "ibv_devinfo"}, {system.RDMACMUtils, "rping"},
-	{system.Diagnostics, "ibstat"}, {system.Perftest, "ib_write_bw"},
+	{packages.PCIUtils, "lspci"}, {packages.VerbsUtils, "ibv_devinfo"}, {packages.RDMACMUtils, "rping"},
+	{packages.Diagnostics, "ibstat"}, {packages.Perftest, "ib_write_bw"},
 }
 
 func hasRDMACore(host *probe.Host) bool {
@@ -47,10 +50,10 @@ func hasRDMACore(host *probe.Host) bool {
 	return host.Exists(rules) || host.Exists("/usr"+rules) || host.Exists("/etc/rdma/rdma.conf") || host.OFED().Installed
 }
 
-func missingTools(host *probe.Host) []system.Need {
-	var missing []system.Need
+func missingTools(host *probe.Host) []packages.Need {
+	var missing []packages.Need
 	if !hasRDMACore(host) {
-		missing = append(missing, system.RDMACore)
+		missing = append(missing, packages.RDMACore)
 	}
 	for _, tool := range programs {
 		if !host.Has(tool.program) {
@@ -67,8 +70,8 @@ func lacksProvider(cards []*probe.Card) bool {
 	})
 }
 
-func obtainable(host *probe.Host, needs []system.Need) []system.Need {
-	return steps.Where(needs, func(need system.Need) bool { return system.PackageFor(host, need) != "" })
+func obtainable(host *probe.Host, needs []packages.Need) []packages.Need {
+	return steps.Where(needs, func(need packages.Need) bool { return packages.For(host, need) != "" })
 }
 
 // Probe implements steps.Step.
@@ -97,11 +100,11 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 func probeUnfinished(host *probe.Host, result *steps.Result) {
 	var names, states []string
 	for _, each := range host.UnfinishedPackages() {
-		names, states = append(names, each.Name), append(states, each.Name+" is "+each.State)
+		names, states = append(names, each.Name), append(states, text.F("%s is %s", each.Name, each.State))
 	}
 	if len(names) > 0 {
-		result.Find(packageUnfinished.OnHost(host, "the installation of %s on %s is unfinished", steps.List(names), host.Label()).
-			Saw("dpkg says that %s", steps.List(states)).Do("`ibwizard run packages` completes it."))
+		result.Find(packageUnfinished.OnHost(host, "the installation of %s on %s is unfinished", text.List(names), host.Label()).
+			Saw("dpkg says that %s", text.List(states)).Do("`ibwizard run packages` completes it."))
 	}
 }
 
@@ -109,8 +112,8 @@ func probePackages(env steps.Env, host *probe.Host, result *steps.Result) {
 	if cards := env.CardsOn(host); lacksProvider(cards) {
 		finding := providerMissing.OnHost(host, "RDMA programs on %s cannot use the card: libibverbs has no driver for it", host.Label()).
 			Saw("no lib%s-rdmav*.so is installed", cards[0].Model.Family).Do("`ibwizard run packages` installs it.")
-		if system.PackageFor(host, system.Providers) == "" {
-			finding = finding.As(steps.Error, steps.Blocked).Do("%s", system.WhyNoPackage(host))
+		if packages.For(host, packages.Providers) == "" {
+			finding = finding.As(steps.Error, steps.Blocked).Do("%s", packages.WhyNone(host))
 		}
 		result.Find(finding)
 	}
@@ -122,9 +125,9 @@ func probePackages(env steps.Env, host *probe.Host, result *steps.Result) {
 	for _, need := range missing {
 		names = append(names, string(need))
 	}
-	finding := packageMissing.OnHost(host, "%s lacks %s", host.Label(), steps.List(names)).Do("`ibwizard run packages` installs what is missing.")
+	finding := packageMissing.OnHost(host, "%s lacks %s", host.Label(), text.List(names)).Do("`ibwizard run packages` installs what is missing.")
 	if len(obtainable(host, missing)) == 0 {
-		finding = finding.As(steps.Warning, steps.Warn).Do("%s", system.WhyNoPackage(host))
+		finding = finding.As(steps.Warning, steps.Warn).Do("%s", packages.WhyNone(host))
 	}
 	result.Find(finding)
 }
@@ -151,14 +154,14 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 func planHost(env steps.Env, host *probe.Host, findings []steps.Finding) (exec.Plan, error) {
 	found := steps.Result{Findings: findings}
 	if found.Has(packageUnfinished) {
-		return system.Mend(env, host) // what is still missing shows after that
+		return packages.Mend(env, host) // what is still missing shows after that
 	}
 	if found.Has(ofedModulesMissing) || found.Has(ofedDropsCard) || found.Has(ofedPending) {
 		return planOpenibd(env, host, found), nil
 	}
 	needs := missingTools(host)
 	if found.Has(providerMissing) {
-		needs = append(needs, system.Providers)
+		needs = append(needs, packages.Providers)
 	}
 	absent := found.Has(kernelModulesMissing)
 	if absent && host.OS().Is("ubuntu") {
@@ -172,16 +175,16 @@ func planHost(env steps.Env, host *probe.Host, findings []steps.Finding) (exec.P
 	return slices.Concat(plan, modules, planOpenibd(env, host, found)), err
 }
 
-func extraModules(host *probe.Host) system.Need {
-	return system.Need("linux-modules-extra-" + strings.TrimSpace(host.Kernel()))
+func extraModules(host *probe.Host) packages.Need {
+	return packages.Need("linux-modules-extra-" + strings.TrimSpace(host.Kernel()))
 }
 
 // Undo implements steps.Undoer.
 func (Step) Undo(_ context.Context, _ steps.Env, undoing steps.Undoing) (exec.Plan, error) {
 	plan := undoing.Files
-	if _, saved := undoing.Entry.Value(openibd, system.KeyEnabled); saved {
-		if enabled, _ := system.UnitEnabled(undoing.Host, openibd); enabled {
-			plan = append(plan, system.Systemctl("disable", openibd)...)
+	if _, saved := undoing.Entry.Value(openibd, services.KeyEnabled); saved {
+		if enabled, _ := services.UnitEnabled(undoing.Host, openibd); enabled {
+			plan = append(plan, services.Systemctl("disable", openibd)...)
 		}
 	}
 	return plan.On(undoing.Host.Name()), nil

@@ -1,15 +1,17 @@
 package system
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
+	"ibwizard/steps/system/links"
+	"ibwizard/steps/system/services"
 )
 
 // Netdevs names the interfaces of some cards.
@@ -26,7 +28,7 @@ func Netdevs(cards ...*probe.Card) []string {
 // AroundReset wraps changes that make a card's devices go and come back.
 // An opensm that loses its card never recovers, so it is stopped first. Ports that keep their mode get back what they had.
 func AroundReset(card *probe.Card, reset exec.Plan, keepsMode func(*probe.Port) bool) exec.Plan {
-	service := SubnetManager(card.Host)
+	service := services.SubnetManager(card.Host)
 	processes, _ := card.Host.OpenSMs()
 	var before, after exec.Plan
 	var stopped []string
@@ -36,49 +38,26 @@ func AroundReset(card *probe.Card, reset exec.Plan, keepsMode func(*probe.Port) 
 		case port == nil || port.Card != card || slices.Contains(stopped, process.Unit):
 		case process.Unit == "":
 			before = append(before, exec.Change{
-				Title: "stop the opensm on " + port.Label(), Op: exec.Run("kill", strconv.Itoa(process.PID)), Stops: true,
-				Note: "The opensm on " + port.Label() + " was started by hand, and is not started again.",
+				Title: text.F("stop the opensm on %s", port.Label()), Op: exec.Run("kill", strconv.Itoa(process.PID)), Stops: true,
+				Note: text.F("The opensm on %s was started by hand, and is not started again.", port.Label()),
 			})
 		default:
 			stopped = append(stopped, process.Unit)
-			stop := Systemctl("stop", process.Unit)
-			stop[0].Saves = []exec.Value{{Subject: process.Unit, Key: KeyActive, Old: "true", New: "false"}}
+			stop := services.Systemctl("stop", process.Unit)
+			stop[0].Saves = []exec.Value{{Subject: process.Unit, Key: services.KeyActive, Old: "true", New: "false"}}
 			before = append(before, stop...)
 			if keepsMode(port) || !service.Instances && otherCardHasSM(card) {
-				after = append(after, Systemctl("start", process.Unit)...)
+				after = append(after, services.Systemctl("start", process.Unit)...)
 			}
 		}
 	}
 	reset[0].Cuts = Netdevs(card)
-	rebuild, notes := rebuildCard(card, keepsMode)
+	rebuild, notes := links.RebuildCard(card, keepsMode)
 	reset[0].Note = strings.TrimSpace(reset[0].Note + " " + strings.Join(notes, " "))
 	for _, port := range card.Ports {
-		reset[0].Saves = append(reset[0].Saves, CaptureLink(port).Save(port))
+		reset[0].Saves = append(reset[0].Saves, links.Capture(port).Save(port))
 	}
-	return slices.Concat(before, reset, exec.Plan{Settle()}, rebuild, after).On(card.Host.Name())
-}
-
-// rebuildCard plans the interfaces of the ports that keep their mode, and says in sentences what will not come back.
-func rebuildCard(card *probe.Card, keepsMode func(*probe.Port) bool) (plan exec.Plan, notes []string) {
-	replaced := steps.Where(card.Ports, func(port *probe.Port) bool { return !keepsMode(port) })
-	losesSource := func(route exec.Route) bool {
-		return slices.ContainsFunc(replaced, func(port *probe.Port) bool { return CaptureLink(port).holds(route.Source) })
-	}
-	rebuilder := restorer{anew: true}
-	for _, port := range card.Ports {
-		state := CaptureLink(port)
-		if keepsMode(port) {
-			state = state.withoutRoutes(port.Netdev, losesSource)
-			rebuilder.rebuild(port.Netdev, state)
-		} else if settings := state.describe(port.Netdev); len(settings) > 0 {
-			notes = append(notes, fmt.Sprintf("%s gets a new interface with its new mode, and loses %s.", port.Label(), steps.List(settings)))
-		}
-		if lost := state.allLost(); len(lost) > 0 {
-			notes = append(notes, fmt.Sprintf("Restarting the card also ends %s, which neither this run nor `ibwizard undo` brings back; "+
-				"set up again what does not return by itself.", steps.List(lost)))
-		}
-	}
-	return rebuilder.plan(), notes
+	return slices.Concat(before, reset, exec.Plan{services.Settle()}, rebuild, after).On(card.Host.Name())
 }
 
 func otherCardHasSM(card *probe.Card) bool {
@@ -102,7 +81,7 @@ func AskReset(env steps.Env, result steps.Result) *steps.Question {
 	}
 	return &steps.Question{
 		Option: steps.OptionReset, Form: steps.YesOrNo, Default: []string{"false"},
-		Title: "Restart the card now, instead of a reboot?", Help: "Its driver restarts, and all its links drop for some seconds.",
+		Title: text.T("Restart the card now, instead of a reboot?"), Help: text.T("Its driver restarts, and all its links drop for some seconds."),
 	}
 }
 
@@ -126,7 +105,7 @@ func restart(env steps.Env, card *probe.Card, keepsMode func(*probe.Port) bool, 
 	command := exec.Run(tools.Reset, "-d", card.ToolDevice(tools), "--level", "3", "--yes", "reset").Within(10 * time.Minute)
 	command.Steady = true
 	return AroundReset(card, exec.Plan{{
-		Title: "restart " + card.Label(), Op: command, Saves: []exec.Value{{Subject: card.PCI, Key: keyRestarted}},
+		Title: text.F("restart %s", card.Label()), Op: command, Saves: []exec.Value{{Subject: card.PCI, Key: keyRestarted}},
 		Check: func(output exec.Output) error {
 			env.Notes.Mark("reset " + card.Label())
 			return check(output)

@@ -4,6 +4,8 @@ import (
 	"ibwizard/exec"
 	"ibwizard/probe"
 	"ibwizard/steps"
+	"ibwizard/steps/system/links"
+	"ibwizard/steps/system/services"
 )
 
 // BringBack plans what a card's reset took from the ports that have kept their mode, and the opensm that it stopped.
@@ -12,12 +14,12 @@ func BringBack(host *probe.Host, entry exec.Entry) exec.Plan {
 	for _, port := range host.Ports() {
 		plan = append(plan, BringLinkBack(port, entry)...)
 	}
-	return append(plan, RestartStopped(steps.Undoing{Host: host, Entry: entry})...)
+	return append(plan, services.RestartStopped(steps.Undoing{Host: host, Entry: entry})...)
 }
 
 // BringLinkBack is BringBack for one interface. Unlike an undo, it takes nothing down.
 func BringLinkBack(port *probe.Port, entry exec.Entry) exec.Plan {
-	state, saved := SavedLink(entry, port)
+	state, saved := links.Saved(entry, port)
 	wasInfiniBand := state.Mode != ""
 	if !saved || port.Link() == nil || wasInfiniBand != (port.Layer == probe.InfiniBand) {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
@@ -112,7 +113,7 @@ func unlimited(host *probe.Host) bool {
 // setGovernor is one change, however many processors there are.
 func setGovernor(governor string, files []string) exec.Change {
 	return exec.Change{
-		Title: "set the CPU governor to " + governor,
+		Title: text.F("set the CPU governor to %s", governor),
 		Op:    exec.Command{Argv: append([]string{"tee"}, files...), Stdin: exec.Blob(governor + "\n")},
 	}
 }

@@ -2,10 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"path"
 
 	"ibwizard/exec"
+	"ibwizard/exec/local"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 	"ibwizard/tui"
 )
@@ -88,7 +89,7 @@ func (a *App) run(ctx context.Context, args []string) error {
 		report, err := engine.Run(ctx, step)
 		if len(report.Steps) == 1 && report.Steps[0].Output != nil && !a.flags.json && !a.flags.dryRun {
 			output := report.Steps[0].Output()
-			a.print("$ "+output.Command, exec.CleanLines(output.Text))
+			a.print("$ "+output.Command, text.CleanLines(output.Text))
 		}
 		return a.finish(ctx, engine, report, err)
 	})
@@ -110,7 +111,7 @@ func (a *App) apply(ctx context.Context, args []string) error {
 
 // readAnswers takes a path in the file from the file's own folder. In the demo too, the file is a real one.
 func (a *App) readAnswers(ctx context.Context, name string) (steps.Answers, error) {
-	view := exec.NewView(ctx, &exec.Local{})
+	view := exec.NewView(ctx, &local.Machine{})
 	place, _ := view.Self()
 	file, err := cleanPath(name, place)
 	if err != nil {
@@ -154,7 +155,7 @@ func (a *App) keep(ctx context.Context, _ []string) error {
 		case err != nil:
 			return err
 		case !kept:
-			return errors.New("no change is waiting to be kept; if more than a minute has passed, it has been taken back")
+			return text.Error("no change is waiting to be kept; if more than a minute has passed, it has been taken back")
 		}
 		a.print("The change is kept.")
 		if a.flags.json {

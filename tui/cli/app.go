@@ -10,6 +10,10 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/bundle"
+	"ibwizard/exec/peer"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 	"ibwizard/tui/look"
 	"ibwizard/tui/plain"
@@ -20,7 +24,7 @@ type App struct {
 	Version string
 	Steps   []steps.Step
 	Machine exec.Machine
-	Log     *exec.Log
+	Log     *state.Log
 	Demos   []Demo
 
 	In       io.Reader
@@ -55,7 +59,7 @@ func (a *App) Run(ctx context.Context, args []string) (exitCode int) {
 	output := a.watchOutput()
 	if caught := exec.Catch(func() { exitCode = a.execute(exec.RememberWaits(ctx), args) }); caught != nil {
 		_, _ = fmt.Fprintf(a.Err, "%s\n", caught.Stack)
-		exitCode = a.fail(args, fmt.Errorf("ibwizard has a bug, and stopped: %v; please report it with the lines above", caught.Value))
+		exitCode = a.fail(args, text.Errorf("ibwizard has a bug, and stopped: %v; please report it with the lines above", caught.Value))
 	}
 	if err := output.failure(); err != nil {
 		_, _ = fmt.Fprintf(a.Err, "ibwizard: the output is incomplete (%v); `ibwizard status` shows where things stand\n", err)
@@ -81,10 +85,10 @@ func (a *App) fail(args []string, err error) int {
 		a.document(steps.Report{}, err)
 	}
 	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted; `ibwizard status` shows where things stand")
+		err = text.Error("interrupted; `ibwizard status` shows where things stand")
 	}
 	for line := range strings.Lines(err.Error()) {
-		_, _ = fmt.Fprintln(a.Err, "ibwizard: "+exec.Clean(strings.TrimSpace(line)))
+		_, _ = fmt.Fprintln(a.Err, text.F("ibwizard: %s", text.Clean(strings.TrimSpace(line))))
 	}
 	if steps.Refused(err) {
 		return steps.ExitRefused
@@ -151,9 +155,9 @@ func (a *App) open(ctx context.Context, base steps.Answers, wrap func(exec.Machi
 		UI: &plain.UI{In: a.In, Out: a.progress(), Look: a.look(), DryRun: a.flags.dryRun},
 		Dial: func(ctx context.Context, target string) (exec.Machine, error) {
 			if a.simulated {
-				return nil, errors.New("the demo has one host, and reaches no other")
+				return nil, text.Error("the demo has one host, and reaches no other")
 			}
-			peer, err := exec.Dial(ctx, target, a.versionLine())
+			peer, err := peer.Dial(ctx, target, a.versionLine())
 			if err != nil {
 				return nil, err
 			}
@@ -177,7 +181,7 @@ func (a *App) recorded(given steps.Answers, place exec.Self) ([]exec.Machine, er
 	if err != nil {
 		return nil, err
 	}
-	machines, ports, err := exec.OpenRecorded(location)
+	machines, ports, err := bundle.Open(location)
 	if err != nil {
 		return nil, steps.BadInput("--from: %v", err)
 	}

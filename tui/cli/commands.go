@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 )
 
@@ -53,7 +54,7 @@ func (a *App) commands() *cobra.Command {
 
 	status := command("status", "Probe every step", 0, 0, a.status)
 	doctor := command("doctor", "Say why a port is not Active, or is slow", 0, 0, a.doctor)
-	run := command("run STEP", "Run one step, by name or number: "+strings.Join(a.stepNames(), ", "), 1, 1, a.run)
+	run := command("run STEP", text.F("Run one step, by name or number: %s", strings.Join(a.stepNames(), ", ")), 1, 1, a.run)
 	apply := command("apply [FILE]", "Run every step in order, with answers from flags or a YAML file", 0, 1, a.apply)
 	undo := command("undo [STEP]", "Take back the last change, or a step's last change", 0, 1, a.undo)
 	keep := command("keep", "Keep a change that would otherwise revert after a minute", 0, 0, a.keep)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 )
 
@@ -62,7 +63,7 @@ func (a *App) finish(ctx context.Context, engine *steps.Engine, report steps.Rep
 func (a *App) mentionJob(ctx context.Context, engine *steps.Engine) bool {
 	job, running := engine.Exclusive(context.WithoutCancel(ctx))
 	if running {
-		a.print(steps.Sentence(job.Job.Title + " goes on by itself; do not reboot until `ibwizard status` shows that it has ended"))
+		a.print(steps.Sentence(text.F("%s goes on by itself; do not reboot until `ibwizard status` shows that it has ended", job.Job.Title)))
 	}
 	return running
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"ibwizard/exec"
+	"ibwizard/exec/local"
+	"ibwizard/exec/peer"
 	"ibwizard/steps"
 	"ibwizard/steps/engine/guard"
 )
@@ -18,10 +20,10 @@ func (a *App) hiddenCommands(root *cobra.Command) []*cobra.Command {
 		return nil
 	}
 	hidden := []*cobra.Command{
-		command(exec.JobCommand, "", 1, 1, func(ctx context.Context, args []string) error { return exec.RunJob(ctx, args[0]) }),
-		command(exec.ServeCommand, "", 0, 0, func(ctx context.Context, _ []string) error {
-			_, err := fmt.Fprintln(a.Out, exec.Greeting, "ready")
-			return errors.Join(err, exec.Serve(ctx, a.Machine, a.In, a.Out))
+		command(exec.JobCommand, "", 1, 1, func(ctx context.Context, args []string) error { return local.RunJob(ctx, args[0]) }),
+		command(peer.ServeCommand, "", 0, 0, func(ctx context.Context, _ []string) error {
+			_, err := fmt.Fprintln(a.Out, peer.Greeting, "ready")
+			return errors.Join(err, peer.Serve(ctx, a.Machine, a.In, a.Out))
 		}),
 		command(guard.RevertCommand, "", 0, 0, func(ctx context.Context, _ []string) error {
 			a.flags.yes = true

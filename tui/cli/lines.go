@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 )
 
@@ -23,7 +23,7 @@ func (a *App) guideByLines(ctx context.Context, engine *steps.Engine) error {
 			continue
 		}
 		if _, err := engine.Run(ctx, a.Steps[i]); err != nil && !errors.Is(err, steps.ErrDeclined) {
-			a.print(steps.Sentence(exec.Clean(err.Error())))
+			a.print(steps.Sentence(text.Clean(err.Error())))
 		}
 		report = engine.Survey(ctx)
 		a.print(outcome.Title + ": " + report.Steps[i].Summary)

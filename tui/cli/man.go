@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"ibwizard/exec"
+	"ibwizard/exec/state"
 )
 
 var roffEscapes = strings.NewReplacer(`\`, `\e`, "-", `\-`, "\n\n", "\n.PP\n")
@@ -45,8 +45,8 @@ func manPage(root *cobra.Command, version string) string {
 	entry("2", "bad input, or a refusal: the refusing step changed nothing")
 	entry("3", "waiting for a reboot")
 	section("FILES")
-	entry(exec.StateDir, "the undo journal, firmware backups, measurements and the lock")
-	entry(exec.LogDir, "a transcript of each run that changed or measured something")
+	entry(state.Dir, "the undo journal, firmware backups, measurements and the lock")
+	entry(state.LogDir, "a transcript of each run that changed or measured something")
 	fmt.Fprintf(&page, ".SH EXAMPLES\n.nf\n%s\n.fi\n", roffEscapes.Replace(root.Example))
 	return page.String()
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/fixtures/image"
 	"ibwizard/steps"
@@ -82,9 +83,9 @@ func (r result) finds(code string) result {
 
 func TestReleasedStateIsReadWhole(t *testing.T) {
 	view := exec.NewView(t.Context(), asTheReleaseLeftIt(t))
-	journal, journalErr := exec.Journal(view)
+	journal, journalErr := state.Journal(view)
 	measurements, measurementsErr := steps.StoredMeasurements(view)
-	job, jobErr := exec.ReadJob(view, "burn-0000:11:00.0")
+	job, jobErr := state.ReadJob(view, "burn-0000:11:00.0")
 	if len(journal) != 4 || journalErr != nil || measurementsErr != nil || jobErr != nil {
 		t.Fatal(len(journal), journalErr, measurementsErr, jobErr)
 	}

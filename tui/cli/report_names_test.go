@@ -11,8 +11,9 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/bundle"
 	"ibwizard/fixtures"
-	"ibwizard/probe"
+	"ibwizard/probe/redact"
 )
 
 func TestRedactedReportNamesNoEarlierPeer(t *testing.T) {
@@ -35,7 +36,7 @@ func TestRedactedReportNamesNoEarlierPeer(t *testing.T) {
 }
 
 // wordsIn lists every word of the files, lines, processes and output that were read.
-func wordsIn(recording exec.Recording) []string {
+func wordsIn(recording bundle.Recording) []string {
 	words := map[string]bool{}
 	for _, reading := range recording.Reads {
 		response := reading.Response
@@ -49,8 +50,8 @@ func wordsIn(recording exec.Recording) []string {
 	return slices.Sorted(maps.Keys(words))
 }
 
-func conclusionsOf(t *testing.T, recording exec.Recording) string {
-	d := run(t, exec.NewReplay(recording), "status", "--json").document()
+func conclusionsOf(t *testing.T, recording bundle.Recording) string {
+	d := run(t, bundle.NewReplay(recording), "status", "--json").document()
 	text, _ := json.Marshal(d.Steps)
 	return fmt.Sprint(string(text), d.Cards, withoutWords(d.Findings))
 }
@@ -78,16 +79,16 @@ func TestNoNameOfAHostChangesTheFindingsOfItsRedactedReport(t *testing.T) {
 	for name, h := range hosts {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			recorder := &exec.Recorder{Machine: h}
+			recorder := &bundle.Recorder{Machine: h}
 			run(t, recorder, "status", "--json")
 			recording := recorder.Recording()
 			want, words := conclusionsOf(t, recording), wordsIn(recording)
 			changes := func(names ...string) bool {
-				var others []exec.Recording
+				var others []bundle.Recording
 				for _, word := range names {
-					others = append(others, exec.Recording{Host: word})
+					others = append(others, bundle.Recording{Host: word})
 				}
-				return conclusionsOf(t, probe.Redact(exec.Bundle{Hosts: []exec.Recording{recording}}, others...).Hosts[0]) != want
+				return conclusionsOf(t, redact.Bundle(bundle.Bundle{Hosts: []bundle.Recording{recording}}, others...).Hosts[0]) != want
 			}
 			if found := culprits(words, changes); len(found) > 0 {
 				t.Errorf("hosts of these names change the findings: %q", found)

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/bundle"
+	"ibwizard/exec/local"
 	"ibwizard/fixtures"
 )
 
@@ -61,7 +63,7 @@ func unpacked(t *testing.T, file string) string {
 		_, _ = io.Copy(&all, archive)
 	}
 	// The fabric's replies are binary, and are stored encoded.
-	machines, _, err := exec.OpenRecorded(file)
+	machines, _, err := bundle.Open(file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,7 +101,7 @@ func TestWhatARealTreeLacksIsNoFault(t *testing.T) {
 		t.Run(filepath.Base(archive), func(t *testing.T) {
 			source, _ := filepath.Abs(archive)
 			dir := filepath.Join(t.TempDir(), "tree")
-			if err := new(exec.Local).Apply(t.Context(), exec.Unpack{Archive: source, To: dir}, exec.Discard).Failed(); err != nil {
+			if err := new(local.Machine).Apply(t.Context(), exec.Unpack{Archive: source, To: dir}, exec.Discard).Failed(); err != nil {
 				t.Fatal(err)
 			}
 			if nested, _ := filepath.Glob(dir + "/*/sys"); len(nested) > 0 && filepath.Base(filepath.Dir(nested[0])) != "proc" {

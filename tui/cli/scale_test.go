@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/bundle"
 	"ibwizard/fixtures"
 )
 
@@ -72,7 +73,7 @@ func (c *counting) Read(ctx context.Context, request exec.Request) exec.Response
 func TestVirtualFunctionsAreFoldedAndCostAFewReadsEach(t *testing.T) {
 	t.Parallel()
 	reads := func(virtualFunctions int) int {
-		folder, err := exec.OpenFolder(largeTree(t, virtualFunctions))
+		folder, err := bundle.OpenFolder(largeTree(t, virtualFunctions))
 		if err != nil {
 			t.Fatal(err)
 		}

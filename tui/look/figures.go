@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 )
 
@@ -55,7 +55,7 @@ func (l Look) plot(plot steps.Plot, width int) []string {
 	top, _ := extent(plot.Points)
 	column := max(1, min(3, (width-axisWidth)/len(plot.Points)))
 	shades := []rune(l.Pick(" ▁▂▃▄▅▆▇█", " ....::::#"))
-	lines := Wrap("", exec.Clean(plot.Title)+", in "+plot.Unit, width)
+	lines := Wrap("", text.F("%s, in %s", text.Clean(plot.Title), plot.Unit), width)
 	for row := rows - 1; row >= 0; row-- {
 		var drawn strings.Builder
 		for _, point := range plot.Points {
@@ -80,18 +80,18 @@ func (l Look) grid(grid steps.Grid, width int) []string {
 		cellWidth, marked = max(cellWidth, len(key[0]), len(key[1]), len(cell.Text)+2), marked || cell.Outlier
 	}
 	cellWidth += 2
-	lines := Wrap("", exec.Clean(grid.Title), width)
+	lines := Wrap("", text.Clean(grid.Title), width)
 	// A grid that is too wide goes on below.
 	perBand := max(1, width/cellWidth-1)
 	for start := 0; start < len(grid.Columns); start += perBand {
 		columns := grid.Columns[start:min(start+perBand, len(grid.Columns))]
 		head := Pad("", cellWidth)
 		for _, column := range columns {
-			head += Pad(exec.Clean(column), cellWidth)
+			head += Pad(text.Clean(column), cellWidth)
 		}
 		lines = append(lines, l.Bold(strings.TrimRight(head, " ")))
 		for _, row := range grid.Rows {
-			line := l.Bold(Pad(exec.Clean(row), cellWidth))
+			line := l.Bold(Pad(text.Clean(row), cellWidth))
 			for _, column := range columns {
 				line += Pad(l.cell(grid, row, column), cellWidth)
 			}

@@ -1,10 +1,10 @@
 package look
 
 import (
-	"fmt"
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 )
 
@@ -49,7 +49,7 @@ func (l Look) Finding(finding steps.Finding, width int, full bool) []string {
 func (l Look) Ladder(ladder steps.Ladder, width int, pending string) []string {
 	var lines []string
 	for _, rung := range ladder.Rungs {
-		mark, text := l.Mark(rung.Status), exec.Clean(rung.Text)
+		mark, text := l.Mark(rung.Status), text.Clean(rung.Text)
 		if rung.Status == steps.Unknown && pending != "" {
 			mark = pending
 		} else if rung.Status == steps.Unknown {
@@ -94,9 +94,9 @@ func (l Look) Diff(change exec.Change) []string {
 // Title names a change, with its host if that is not this one.
 func Title(change exec.Change) string {
 	if change.Host != "" {
-		return exec.Clean("on " + change.Host + ": " + change.Title)
+		return text.Clean(text.F("on %s: %s", change.Host, change.Title))
 	}
-	return exec.Clean(change.Title)
+	return text.Clean(change.Title)
 }
 
 // Closing says what is left to do after the work: a reboot, a revert that is pending, and where the log is.
@@ -105,9 +105,9 @@ func Closing(report steps.Report) []string {
 	if report.RevertIn > 0 {
 		keep := "ibwizard keep"
 		if report.RevertPeer != "" {
-			keep += " --peer " + exec.Clean(report.RevertPeer)
+			keep += " --peer " + text.Clean(report.RevertPeer)
 		}
-		lines = append(lines, fmt.Sprintf("Run `%s` within %d seconds, or the change is taken back.", keep, int(report.RevertIn.Seconds())))
+		lines = append(lines, text.F("Run `%s` within %d seconds, or the change is taken back.", keep, int(report.RevertIn.Seconds())))
 	}
 	switch {
 	case report.Busy:
@@ -116,7 +116,7 @@ func Closing(report steps.Report) []string {
 		lines = append(lines, "A reboot is needed. Start ibwizard again afterwards, and it says whether the change took effect.")
 	}
 	if report.LogPath != "" {
-		lines = append(lines, "The log is "+report.LogPath+".")
+		lines = append(lines, text.F("The log is %s.", report.LogPath))
 	}
 	return lines
 }
@@ -126,7 +126,7 @@ func (l Look) Summary(report steps.Report, width int) []string {
 	var lines []string
 	for _, step := range report.Steps {
 		if step.TookEffect {
-			lines = append(lines, Wrap(l.Mark(steps.OK)+" ", step.Title+": the change took effect with the reboot.", width)...)
+			lines = append(lines, Wrap(l.Mark(steps.OK)+" ", text.F("%s: the change took effect with the reboot.", step.Title), width)...)
 		}
 		if step.Status.Open() || step.Status == steps.Reboot || len(step.Measurements) > 0 {
 			lines = append(lines, Wrap(l.Mark(step.Status)+" ", step.Title+": "+step.Summary, width)...)

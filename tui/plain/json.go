@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -111,7 +111,7 @@ func NewDocument(report steps.Report, err error) Document {
 		Cards: []card{}, Steps: []step{}, Findings: []finding{}, Measurements: []measurement{}, Unread: list(report.Unread()),
 	}
 	if err != nil {
-		document.Error = &problem{steps.ErrorCode(err), exec.Clean(err.Error())}
+		document.Error = &problem{steps.ErrorCode(err), text.Clean(err.Error())}
 	}
 	for _, host := range report.Env.Hosts {
 		for _, c := range host.Cards() {

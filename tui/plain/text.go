@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 	"ibwizard/tui/look"
 )
@@ -18,7 +18,7 @@ type Text struct {
 
 // Steps lists each step with its status. With details, each also explains itself.
 func (t Text) Steps(overview steps.Overview, report steps.Report, details bool) []string {
-	lines := []string{exec.Clean(strings.Join(overview.Host, t.Look.Pick(" · ", " | ")))}
+	lines := []string{text.Clean(strings.Join(overview.Host, t.Look.Pick(" · ", " | ")))}
 	for _, step := range report.Steps {
 		lead := fmt.Sprintf("%s %-9s %-7s ", t.Look.Mark(step.Status), step.Name, step.Status)
 		lines = append(lines, look.Wrap(lead, step.Summary, t.Width)...)
@@ -32,16 +32,16 @@ func (t Text) Steps(overview steps.Overview, report steps.Report, details bool) 
 		lines = append(lines, "")
 	}
 	for _, port := range overview.Ports {
-		lines = append(lines, "  "+exec.Clean(port.String()))
+		lines = append(lines, "  "+text.Clean(port.String()))
 	}
 	return slices.Concat(lines, t.unanswered(report), t.findings(report.Findings(), false), t.closing(overview, report))
 }
 
 // Doctor shows each port's ladder, and then the causes.
 func (t Text) Doctor(overview steps.Overview, report steps.Report) []string {
-	lines := []string{exec.Clean(strings.Join(overview.Host, t.Look.Pick(" · ", " | ")))}
+	lines := []string{text.Clean(strings.Join(overview.Host, t.Look.Pick(" · ", " | ")))}
 	for _, ladder := range report.Ladders() {
-		lines = append(lines, "", exec.Clean(ladder.Port+": "+ladder.State))
+		lines = append(lines, "", text.Clean(ladder.Port+": "+ladder.State))
 		for _, line := range t.Look.Ladder(ladder, t.Width-2, "") {
 			lines = append(lines, "  "+line)
 		}

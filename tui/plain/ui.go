@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 	"ibwizard/tui/look"
 )
@@ -66,7 +66,7 @@ func (u *UI) comment() string {
 }
 
 func (u *UI) propose(proposal steps.Proposed) {
-	u.print("", u.comment()+"Plan for "+proposal.Step+":")
+	u.print("", text.F("%sPlan for %s:", u.comment(), proposal.Step))
 	for _, change := range proposal.Plan {
 		u.print("  # " + look.Title(change))
 		diff := u.Look.Diff(change)
@@ -74,7 +74,7 @@ func (u *UI) propose(proposal steps.Proposed) {
 			u.print("  #   " + line)
 		}
 		if u.DryRun || len(diff) == 0 {
-			u.print("  " + exec.Clean(change.Shell()))
+			u.print("  " + text.Clean(change.Shell()))
 		}
 	}
 	for _, warning := range proposal.Warnings {
@@ -140,9 +140,9 @@ func isYes(line string) bool {
 
 // Ask implements steps.UI.
 func (u *UI) Ask(ctx context.Context, question steps.Question) ([]string, error) {
-	u.print("", exec.Clean(question.Title))
+	u.print("", text.Clean(question.Title))
 	if question.Help != "" && question.Form != steps.ChooseMany {
-		u.print(exec.Clean(question.Help))
+		u.print(text.Clean(question.Help))
 	}
 	if question.Form == steps.YesOrNo {
 		line, err := u.readLine(ctx, "[y/N] ")
@@ -158,7 +158,7 @@ func (u *UI) Ask(ctx context.Context, question steps.Question) ([]string, error)
 		if err == nil {
 			return values, nil
 		}
-		u.print(steps.Sentence(exec.Clean(err.Error())))
+		u.print(steps.Sentence(text.Clean(err.Error())))
 	}
 }
 
@@ -168,7 +168,7 @@ func (u *UI) listChoices(question steps.Question) (prompt string) {
 		defaults = nil
 	}
 	for i, choice := range question.Choices {
-		u.print(fmt.Sprintf("  %d) %s", i+1, exec.Clean(choice.Label)))
+		u.print(fmt.Sprintf("  %d) %s", i+1, text.Clean(choice.Label)))
 		if slices.Contains(question.Default, choice.Value) {
 			defaults = append(defaults, strconv.Itoa(i+1))
 		}
@@ -177,7 +177,7 @@ func (u *UI) listChoices(question steps.Question) (prompt string) {
 	case len(defaults) == 0:
 		return "> "
 	case len(question.Choices) == 0:
-		return "[" + exec.Clean(defaults[0]) + "; - for none] > "
+		return "[" + text.Clean(defaults[0]) + "; - for none] > "
 	}
 	return "[" + strings.Join(defaults, " ") + "] > "
 }
@@ -201,7 +201,7 @@ func interpret(question steps.Question, line string) ([]string, error) {
 		value, err := question.Clean(word)
 		offered := slices.ContainsFunc(question.Choices, func(choice steps.Choice) bool { return choice.Value == value })
 		if len(question.Choices) > 0 && !offered {
-			return nil, fmt.Errorf("type a number from 1 to %d", len(question.Choices))
+			return nil, text.Errorf("type a number from 1 to %d", len(question.Choices))
 		}
 		if err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 )
 
 const holdInterval = 5 * time.Second
@@ -14,7 +15,7 @@ const holdInterval = 5 * time.Second
 // Renew starts a waiting revert's minute again.
 func Renew(ctx context.Context, machine exec.Machine) {
 	if _, pending := Pending(exec.NewView(ctx, machine)); pending {
-		_ = exec.Save(ctx, machine, holdFile, struct{}{}, 0o644) // then it reverts a little sooner
+		_ = state.Save(ctx, machine, holdFile, struct{}{}, 0o644) // then it reverts a little sooner
 	}
 }
 

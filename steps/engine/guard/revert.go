@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 )
 
 // RevertCommand is the hidden command that a timed revert runs.
@@ -38,7 +40,7 @@ type Revert struct {
 
 // Pending finds the revert that waits on a host.
 func Pending(view exec.View) (Revert, bool) {
-	revert, err := exec.Load[Revert](view, revertFile)
+	revert, err := state.Load[Revert](view, revertFile)
 	return revert, err == nil && revert.BootID == view.BootID()
 }
 
@@ -47,9 +49,9 @@ func TimeLeft(view exec.View) (left time.Duration, pending bool) {
 	if _, pending := Pending(view); !pending {
 		return 0, false
 	}
-	armed, err := view.Info(path.Join(exec.StateDir, revertFile))
+	armed, err := view.Info(path.Join(state.Dir, revertFile))
 	waited := armed.Age
-	if held, err := view.Info(path.Join(exec.StateDir, holdFile)); err == nil {
+	if held, err := view.Info(path.Join(state.Dir, holdFile)); err == nil {
 		waited = min(waited, held.Age)
 	}
 	return KeepWithin - waited, err == nil
@@ -68,7 +70,7 @@ func Arm(ctx context.Context, machine exec.Machine, revert Revert) error {
 	} else if err := clearLastRevert(ctx, machine); err != nil {
 		return err
 	}
-	if err := exec.Save(ctx, machine, revertFile, revert, 0o644); err != nil {
+	if err := state.Save(ctx, machine, revertFile, revert, 0o644); err != nil {
 		return err
 	}
 	job := exec.Job{Name: revertJob, Title: "a timed revert", Command: exec.Run(exec.ThisProgram, RevertCommand)}
@@ -84,23 +86,23 @@ func clearLastRevert(ctx context.Context, machine exec.Machine) error {
 	const patience = 30 * time.Second
 	view := exec.NewView(ctx, machine).Live()
 	if !view.Await(patience, func() bool { return !AtWork(view) }) {
-		return errors.New("an earlier change is still being taken back; try again when `ibwizard status` is steady")
+		return text.Error("an earlier change is still being taken back; try again when `ibwizard status` is steady")
 	}
-	if view.Lacks(path.Join(exec.StateDir, firedFile)) {
+	if view.Lacks(path.Join(state.Dir, firedFile)) {
 		return nil
 	}
-	return exec.Forget(ctx, machine, firedFile)
+	return state.Forget(ctx, machine, firedFile)
 }
 
 // AtWork reports that a host's revert job is running.
 func AtWork(view exec.View) bool {
-	record, _ := exec.ReadJob(view, revertJob) // usually there is none
+	record, _ := state.ReadJob(view, revertJob) // usually there is none
 	return record.Running
 }
 
 // Disarm calls a host's revert off.
 func Disarm(ctx context.Context, machine exec.Machine) error {
-	return exec.Forget(ctx, machine, revertFile)
+	return state.Forget(ctx, machine, revertFile)
 }
 
 // AwaitDue is the job's wait. It reports false if the change was kept, or the context ended.
@@ -118,11 +120,11 @@ func AwaitDue(view exec.View) bool {
 
 // Fire claims a revert for the job. From here on it cannot be kept.
 func Fire(ctx context.Context, machine exec.Machine, revert Revert) error {
-	return errors.Join(exec.Save(ctx, machine, firedFile, revert, 0o644), Disarm(ctx, machine))
+	return errors.Join(state.Save(ctx, machine, firedFile, revert, 0o644), Disarm(ctx, machine))
 }
 
 // Fired reports that the revert which was last armed on a host has run out.
 func Fired(view exec.View) bool {
-	revert, err := exec.Load[Revert](view, firedFile)
+	revert, err := state.Load[Revert](view, firedFile)
 	return err == nil && revert.BootID == view.BootID()
 }

@@ -1,0 +1,86 @@
+package services
+
+import (
+	"path"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/exec/text"
+	"ibwizard/probe"
+)
+
+// UnitDir holds the administrator's own units and drop-ins.
+const UnitDir = "/etc/systemd/system"
+
+// UnitActive reads the mark that systemd leaves, which is much faster than asking it.
+func UnitActive(host *probe.Host, unit string) bool {
+	_, err := host.Link("/run/systemd/units/invocation:" + unit)
+	return err == nil
+}
+
+// UnitMasked reports a unit that cannot be started.
+func UnitMasked(host *probe.Host, unit string) bool {
+	target, _ := host.Link(path.Join(UnitDir, unit))
+	return target == "/dev/null"
+}
+
+// UnitExists reports a unit file or an init script.
+func UnitExists(host *probe.Host, unit string) bool {
+	for _, dir := range []string{"/lib/systemd/system", "/usr/lib/systemd/system", UnitDir} {
+		if host.Exists(path.Join(dir, unit)) {
+			return true
+		}
+	}
+	return host.Exists("/etc/init.d/" + strings.TrimSuffix(unit, ".service"))
+}
+
+// UnitProperty asks systemd.
+func UnitProperty(host *probe.Host, unit, property string) (string, error) {
+	output := host.Query(exec.Run("systemctl", "show", "--property="+property, unit))
+	return probe.ParseShellVariables(output.Text)[property], output.Failed()
+}
+
+// UnitEnabled asks systemd, which also knows about init scripts.
+func UnitEnabled(host *probe.Host, unit string) (enabled, known bool) {
+	output := host.Query(exec.Run("systemctl", "is-enabled", unit))
+	return output.Failed() == nil, output.Err == nil
+}
+
+// Systemctl plans one action on some units.
+func Systemctl(action string, units ...string) exec.Plan {
+	plan := exec.Do(action+" "+strings.Join(units, " "), append([]string{"systemctl", action}, units...)...)
+	plan[0].Stops = action == "stop" || action == "restart"
+	return plan
+}
+
+// The journal's keys for a unit's state.
+const (
+	KeyActive  = "active"
+	KeyEnabled = "enabled"
+	KeyMasked  = "masked"
+)
+
+// Enable plans a unit's start at boot, and journals that it had none.
+func Enable(unit string) exec.Plan {
+	plan := Systemctl("enable", unit)
+	plan[0].Saves = []exec.Value{{Subject: unit, Key: KeyEnabled, Old: "false", New: "true"}}
+	return plan
+}
+
+// ReloadSystemd makes new unit files count.
+func ReloadSystemd() exec.Plan {
+	return exec.Do(text.T("let systemd read its files again"), "systemctl", "daemon-reload")
+}
+
+// ReloadUdev makes new rules count.
+func ReloadUdev() exec.Plan {
+	return exec.Do(text.T("let udev read its rules again"), "udevadm", "control", "--reload")
+}
+
+// Settle waits for devices to get their names. Without udev there is nothing to wait for.
+func Settle() exec.Change {
+	return exec.Change{
+		Title: text.T("wait for the devices to settle"), Op: exec.Run("udevadm", "settle", "--timeout=60"), Passive: true,
+		Check: func(exec.Output) error { return nil },
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/exectest/check"
 )
 
 // fieldChecks has a check for each folder of captures.
@@ -47,7 +48,7 @@ var fieldChecks = map[string]func(*capture){
 
 func checkKernelLog(c *capture) {
 	kept, err := exec.MatchLines(c.text, kernelLogSubjects)
-	must(c, err)
+	check.Must(c, err)
 	c.expect("events that pass the filter", len(ParseKernelLog(strings.Join(kept, "\n"))), len(ParseKernelLog(c.text)))
 	var kinds []KernelEventKind
 	var addresses []string
@@ -105,7 +106,7 @@ func checkFlint(c *capture) {
 		c.expect("names the signal", strings.Contains(fmt.Sprint(err), "segmentation fault"), true)
 	case !checkToolOutcome(c) && c.fact("fw") != "":
 		firmware, err := ParseFlintQuery(c.output())
-		must(c, err)
+		check.Must(c, err)
 		c.is("image_type", firmware.Format)
 		c.is("fw", string(firmware.Version))
 		c.is("psid", firmware.PSID)

@@ -10,6 +10,7 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/exec/bundle"
+	"ibwizard/exec/exectest/check"
 	"ibwizard/exec/local"
 )
 
@@ -33,7 +34,7 @@ func (c *capture) fact(key string) string {
 func (c *capture) expect(what string, got, want any) {
 	c.Helper()
 	c.checked = true
-	equal(c, what, got, want)
+	check.Equal(c, what, got, want)
 }
 
 // is compares with a fact, where the index gives it.
@@ -80,7 +81,7 @@ func TestFieldOutputs(t *testing.T) {
 		}
 	}
 	files, err := filepath.Glob(fieldDir + "/outputs/*/*")
-	must(t, err)
+	check.Must(t, err)
 	for _, file := range files {
 		name := strings.TrimPrefix(file, fieldDir+"/outputs/")
 		t.Run(name, func(t *testing.T) {
@@ -90,7 +91,7 @@ func TestFieldOutputs(t *testing.T) {
 				}
 			}
 			text, err := os.ReadFile(file)
-			must(t, err)
+			check.Must(t, err)
 			c := &capture{T: t, name: strings.TrimSuffix(path.Base(name), ".txt"), text: string(text), facts: facts[name]}
 			if check := fieldChecks[path.Dir(name)]; check != nil {
 				check(c)
@@ -108,19 +109,19 @@ func openFieldTree(t *testing.T, name string) *Host {
 		t.Skip("no field captures:", err)
 	}
 	dir := filepath.Join(t.TempDir(), "tree")
-	must(t, new(local.Machine).Apply(t.Context(), exec.Unpack{Archive: archive, To: dir}, exec.Discard).Failed())
+	check.Must(t, new(local.Machine).Apply(t.Context(), exec.Unpack{Archive: archive, To: dir}, exec.Discard).Failed())
 	folder, err := bundle.OpenFolder(filepath.Join(dir, name))
-	must(t, err)
+	check.Must(t, err)
 	return NewHost(exec.NewView(t.Context(), folder))
 }
 
 func TestFieldTreeOfARealCard(t *testing.T) {
 	host := openFieldTree(t, "hwloc-cx3-fdr")
-	equal(t, "cards", summary(host), []string{"0000:82:00.0 ConnectX-3: 82:00.0/1#1=ib0"})
+	check.Equal(t, "cards", summary(host), []string{"0000:82:00.0 ConnectX-3: 82:00.0/1#1=ib0"})
 	card, port := host.Cards()[0], host.Ports()[0]
-	equal(t, "firmware", []any{card.PSID, card.Firmware}, []any{"DEL0A30000019", Version("2.11.500")})
-	equal(t, "port", []any{port.State, port.Rate, port.IPoIBMode(), port.CanConnect()}, []any{Active, RateOf("FDR", 4), "connected", true})
-	equal(t, "faults in what was not captured",
+	check.Equal(t, "firmware", []any{card.PSID, card.Firmware}, []any{"DEL0A30000019", Version("2.11.500")})
+	check.Equal(t, "port", []any{port.State, port.Rate, port.IPoIBMode(), port.CanConnect()}, []any{Active, RateOf("FDR", 4), "connected", true})
+	check.Equal(t, "faults in what was not captured",
 		[]bool{card.Functions[0].Unbound, host.UmadMissing(), host.ModuleMissing("mlx4_ib"), card.PCIe().Limited()}, make([]bool, 4))
 }
 
@@ -131,11 +132,11 @@ func TestFieldTreesWithoutPCI(t *testing.T) {
 		"procfs":        {[]string{connectX3, "mlx5_0 ConnectX virtual function: mlx5_0/1#1"}, []string{"hfi1_0"}},
 	} {
 		host := openFieldTree(t, name)
-		equal(t, name, summary(host), want.cards)
-		equal(t, name+" foreign", host.Inventory().Foreign, want.foreign)
-		equal(t, name+" complete", host.Inventory().Complete, false)
+		check.Equal(t, name, summary(host), want.cards)
+		check.Equal(t, name+" foreign", host.Inventory().Foreign, want.foreign)
+		check.Equal(t, name+" complete", host.Inventory().Complete, false)
 		for _, port := range host.Ports() {
-			equal(t, port.Label()+" linked, flashable", []bool{port.Linked(), port.Card.Flashable()}, []bool{true, false})
+			check.Equal(t, port.Label()+" linked, flashable", []bool{port.Linked(), port.Card.Flashable()}, []bool{true, false})
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/exectest/check"
+	"ibwizard/probe/probetest"
 )
 
 const (
@@ -41,14 +43,14 @@ func near(t *testing.T, what string, got, want float64) {
 
 func TestFirmwareToolParsers(t *testing.T) {
 	firmware, err := ParseFlintQuery(exec.Output{Text: flintSample})
-	must(t, err)
-	equal(t, "query", firmware, Firmware{"FS2", "2.42.5000", "2.40.7000", "MT_1090120019", 4099, 0x0002c90300abcde0, false})
-	equal(t, "settings", ParseSettings(settingsSample), map[string]int{"LINK_TYPE_P1": 2, "NUM_OF_VFS": 4, "ROCE_CONTROL": 2})
-	equal(t, "mst status", ParseMSTStatus(mstSample), []MSTNode{{"/dev/mst/mt4099_pciconf0", "0000:11:00.0"}})
+	check.Must(t, err)
+	check.Equal(t, "query", firmware, Firmware{"FS2", "2.42.5000", "2.40.7000", "MT_1090120019", 4099, 0x0002c90300abcde0, false})
+	check.Equal(t, "settings", ParseSettings(settingsSample), map[string]int{"LINK_TYPE_P1": 2, "NUM_OF_VFS": 4, "ROCE_CONTROL": 2})
+	check.Equal(t, "mst status", ParseMSTStatus(mstSample), []MSTNode{{"/dev/mst/mt4099_pciconf0", "0000:11:00.0"}})
 	diagnosis, _ := ParseMlxlink(mlxlinkSample)
-	equal(t, "mlxlink", diagnosis, LinkDiagnosis{State: "Polling", Speed: "N/A", Opcode: 1024, Recommendation: "Cable is unplugged."})
+	check.Equal(t, "mlxlink", diagnosis, LinkDiagnosis{State: "Polling", Speed: "N/A", Opcode: 1024, Recommendation: "Cable is unplugged."})
 	suite, version := ParseToolVersion("mlxfwreset 1.0.0, mft 4.22.1-11, built on")
-	equal(t, "version", suite+" "+string(version), "mft 4.22.1-11")
+	check.Equal(t, "version", suite+" "+string(version), "mft 4.22.1-11")
 }
 
 func TestImageIsSoundOnlyWhenFlintSaysSo(t *testing.T) {
@@ -58,7 +60,7 @@ func TestImageIsSoundOnlyWhenFlintSaysSo(t *testing.T) {
 		{Text: confirmed, Exit: 1}: false, {Text: confirmed, Signal: "killed"}: false, {Text: "-E- Bad section\n" + confirmed}: false,
 	} {
 		_, err := ParseFlintVerify(output)
-		equal(t, output.Text, err == nil, sound)
+		check.Equal(t, output.Text, err == nil, sound)
 	}
 }
 
@@ -78,51 +80,51 @@ func TestToolErrorsAreFoundDespiteExitZero(t *testing.T) {
 }
 
 func TestLogParsers(t *testing.T) {
-	equal(t, "kernel", ParseKernelLog(kernelSample), []KernelEvent{{MissingUAR, "0000:11:00.0", "mlx4_core 0000:11:00.0: Missing UAR, aborting"}})
-	equal(t, "opensm", ParseOpenSMLog(opensmSample), OpenSMLog{"osm_vendor_bind: ERR 5422: Unable to find port", true, true})
-	equal(t, "opensm restarted", ParseOpenSMLog(opensmSample+"0x80 -> OpenSM 3.3.23\n"), OpenSMLog{})
-	equal(t, "installer", ParseOFEDReport(ofedSample),
+	check.Equal(t, "kernel", ParseKernelLog(kernelSample), []KernelEvent{{MissingUAR, "0000:11:00.0", "mlx4_core 0000:11:00.0: Missing UAR, aborting"}})
+	check.Equal(t, "opensm", ParseOpenSMLog(opensmSample), OpenSMLog{"osm_vendor_bind: ERR 5422: Unable to find port", true, true})
+	check.Equal(t, "opensm restarted", ParseOpenSMLog(opensmSample+"0x80 -> OpenSM 3.3.23\n"), OpenSMLog{})
+	check.Equal(t, "installer", ParseOFEDReport(ofedSample),
 		OFEDReport{Dependants: []string{"qemu", "ceph"}, MissingPackages: []string{"tk"}, Log: "/tmp/ofed.log"})
-	equal(t, "bundle name", ParseOFEDVersion("MLNX_OFED_LINUX-4.9-7.1.0.0-debian10.0-x86_64.tgz"), "4.9-7.1.0.0")
+	check.Equal(t, "bundle name", ParseOFEDVersion("MLNX_OFED_LINUX-4.9-7.1.0.0-debian10.0-x86_64.tgz"), "4.9-7.1.0.0")
 }
 
 func TestMeasurementParsers(t *testing.T) {
-	equal(t, "perftest", ParsePerftest(tableSample), []Sample{{Bytes: 2, Gbps: 0.09}, {Bytes: 4, Gbps: 0.18}})
+	check.Equal(t, "perftest", ParsePerftest(tableSample), []Sample{{Bytes: 2, Gbps: 0.09}, {Bytes: 4, Gbps: 0.18}})
 	gbps, _ := ParseIperf(iperfSample)
 	near(t, "iperf", gbps, 16.5)
 	gbps, latency := ParseQperf(qperfSample)
 	near(t, "qperf", gbps, 4)
 	near(t, "qperf latency", latency, 1500)
-	equal(t, "ping", ParsePings(pingSample), Pings{3, 2, 250})
-	equal(t, "busybox ping", ParsePings("3 packets transmitted, 3 packets received"), Pings{Sent: 3, Received: 3})
+	check.Equal(t, "ping", ParsePings(pingSample), Pings{3, 2, 250})
+	check.Equal(t, "busybox ping", ParsePings("3 packets transmitted, 3 packets received"), Pings{Sent: 3, Received: 3})
 	failure, line := ParseTestFailure("Couldn't connect to peer:18515\n \x1b[1mPort number 1 state is Down\n")
-	equal(t, "the cause, not its symptom", string(failure)+": "+line, "port-not-active: Port number 1 state is Down")
+	check.Equal(t, "the cause, not its symptom", string(failure)+": "+line, "port-not-active: Port number 1 state is Down")
 }
 
 func TestSysfsParsers(t *testing.T) {
 	for text, want := range map[string]Rate{
 		"56 Gb/sec (4X FDR)": {56, 4, "FDR"}, "2.5 Gb/sec (1X)": {2.5, 1, "SDR"}, "40 Gb/sec (4X FDR10)": {40, 4, "FDR10"}, "invalid": {},
 	} {
-		equal(t, text, ParseRate(text), want)
+		check.Equal(t, text, ParseRate(text), want)
 	}
 	near(t, "QDR data rate", RateOf("QDR", 4).DataGbps(), 32)
 	for _, text := range []string{
-		"0x0002c90300abcde1", "0X2C90300ABCDE1", "0002c90300abcde1", firstGUID, "fe80:0000:0000:0000:" + firstGUID,
+		"0x0002c90300abcde1", "0X2C90300ABCDE1", "0002c90300abcde1", probetest.FirstGUID, "fe80:0000:0000:0000:" + probetest.FirstGUID,
 		"fe80::2:c903:ab:cde1", "80:00:00:48:fe:80:00:00:00:00:00:00:00:02:c9:03:00:ab:cd:e1",
 	} {
-		equal(t, text, ParseGUID(text), 0x0002c90300abcde1)
+		check.Equal(t, text, ParseGUID(text), 0x0002c90300abcde1)
 	}
-	equal(t, "no GUID", ParseGUID("ALL"), 0)
+	check.Equal(t, "no GUID", ParseGUID("ALL"), 0)
 	near(t, "PCIe 3.0 x8", ParsePCIeLink("8.0 GT/s PCIe", "8").Gbps(), 63.015)
-	equal(t, "no PCIe link", []PCIeLink{ParsePCIeLink("Unknown speed", "8"), ParsePCIeLink("8 GT/s", "255")}, []PCIeLink{{}, {}})
-	equal(t, "states", []State{parseState("2: INIT", logicalStates), parseState("9: ?", logicalStates)}, []State{Initializing, ""})
-	equal(t, "variables", ParseShellVariables(shellSample), map[string]string{"ID": "ubuntu", "NAME": "Room #5", "PORTS": "a b"})
+	check.Equal(t, "no PCIe link", []PCIeLink{ParsePCIeLink("Unknown speed", "8"), ParsePCIeLink("8 GT/s", "255")}, []PCIeLink{{}, {}})
+	check.Equal(t, "states", []State{parseState("2: INIT", logicalStates), parseState("9: ?", logicalStates)}, []State{Initializing, ""})
+	check.Equal(t, "variables", ParseShellVariables(shellSample), map[string]string{"ID": "ubuntu", "NAME": "Room #5", "PORTS": "a b"})
 }
 
 func TestVersionsCompareByNumber(t *testing.T) {
 	for pair, want := range map[[2]Version]int{
 		{"2.9.1000", "2.42.5000"}: -1, {"4.25.1-11", "4.25"}: 0, {"28.33.0751", "28.33.751"}: 0, {"4.26", "4.25.9"}: 1,
 	} {
-		equal(t, string(pair[0]), pair[0].Compare(pair[1]), want)
+		check.Equal(t, string(pair[0]), pair[0].Compare(pair[1]), want)
 	}
 }

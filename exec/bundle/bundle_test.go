@@ -8,33 +8,37 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/archive"
+	"ibwizard/exec/exectest"
+	"ibwizard/exec/exectest/check"
+	"ibwizard/exec/local"
 )
 
 func TestRecordingReplaysFromItsArchive(t *testing.T) {
-	m := newRooted(t)
+	m := exectest.NewRooted(t, new(local.Machine))
 	look := func(view exec.View) []any {
-		m.write("/counter", "1")
+		m.Write("/counter", "1")
 		first := view.Live().Value("/counter")
-		m.write("/counter", "2")
+		m.Write("/counter", "2")
 		binary, _ := view.Bytes("/binary", 10)
-		return []any{first, view.Live().Value("/counter"), binary, view.Lacks("/missing"), view.Query(shell("echo said; exit 2"))}
+		return []any{first, view.Live().Value("/counter"), binary, view.Lacks("/missing"), view.Query(exectest.Shell("echo said; exit 2"))}
 	}
-	m.write("/binary", "\x00\xff")
+	m.Write("/binary", "\x00\xff")
 	recorder := &Recorder{Machine: m}
 	want := look(exec.NewView(t.Context(), recorder))
-	archive, err := Bundle{Ports: []string{"mlx4_0:1"}, Hosts: []Recording{recorder.Recording()}}.Archive(map[string][]byte{"findings.txt": nil})
-	must(t, err)
-	m.write("/report.tar.gz", string(archive))
-	must(t, apply(t, exec.Unpack{m.path("/report.tar.gz"), m.path("/unpacked")}).Failed())
+	packed, err := Bundle{Ports: []string{"mlx4_0:1"}, Hosts: []Recording{recorder.Recording()}}.Archive(map[string][]byte{"findings.txt": nil})
+	check.Must(t, err)
+	m.Write("/report.tar.gz", string(packed))
+	check.Must(t, archive.Unpack(exec.Unpack{m.Path("/report.tar.gz"), m.Path("/unpacked")}))
 
 	for _, location := range []string{"/report.tar.gz", filepath.Join("/unpacked", bundleDir)} {
-		machines, ports, err := Open(m.path(location))
-		must(t, err)
+		machines, ports, err := Open(m.Path(location))
+		check.Must(t, err)
 		view := exec.NewView(t.Context(), machines[0])
-		equal(t, location, look(view), want)
-		equal(t, "ports", ports, []string{"mlx4_0:1"})
-		equal(t, "the last answer again", view.Live().Value("/counter"), "2")
-		equal(t, "what was never asked is unknown", errors.Is(view.Query(exec.Run("true")).Failed(), exec.ErrUnknown), true)
+		check.Equal(t, location, look(view), want)
+		check.Equal(t, "ports", ports, []string{"mlx4_0:1"})
+		check.Equal(t, "the last answer again", view.Live().Value("/counter"), "2")
+		check.Equal(t, "what was never asked is unknown", errors.Is(view.Query(exec.Run("true")).Failed(), exec.ErrUnknown), true)
 	}
 }
 
@@ -52,31 +56,32 @@ const frozenBundle = `{"format": 1, "version": "1.0", "ports": ["far:mlx4_0"], "
 	]}, {"host": "far", "time": "2026-01-02T03:04:05Z", "reads": []}]}`
 
 func bundleOf(t testing.TB, content string) []byte {
-	return tgzOf(t, "ibwizard-report/bundle.json="+content)
+	return exectest.TgzOf(t, "ibwizard-report/bundle.json="+content)
 }
 
 func TestBundleOfFormat1IsReplayed(t *testing.T) {
 	bundle, err := Read(bytes.NewReader(bundleOf(t, frozenBundle)))
-	must(t, err)
+	check.Must(t, err)
 	view := exec.NewView(t.Context(), NewReplay(bundle.Hosts[0]))
 	reply, _ := view.Exchange("/dev/u", exec.Exchange{1, exec.Blob("a"), exec.Blob{0}, time.Second})
+	recorded := time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 	network, _ := view.Network()
 	processes, _ := view.Processes("opensm")
-	equal(t, "bundle", []any{bundle.Ports, bundle.Hosts[1].Host, view.Now()}, []any{[]string{"far:mlx4_0"}, "far", frozenTime})
-	equal(t, "files", []any{view.Value("/a"), view.Glob("/*"), view.Lacks("/b")}, []any{"text", []string{"/a"}, true})
-	equal(t, "the rest", []any{view.Query(exec.Run("flint")), reply, network.Link("ib0").Prefixes()[0].String(), processes, view.Root()},
+	check.Equal(t, "bundle", []any{bundle.Ports, bundle.Hosts[1].Host, view.Now()}, []any{[]string{"far:mlx4_0"}, "far", recorded})
+	check.Equal(t, "files", []any{view.Value("/a"), view.Glob("/*"), view.Lacks("/b")}, []any{"text", []string{"/a"}, true})
+	check.Equal(t, "the rest", []any{view.Query(exec.Run("flint")), reply, network.Link("ib0").Prefixes()[0].String(), processes, view.Root()},
 		[]any{exec.Output{Text: "said", Exit: 2}, exec.Blob{0xff}, "10.0.0.1/24", []exec.Process{{9, []string{"opensm"}, "c", 5}}, true})
 }
 
 func TestUnusableBundlesAreRefused(t *testing.T) {
-	for archive, reason := range map[string]string{
-		"text":                                  "not a bundle",
-		string(tgzOf(t, "sys/class/x=1")):       "not a bundle",
-		string(bundleOf(t, frozenBundle[:200])): "damaged",
-		string(bundleOf(t, `{"format": 1}`)):    "damaged",
+	for packed, reason := range map[string]string{
+		"text": "not a bundle",
+		string(exectest.TgzOf(t, "sys/class/x=1")):                        "not a bundle",
+		string(bundleOf(t, frozenBundle[:200])):                           "damaged",
+		string(bundleOf(t, `{"format": 1}`)):                              "damaged",
 		string(bundleOf(t, `{"format": 2, "hosts": "of another shape"}`)): "from a newer ibwizard",
 	} {
-		_, err := Read(bytes.NewReader([]byte(archive)))
-		failsWith(t, err, reason)
+		_, err := Read(bytes.NewReader([]byte(packed)))
+		check.FailsWith(t, err, reason)
 	}
 }

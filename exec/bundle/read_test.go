@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"ibwizard/exec/exectest/check"
 	"ibwizard/exec/state"
 )
 
@@ -17,32 +18,32 @@ func gzipped(t *testing.T, data []byte) []byte {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	_, err := writer.Write(data)
-	must(t, err)
-	must(t, writer.Close())
+	check.Must(t, err)
+	check.Must(t, writer.Close())
 	return packed.Bytes()
 }
 
 func gunzipped(t *testing.T, data []byte) []byte {
 	reader, err := gzip.NewReader(bytes.NewReader(data))
-	must(t, err)
+	check.Must(t, err)
 	plain, err := io.ReadAll(reader)
-	must(t, err)
+	check.Must(t, err)
 	return plain
 }
 
 func TestAReportIsReadHoweverFarItWasUnpacked(t *testing.T) {
 	archive := bundleOf(t, frozenBundle)
 	want, err := Read(bytes.NewReader(archive))
-	must(t, err)
+	check.Must(t, err)
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(frozenBundle)
-	must(t, err)
+	check.Must(t, err)
 	for name, data := range map[string][]byte{
 		"tar": gunzipped(t, archive), "compressed twice": gzipped(t, archive), "json": []byte(frozenBundle),
 		"json.gz": gzipped(t, []byte(frozenBundle)), "with a mark": []byte("\ufeff\r\n" + frozenBundle), "UTF-16": []byte(wide),
 	} {
 		got, err := Read(bytes.NewReader(data))
-		must(t, err)
-		equal(t, name, got, want)
+		check.Must(t, err)
+		check.Equal(t, name, got, want)
 	}
 }
 
@@ -80,8 +81,8 @@ func TestTooManyEntriesAreRefusedBeforeTheRestIsRead(t *testing.T) {
 	} {
 		rest := &endless{text: item}
 		_, err := Read(io.MultiReader(strings.NewReader(start), rest))
-		failsWith(t, err, "more than the limit")
-		equal(t, "stopped early", rest.taken < 2<<20, true)
+		check.FailsWith(t, err, "more than the limit")
+		check.Equal(t, "stopped early", rest.taken < 2<<20, true)
 	}
 }
 
@@ -98,6 +99,15 @@ func TestWhatNoHostCouldAnswerIsRefused(t *testing.T) {
 		"200000 entries": file(state.Dir+"/measurements.json", `{"data":[`+strings.Repeat("{},", MaxEntries)+`{}]}`),
 	} {
 		_, err := Read(strings.NewReader(`{"format":1,"hosts":[` + hosts + `]}`))
-		failsWith(t, err, reason)
+		check.FailsWith(t, err, reason)
 	}
+}
+
+func FuzzParseBundle(f *testing.F) {
+	f.Add([]byte(frozenBundle))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if bundle, err := parseBundle(data); err == nil {
+			check.Equal(t, "name of the first host", NewReplay(bundle.Hosts[0]).Name(), "")
+		}
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/exectest/check"
 )
 
 func fact(kind exec.ReadKind, subject, data string, names ...string) Reading {
@@ -79,7 +80,7 @@ func TestReplayAnswersFromFactsAndLeavesTheRestUnknown(t *testing.T) {
 		"none of a narrower pattern":   {told(view.KernelLog(`mlx5`)), ""},
 		"lines that were not kept":     {told(view.KernelLog(`nvme`)), "unknown"},
 	} {
-		equal(t, name, answer[0], answer[1])
+		check.Equal(t, name, answer[0], answer[1])
 	}
 }
 
@@ -93,7 +94,7 @@ func TestReplayKeepsTwoCopiesOfAToolApart(t *testing.T) {
 		output := view.Query(exec.Command{Argv: strings.Fields(line), Env: []string{"A=b"}})
 		got = append(got, told(output.Text, output.Failed()))
 	}
-	equal(t, "answers", got, []string{"new", "old", "unknown", "only", "unknown"})
+	check.Equal(t, "answers", got, []string{"new", "old", "unknown", "only", "unknown"})
 }
 
 func TestARecordedWaitEndsHoweverSeldomItIsPolled(t *testing.T) {
@@ -106,5 +107,5 @@ func TestARecordedWaitEndsHoweverSeldomItIsPolled(t *testing.T) {
 	for range 5 {
 		seen = append(seen, told(view.Tail("/state", 16)))
 	}
-	equal(t, "polls", []string{seen[0], seen[4]}, []string{"INIT", "ACTIVE"})
+	check.Equal(t, "polls", []string{seen[0], seen[4]}, []string{"INIT", "ACTIVE"})
 }

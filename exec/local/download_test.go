@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/exectest"
+	"ibwizard/exec/exectest/check"
 )
 
 func TestDownload(t *testing.T) {
@@ -36,17 +38,17 @@ func TestDownload(t *testing.T) {
 	http.DefaultTransport = server.Client().Transport
 
 	file := filepath.Join(t.TempDir(), "new", "mft.tgz")
-	var progress transcript
-	must(t, new(Machine).Apply(t.Context(), exec.Download{server.URL + "/moved", file}, progress.sink).Failed())
-	equal(t, "progress", progress.lines, []string{"781 KiB - 100%"})
-	equal(t, "it is whole", contentOf(file) == archive, true)
+	var progress exectest.Transcript
+	check.Must(t, new(Machine).Apply(t.Context(), exec.Download{server.URL + "/moved", file}, progress.Sink).Failed())
+	check.Equal(t, "progress", progress.Lines, []string{"781 KiB - 100%"})
+	check.Equal(t, "it is whole", exectest.ContentOf(file) == archive, true)
 
-	put(t, file, "earlier")
+	exectest.Put(t, file, "earlier")
 	for url, reason := range map[string]string{
 		server.URL + "/missing": "404", server.URL + "/cut": "unexpected EOF", server.URL + "/huge": "limit of 1 GiB",
 		server.URL + "/loop": "too many redirects", server.URL + "/downgrade": "not an https address", plain.URL: "not an https address",
 	} {
-		failsWith(t, apply(t, exec.Download{url, file}).Failed(), reason)
-		equal(t, "the earlier file is kept after "+reason, contentOf(file) == "earlier", true)
+		check.FailsWith(t, apply(t, exec.Download{url, file}).Failed(), reason)
+		check.Equal(t, "the earlier file is kept after "+reason, exectest.ContentOf(file) == "earlier", true)
 	}
 }

@@ -41,7 +41,7 @@ func TestOnlyTheMainIPv4TableIsAmongRoutes(t *testing.T) {
 		routeMessage(to6, link, nl.NewRtAttr(unix.RTA_SRC, to6.Addr().AsSlice())),
 		routeMessage(to4, nl.NewRtAttr(unix.RTA_MULTIPATH, slices.Concat(hop(1), hop(2)))),
 	} {
-		if err := got.addRoute(message, map[int]string{1: "ib0", 2: "ib1"}); err != nil {
+		if err := addRoute(&got, message, map[int]string{1: "ib0", 2: "ib1"}); err != nil {
 			t.Fatal(err)
 		}
 	}

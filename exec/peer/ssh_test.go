@@ -1,13 +1,17 @@
 package peer
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/exectest"
+	"ibwizard/exec/exectest/check"
 	"ibwizard/exec/local"
 )
 
@@ -25,7 +29,7 @@ func TestMain(m *testing.M) {
 func fakeSSH(t *testing.T, script string) string {
 	bin, temporary := t.TempDir(), t.TempDir()
 	for name, body := range map[string]string{"ssh": script, "sudo": "exit 1"} {
-		must(t, os.WriteFile(bin+"/"+name, []byte("#!/bin/sh\n"+body), 0o755))
+		check.Must(t, os.WriteFile(bin+"/"+name, []byte("#!/bin/sh\n"+body), 0o755))
 	}
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	t.Setenv("TMPDIR", temporary)
@@ -35,12 +39,12 @@ func fakeSSH(t *testing.T, script string) string {
 func TestDialCopiesTheProgramAndRemovesIt(t *testing.T) {
 	temporary := fakeSSH(t, `for command; do :; done; printf 'A login script\nwithout a last newline'; exec sh -c "$command"`)
 	peer, err := Dial(t.Context(), "admin@far", "test")
-	must(t, err)
-	equal(t, "name", peer.Name(), "far")
-	equal(t, "copies seen from there", len(exec.NewView(t.Context(), peer).Glob(temporary+"/ibwizard.*/ibwizard")), 1)
-	must(t, peer.Close())
-	left, _ := local.listDir(temporary)
-	equal(t, "files left", len(left), 0)
+	check.Must(t, err)
+	check.Equal(t, "name", peer.Name(), "far")
+	check.Equal(t, "copies seen from there", len(exec.NewView(t.Context(), peer).Glob(temporary+"/ibwizard.*/ibwizard")), 1)
+	check.Must(t, peer.Close())
+	left := exectest.NamesIn(t, temporary)
+	check.Equal(t, "files left", len(left), 0)
 }
 
 func TestDialSaysWhyItFailed(t *testing.T) {
@@ -50,7 +54,7 @@ func TestDialSaysWhyItFailed(t *testing.T) {
 	} {
 		fakeSSH(t, script)
 		_, err := Dial(t.Context(), "far", "test")
-		failsWith(t, err, reason)
+		check.FailsWith(t, err, reason)
 	}
 }
 
@@ -59,6 +63,23 @@ func TestTargetIsNeverAnOption(t *testing.T) {
 		"pve2": true, "root@10.0.0.2": true, "a.b@corp@host-1.example": true, "fe80::1%ib0": true,
 		"": false, "-oProxyCommand=x": false, "root@-x": false, "a b": false, "a;b": false, "a\n": false, "root@": false,
 	} {
-		equal(t, target, CheckTarget(target) == nil, valid)
+		check.Equal(t, target, CheckTarget(target) == nil, valid)
 	}
+}
+
+func FuzzHandshake(f *testing.F) {
+	f.Add("motd\n" + Greeting + " x86_64\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		words, err := awaitGreeting(bufio.NewReader(strings.NewReader(text)))
+		check.Equal(t, "has words", len(words) > 0, err == nil)
+	})
+}
+
+func FuzzCheckTarget(f *testing.F) {
+	f.Add("root@far")
+	f.Fuzz(func(t *testing.T, target string) {
+		if CheckTarget(target) == nil && (target[0] == '-' || strings.ContainsAny(target, " \n;'\"`")) {
+			t.Errorf("%q was accepted", target)
+		}
+	})
 }

@@ -1,4 +1,4 @@
-package state
+package state_test
 
 import (
 	"context"
@@ -9,36 +9,48 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/exectest"
+	"ibwizard/exec/exectest/check"
+	"ibwizard/exec/local"
+	"ibwizard/exec/state"
 )
 
-func (r *rooted) applier(journal bool) *exec.Applier {
-	applier := &exec.Applier{Machines: []exec.Machine{r}, Output: func(int, exec.Line) {}}
+// host changes and restores files through an applier.
+type host struct {
+	*exectest.Rooted
+	t *testing.T
+}
+
+func newHost(t *testing.T) *host { return &host{exectest.NewRooted(t, new(local.Machine)), t} }
+
+func (h *host) applier(journal bool) *exec.Applier {
+	applier := &exec.Applier{Machines: []exec.Machine{h}, Output: func(int, exec.Line) {}}
 	if journal {
-		applier.Journal = &Action{Step: "test"}
+		applier.Journal = &state.Action{Step: "test"}
 	}
 	return applier
 }
 
-// change writes a file through an applier, or removes it for noFile.
-func (r *rooted) change(applier *exec.Applier, file, content string) {
-	plan, err := r.view().PlanFile(file, content, 0o644)
-	if content == noFile {
-		plan, err = r.view().PlanRemoval(file)
+// change writes a file through an applier, or removes it for exectest.NoFile.
+func (h *host) change(applier *exec.Applier, file, content string) {
+	plan, err := h.View().PlanFile(file, content, 0o644)
+	if content == exectest.NoFile {
+		plan, err = h.View().PlanRemoval(file)
 	}
-	must(r.t, err)
+	check.Must(h.t, err)
 	for _, change := range plan {
-		must(r.t, applier.Apply(r.t.Context(), change))
+		check.Must(h.t, applier.Apply(h.t.Context(), change))
 	}
 }
 
-func (r *rooted) undoAll() (edited []string) {
-	entries, err := Journal(r.view())
-	must(r.t, err)
+func (h *host) undoAll() (edited []string) {
+	entries, err := state.Journal(h.View())
+	check.Must(h.t, err)
 	for _, entry := range entries {
-		plan, left, err := exec.PlanRestore(r.view(), entry)
-		must(r.t, err)
+		plan, left, err := exec.PlanRestore(h.View(), entry)
+		check.Must(h.t, err)
 		for _, change := range plan {
-			must(r.t, r.applier(false).Apply(r.t.Context(), change))
+			check.Must(h.t, h.applier(false).Apply(h.t.Context(), change))
 		}
 		edited = append(edited, left...)
 	}
@@ -46,13 +58,13 @@ func (r *rooted) undoAll() (edited []string) {
 }
 
 func TestUndoReturnsToTheStartAfterAnyChanges(t *testing.T) {
-	files, contents := []string{"/etc/a", "/etc/b", "/etc/new/c"}, []string{noFile, "", "one\n", "\x00\xff"}
+	files, contents := []string{"/etc/a", "/etc/b", "/etc/new/c"}, []string{exectest.NoFile, "", "one\n", "\x00\xff"}
 	for seed := range uint64(15) {
-		random, m := rand.New(rand.NewPCG(seed, 0)), newRooted(t)
+		random, m := rand.New(rand.NewPCG(seed, 0)), newHost(t)
 		pick := func(from []string) string { return from[random.IntN(len(from))] }
 		start := pick(contents[1:])
-		m.write(files[0], start)
-		must(t, os.Chmod(m.path(files[0]), 0o600))
+		m.Write(files[0], start)
+		check.Must(t, os.Chmod(m.Path(files[0]), 0o600))
 		for range 3 {
 			// One action either writes or removes.
 			applier, choices := m.applier(true), [][]string{contents[:1], contents[1:]}[random.IntN(2)]
@@ -60,59 +72,59 @@ func TestUndoReturnsToTheStartAfterAnyChanges(t *testing.T) {
 				m.change(applier, pick(files), pick(choices))
 			}
 		}
-		equal(t, "edited", m.undoAll(), nil)
-		info, _ := m.view().Info(files[0])
-		equal(t, fmt.Sprint("seed ", seed), []any{m.view().Glob("/etc/*"), contentOf(m.path(files[0])), info.Mode.String()},
+		check.Equal(t, "edited", m.undoAll(), nil)
+		info, _ := m.View().Info(files[0])
+		check.Equal(t, fmt.Sprint("seed ", seed), []any{m.View().Glob("/etc/*"), exectest.ContentOf(m.Path(files[0])), info.Mode.String()},
 			[]any{files[:1], start, "-rw-------"})
 	}
 }
 
 func TestUndoSparesALaterEditByHand(t *testing.T) {
-	m := newRooted(t)
-	m.write("/etc/a", "old")
+	m := newHost(t)
+	m.Write("/etc/a", "old")
 	applier := m.applier(true)
 	m.change(applier, "/etc/a", "ours")
 	m.change(applier, "/etc/b", "ours")
-	m.write("/etc/b", "by hand")
-	equal(t, "edited", m.undoAll(), []string{"/etc/b"})
-	equal(t, "contents", []string{contentOf(m.path("/etc/a")), contentOf(m.path("/etc/b"))}, []string{"old", "by hand"})
+	m.Write("/etc/b", "by hand")
+	check.Equal(t, "edited", m.undoAll(), []string{"/etc/b"})
+	check.Equal(t, "contents", []string{exectest.ContentOf(m.Path("/etc/a")), exectest.ContentOf(m.Path("/etc/b"))}, []string{"old", "by hand"})
 }
 
 func TestChangeIsNotMade(t *testing.T) {
-	for reason, arrange := range map[string]func(*rooted, context.CancelFunc){
-		"changed after the plan was shown": func(m *rooted, _ context.CancelFunc) { m.write("/etc/a", "by hand") },
-		"cannot write the undo journal":    func(m *rooted, _ context.CancelFunc) { m.write(Dir+"/journal", "in the way") },
-		"canceled":                         func(_ *rooted, cancel context.CancelFunc) { cancel() },
+	for reason, arrange := range map[string]func(*host, context.CancelFunc){
+		"changed after the plan was shown": func(m *host, _ context.CancelFunc) { m.Write("/etc/a", "by hand") },
+		"cannot write the undo journal":    func(m *host, _ context.CancelFunc) { m.Write(state.Dir+"/journal", "in the way") },
+		"canceled":                         func(_ *host, cancel context.CancelFunc) { cancel() },
 	} {
-		m := newRooted(t)
+		m := newHost(t)
 		ctx, cancel := context.WithCancel(t.Context())
 		arrange(m, cancel)
-		applier, before := m.applier(true), contentOf(m.path("/etc/a"))
-		failsWith(t, applier.Apply(ctx, exec.Change{Op: exec.WriteFile{Path: "/etc/a", Content: exec.Blob("ours"), Mode: 0o644}}), reason)
-		equal(t, reason, []any{contentOf(m.path("/etc/a")), applier.Touched}, []any{before, false})
+		applier, before := m.applier(true), exectest.ContentOf(m.Path("/etc/a"))
+		check.FailsWith(t, applier.Apply(ctx, exec.Change{Op: exec.WriteFile{Path: "/etc/a", Content: exec.Blob("ours"), Mode: 0o644}}), reason)
+		check.Equal(t, reason, []any{exectest.ContentOf(m.Path("/etc/a")), applier.Touched}, []any{before, false})
 		cancel()
 	}
 }
 
 func TestStepJudgesOutputAndEffect(t *testing.T) {
-	applier, never := newRooted(t).applier(false), func(context.Context) bool { return false }
+	applier, never := newHost(t).applier(false), func(context.Context) bool { return false }
 	lied := errors.New("it printed an error")
-	equal(t, "error", applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Passive: true, Check: func(exec.Output) error { return lied }}), lied)
-	equal(t, "touched by a passive change", applier.Touched, false)
-	failsWith(t, applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Until: &exec.Wait{For: "Active", Done: never}}), "for Active, in vain")
-	must(t, applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Until: &exec.Wait{Done: never, Optional: true}}))
-	equal(t, "touched", applier.Touched, true)
+	check.Equal(t, "error", applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Passive: true, Check: func(exec.Output) error { return lied }}), lied)
+	check.Equal(t, "touched by a passive change", applier.Touched, false)
+	check.FailsWith(t, applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Until: &exec.Wait{For: "Active", Done: never}}), "for Active, in vain")
+	check.Must(t, applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Until: &exec.Wait{Done: never, Optional: true}}))
+	check.Equal(t, "touched", applier.Touched, true)
 }
 
 func TestEntryKeepsTheFirstOldValueAndOutlivesDamageToAnother(t *testing.T) {
-	m := newRooted(t)
-	m.write(Dir+"/"+entryName(4), "{")
+	m := newHost(t)
+	m.Write(state.Dir+"/journal/000004.json", "{")
 	applier := m.applier(true)
 	for _, value := range []exec.Value{{"port", "mode", "ib", "eth"}, {"port", "mode", "eth", "auto"}} {
-		must(t, applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Saves: []exec.Value{value}}))
+		check.Must(t, applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Saves: []exec.Value{value}}))
 	}
-	entries, err := Journal(m.view())
-	failsWith(t, err, "000004.json")
-	equal(t, "entry", []any{len(entries), entries[0].ID, entries[0].Values}, []any{1, 5, []exec.Value{{"port", "mode", "ib", "auto"}}})
-	equal(t, "damage after 3 and 5", []bool{DamagedAfter(m.view(), 3), DamagedAfter(m.view(), 5)}, []bool{true, false})
+	entries, err := state.Journal(m.View())
+	check.FailsWith(t, err, "000004.json")
+	check.Equal(t, "entry", []any{len(entries), entries[0].ID, entries[0].Values}, []any{1, 5, []exec.Value{{"port", "mode", "ib", "auto"}}})
+	check.Equal(t, "damage after 3 and 5", []bool{state.DamagedAfter(m.View(), 3), state.DamagedAfter(m.View(), 5)}, []bool{true, false})
 }

@@ -1,4 +1,4 @@
-package state
+package state_test
 
 import (
 	"errors"
@@ -6,18 +6,23 @@ import (
 	"time"
 
 	"ibwizard/exec"
+	"ibwizard/exec/bundle"
+	"ibwizard/exec/exectest"
+	"ibwizard/exec/exectest/check"
+	"ibwizard/exec/local"
+	"ibwizard/exec/state"
 )
 
 func TestSavedValueIsLoadedUntilForgotten(t *testing.T) {
-	m := newRooted(t)
+	m := exectest.NewRooted(t, new(local.Machine))
 	value := map[string]exec.Blob{"text": exec.Blob("固件\n"), "binary": {0, 0xff}}
-	must(t, Save(t.Context(), m, "a/b.json", value, 0o600))
-	loaded, err := Load[map[string]exec.Blob](m.view(), "a/b.json")
-	must(t, err)
-	equal(t, "value", loaded, value)
-	must(t, Forget(t.Context(), m, "a/b.json"))
-	_, err = Load[int](m.view(), "a/b.json")
-	equal(t, "missing", exec.Missing(err), true)
+	check.Must(t, state.Save(t.Context(), m, "a/b.json", value, 0o600))
+	loaded, err := state.Load[map[string]exec.Blob](m.View(), "a/b.json")
+	check.Must(t, err)
+	check.Equal(t, "value", loaded, value)
+	check.Must(t, state.Forget(t.Context(), m, "a/b.json"))
+	_, err = state.Load[int](m.View(), "a/b.json")
+	check.Equal(t, "missing", exec.Missing(err), true)
 }
 
 func TestUnusableStateIsNamedAndLeftAlone(t *testing.T) {
@@ -25,14 +30,14 @@ func TestUnusableStateIsNamedAndLeftAlone(t *testing.T) {
 		``: "damaged", `{"format": 1, "da`: "damaged", "\x00\x00": "damaged", `{"data": []}`: "damaged", `{"format": 1}`: "damaged",
 		`{"format": 1, "data": [1, "two"]}`: "damaged", `{"format": 2, "data": [1]}`: "format 2 is from a newer ibwizard",
 	} {
-		m := newRooted(t)
-		m.write(Dir+"/x.json", content)
-		value, err := Load[[]int](m.view(), "x.json")
-		var damaged *DamagedError
-		failsWith(t, err, reason)
-		equal(t, "a DamagedError", errors.As(err, &damaged), true)
-		equal(t, "value", value, nil)
-		equal(t, "file", contentOf(m.path(Dir+"/x.json")), content)
+		m := exectest.NewRooted(t, new(local.Machine))
+		m.Write(state.Dir+"/x.json", content)
+		value, err := state.Load[[]int](m.View(), "x.json")
+		var damaged *state.DamagedError
+		check.FailsWith(t, err, reason)
+		check.Equal(t, "a DamagedError", errors.As(err, &damaged), true)
+		check.Equal(t, "value", value, nil)
+		check.Equal(t, "file", exectest.ContentOf(m.Path(state.Dir+"/x.json")), content)
 	}
 }
 
@@ -52,26 +57,26 @@ var frozenTime = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 func blob(text string) *exec.Blob { content := exec.Blob(text); return &content }
 
 func TestJournalEntryOfFormat1IsRead(t *testing.T) {
-	m := newRooted(t)
-	m.write("/var/lib/ibwizard/journal/000007.json", frozenEntry)
-	entries, err := Journal(m.view())
-	must(t, err)
-	equal(t, "entries", entries, []exec.Entry{{
+	m := exectest.NewRooted(t, new(local.Machine))
+	m.Write("/var/lib/ibwizard/journal/000007.json", frozenEntry)
+	entries, err := state.Journal(m.View())
+	check.Must(t, err)
+	check.Equal(t, "entries", entries, []exec.Entry{{
 		ID: 7, Step: "opensm", Time: frozenTime, BootID: "b", Titles: []string{"write"}, Permanent: []string{"packages"}, Undone: true,
 		Files:  []exec.SavedFile{{Path: "/etc/a", New: blob("x\n"), MadeDir: true}, {Path: "/etc/b", Old: blob("\x00\xff"), New: blob(""), Mode: 0o600}},
 		Values: []exec.Value{{Subject: "0000:11:00.0/1", Key: "mode", Old: "ib", New: "eth"}},
 	}})
 }
 
-func TestJobRecordOfFormat1IsRead(t *testing.T) {
-	m := newRooted(t)
-	m.write("/var/lib/ibwizard/jobs/burn.json", frozenJob)
-	record, err := ReadJob(m.view(), "burn")
-	must(t, err)
-	command := exec.Command{Argv: []string{"flint", "burn"}, Env: []string{"A=b"}, Stdin: exec.Blob("in"), Timeout: time.Second, Steady: true}
-	equal(t, "record", record, JobRecord{
-		Job:    exec.Job{Name: "burn", Title: "burning", Command: command, Prompt: ": ", Agree: []string{"same"}, Exclusive: true},
-		BootID: "b", Started: frozenTime, PID: 9,
-		Result: &exec.Output{Text: "t", Exit: 1, Signal: "killed", TimedOut: true, Err: &exec.Failure{Kind: "no-space", Message: "full"}},
+func FuzzLoad(f *testing.F) {
+	f.Add(frozenEntry)
+	f.Fuzz(func(t *testing.T, content string) {
+		stored := bundle.Reading{
+			Request: exec.Request{Kind: exec.ReadFile, Subject: state.Dir + "/x"}, Response: exec.Response{Data: exec.Blob(content)},
+		}
+		view := exec.NewView(t.Context(), bundle.NewReplay(bundle.Recording{Reads: []bundle.Reading{stored}}))
+		if entry, err := state.Load[exec.Entry](view, "x"); err != nil {
+			check.Equal(t, "entry from a damaged file", entry, exec.Entry{})
+		}
 	})
 }

@@ -18,10 +18,10 @@ func TestRedactionReachesEveryAddressOfANetwork(t *testing.T) {
 		Links: []exec.Link{{Name: "ib0", Addresses: []exec.Address{own}}}, Routes: []exec.Route{route}, MoreRoutes: []exec.Route{route},
 	}
 	reading := bundle.Reading{Request: exec.Request{Kind: exec.ReadNetwork}, Response: exec.Response{Network: network}}
-	bundle := bundle.Bundle{Hosts: []bundle.Recording{{Reads: []bundle.Reading{reading}}}}
+	recorded := bundle.Bundle{Hosts: []bundle.Recording{{Reads: []bundle.Reading{reading}}}}
 	// One mapping in 65536 leaves a network as it is, so a leak has to show in all of several.
 	for range 3 {
-		encoded, _ := json.Marshal(Bundle(bundle).Hosts[0].Reads[0].Response.Network)
+		encoded, _ := json.Marshal(Bundle(recorded).Hosts[0].Reads[0].Response.Network)
 		if text := string(encoded); !strings.Contains(text, "10.44.55.") && strings.Count(text, `"metric":4321`) == 2 {
 			return
 		}

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"testing"
 
+	"ibwizard/exec/exectest/check"
 	"ibwizard/probe"
 )
 
@@ -30,14 +31,14 @@ func TestScrambledAddressesKeepTheirSubnetsAndTheirKind(t *testing.T) {
 		raw := a.AsSlice()
 		raw[random.IntN(min(len(raw), 8))] ^= byte(random.Uint32())
 		b, _ := netip.AddrFromSlice(raw)
-		equal(t, fmt.Sprint("bits shared by ", a, b), sharedBits(s.address(a), s.address(b)), sharedBits(a, b))
-		equal(t, fmt.Sprint("kind of ", b), kindOf(s.address(b)), kindOf(b))
+		check.Equal(t, fmt.Sprint("bits shared by ", a, b), sharedBits(s.address(a), s.address(b)), sharedBits(a, b))
+		check.Equal(t, fmt.Sprint("kind of ", b), kindOf(s.address(b)), kindOf(b))
 	}
 }
 
 func TestMACAddressStillMatchesItsLinkLocalAddress(t *testing.T) {
 	s := newScrambler()
 	mac := s.mac(0x0002c9abcde1)
-	equal(t, "maker", mac>>24, 0x0002c9)
-	equal(t, "link-local", probe.ParseGUID(s.address(netip.MustParseAddr("fe80::202:c9ff:feab:cde1")).String()), probe.GUID(0x0202c9fffe<<24|mac&0xffffff))
+	check.Equal(t, "maker", mac>>24, 0x0002c9)
+	check.Equal(t, "link-local", probe.ParseGUID(s.address(netip.MustParseAddr("fe80::202:c9ff:feab:cde1")).String()), probe.GUID(0x0202c9fffe<<24|mac&0xffffff))
 }

@@ -7,6 +7,7 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/exec/bundle"
+	"ibwizard/exec/exectest/check"
 	"ibwizard/exec/state"
 	"ibwizard/probe"
 )
@@ -65,15 +66,15 @@ func TestANameFromAnyStoredFileOrMountIsReplacedEverywhere(t *testing.T) {
 					t.Errorf("%q leaves %s in %s", content, secret, all)
 				}
 			}
-			equal(t, "still JSON", json.Valid(last), json.Valid([]byte(content)))
+			check.Equal(t, "still JSON", json.Valid(last), json.Valid([]byte(content)))
 		}
 	}
 }
 
 func TestADistinctNameIsReplacedInPathsToo(t *testing.T) {
 	reads := redactReads(fileReading(probe.HostnameFile, "storage7\n"), fileReading("/etc/network/interfaces.d/storage7.cfg", "# /mnt/storage7-data\n"))
-	equal(t, "path", reads[1].Request.Subject, "/etc/network/interfaces.d/host-1.cfg")
-	equal(t, "content", string(reads[1].Response.Data), "# /mnt/host-1-data\n")
+	check.Equal(t, "path", reads[1].Request.Subject, "/etc/network/interfaces.d/host-1.cfg")
+	check.Equal(t, "content", string(reads[1].Response.Data), "# /mnt/host-1-data\n")
 }
 
 func TestAHostNamedAsAKeywordIsReplacedOnlyWhereAHostStands(t *testing.T) {
@@ -87,6 +88,6 @@ func TestAHostNamedAsAKeywordIsReplacedOnlyWhereAHostStands(t *testing.T) {
 		{"host", state.Dir + "/a.json", `{"host": "host"}`, `{"host": "host-1"}`},
 	} {
 		reads := redactReads(fileReading(probe.HostnameFile, c.name+"\n"), fileReading(c.file, c.text))
-		equal(t, c.name, string(reads[0].Response.Data)+string(reads[1].Response.Data), "host-1\n"+c.want)
+		check.Equal(t, c.name, string(reads[0].Response.Data)+string(reads[1].Response.Data), "host-1\n"+c.want)
 	}
 }

@@ -11,37 +11,39 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/exec/bundle"
+	"ibwizard/exec/exectest/check"
 	"ibwizard/probe"
+	"ibwizard/probe/probetest"
 )
 
 // tellingMachine shows its names and numbers in every place that a probe reads.
-func tellingMachine(t *testing.T) *testMachine {
-	m := newMachine(t)
-	function, device := m.connectX3()
-	underSudo(m, "TMUX=1\x00TOKEN=hunter2\x00")
-	m.set(function+"/net/ib0", "type=32", "address=80:00:00:48:fe:80:00:00:00:00:00:00:00:02:c9:03:00:ab:cd:e1")
-	m.set(device+"/ports/2", "link_layer=Ethernet", "gids/1=0000:0000:0000:0000:0000:ffff:0a09:0001")
-	m.write(probe.HostnameFile, "pve\n")
-	m.write("/etc/pve/version", "")
-	m.write("/etc/os-release", "ID=pve\n")
-	m.write("/proc/sys/kernel/osrelease", "6.8.12-1-pve\n")
-	m.write("/proc/mounts", "filer.corp.test:/x /mnt nfs rw,addr=10.9.0.2 0 0\n")
-	m.write("/etc/network/interfaces", "iface ib0 inet static\n\taddress 10.9.0.1/24\n")
-	m.write("/var/log/opensm.0x0002c90300abcde1.log", "-> ERR 1: 0x2c90300abcde1 on pve lost node42.corp.test\n")
-	m.write("/home/alice/fw/notes", "Vendor Serial Number : MT1234X56789\n")
-	m.other[exec.ReadSelf].Self.Home, m.other[exec.ReadSelf].Self.Dir = "/home/alice", "/home/alice/fw"
-	m.other[exec.ReadRoute] = exec.Response{Data: exec.Blob("ib0")}
-	m.other[exec.ReadProcesses] = exec.Response{Processes: []exec.Process{{Argv: []string{"opensm", "-g", "0x0002C90300ABCDE1"}}}}
-	m.other[exec.ReadNetwork] = exec.Response{Network: &exec.Network{
+func tellingMachine(t *testing.T) *probetest.Machine {
+	m := probetest.NewMachine(t)
+	function, device := m.ConnectX3()
+	m.UnderSudo("TMUX=1\x00TOKEN=hunter2\x00")
+	m.Set(function+"/net/ib0", "type=32", "address=80:00:00:48:fe:80:00:00:00:00:00:00:00:02:c9:03:00:ab:cd:e1")
+	m.Set(device+"/ports/2", "link_layer=Ethernet", "gids/1=0000:0000:0000:0000:0000:ffff:0a09:0001")
+	m.Write(probe.HostnameFile, "pve\n")
+	m.Write("/etc/pve/version", "")
+	m.Write("/etc/os-release", "ID=pve\n")
+	m.Write("/proc/sys/kernel/osrelease", "6.8.12-1-pve\n")
+	m.Write("/proc/mounts", "filer.corp.test:/x /mnt nfs rw,addr=10.9.0.2 0 0\n")
+	m.Write("/etc/network/interfaces", "iface ib0 inet static\n\taddress 10.9.0.1/24\n")
+	m.Write("/var/log/opensm.0x0002c90300abcde1.log", "-> ERR 1: 0x2c90300abcde1 on pve lost node42.corp.test\n")
+	m.Write("/home/alice/fw/notes", "Vendor Serial Number : MT1234X56789\n")
+	m.Other[exec.ReadSelf].Self.Home, m.Other[exec.ReadSelf].Self.Dir = "/home/alice", "/home/alice/fw"
+	m.Other[exec.ReadRoute] = exec.Response{Data: exec.Blob("ib0")}
+	m.Other[exec.ReadProcesses] = exec.Response{Processes: []exec.Process{{Argv: []string{"opensm", "-g", "0x0002C90300ABCDE1"}}}}
+	m.Other[exec.ReadNetwork] = exec.Response{Network: &exec.Network{
 		Links: []exec.Link{{Name: "ib0", Addresses: []exec.Address{
 			{Prefix: netip.MustParsePrefix("10.9.0.1/24")}, {Prefix: netip.MustParsePrefix("fe80::202:c903:ab:cde1/64")},
 		}}},
 		Routes: []exec.Route{{To: netip.MustParsePrefix("10.9.0.0/16"), Link: "ib0", Via: netip.MustParseAddr("10.9.0.2")}},
 	}}
-	m.commands["systemctl is-active opensm@0x0002c90300abcde1.service"] = exec.Output{Text: "active"}
-	us := ourNode()
-	cable(us, 1, &testNode{guid: 0x0002c90300fedcb1, description: "node42 HCA-1", manager: masterManager}, 1)
-	m.umad = us.umad(t)
+	m.Commands["systemctl is-active opensm@0x0002c90300abcde1.service"] = exec.Output{Text: "active"}
+	us := probetest.OurNode()
+	probetest.Cable(us, 1, &probetest.Node{GUID: 0x0002c90300fedcb1, Description: "node42 HCA-1", Manager: probetest.MasterManager}, 1)
+	m.Umad = us.Umad(t)
 	return m
 }
 
@@ -54,7 +56,8 @@ func conclusions(host *probe.Host) string {
 	own, route, fabric := ib.Addresses()[0], network.Routes[0], ib.Fabric()
 	configured := host.Grep(regexp.MustCompile("address"), "/etc/network/interfaces")
 	notes, _ := host.Text(self.Dir + "/notes")
-	return fmt.Sprintln(summary(host), ib.Card.Firmware, host.Kernel(), host.OS(), host.Hostname() != "", len(notes) > 0,
+	return fmt.Sprintln(host.Cards()[0].Model.Name, ib.Label(), ib.Cage, ib.Netdev, ethernet.Label(), ethernet.Cage, ethernet.Netdev,
+		len(host.Ports()), ib.Card.Firmware, host.Kernel(), host.OS(), host.Hostname() != "", len(notes) > 0,
 		sms[0].GUID == ib.GUID, fabric.Manager.GUID == ib.FarEnd().PortGUID, fabric.Manager.Master, len(fabric.Members),
 		strings.Contains(host.OpenSMLog(ib.GUID).Error, fmt.Sprintf("%#x on %s ", uint64(ib.GUID), host.Hostname())),
 		host.Query(exec.Run("systemctl", "is-active", "opensm@"+ib.GUID.String()+".service")).Text,
@@ -74,10 +77,10 @@ func TestRedactedBundleLeadsToTheSameConclusionsAndTellsNothing(t *testing.T) {
 	before, _ := json.Marshal(report)
 	redacted := Bundle(report)
 
-	equal(t, "conclusions", conclusions(probe.NewHost(exec.NewView(t.Context(), bundle.NewReplay(redacted.Hosts[0])))), want)
-	equal(t, "ports", redacted.Ports, []string{redacted.Hosts[1].Host + ":0000:11:00.0/1"})
+	check.Equal(t, "conclusions", conclusions(probe.NewHost(exec.NewView(t.Context(), bundle.NewReplay(redacted.Hosts[0])))), want)
+	check.Equal(t, "ports", redacted.Ports, []string{redacted.Hosts[1].Host + ":0000:11:00.0/1"})
 	after, _ := json.Marshal(report)
-	equal(t, "the original is untouched", bytes.Equal(before, after), true)
+	check.Equal(t, "the original is untouched", bytes.Equal(before, after), true)
 
 	all, _ := json.Marshal(redacted)
 	for _, reading := range redacted.Hosts[0].Reads {
@@ -112,7 +115,7 @@ func TestRedactLeavesWhatNamesNobody(t *testing.T) {
 		"127.0.0.1", "0.0.0.0/0", "255.255.255.0", "::1", "fe80::/64", "Serial Number: N/A", exec.Blob("image").SHA256(),
 		"available label /opt/lab/bin lab-fault lab.conf", "/home/alice /etc/default/opensm",
 	} {
-		equal(t, "text", redactOutput(text), text)
+		check.Equal(t, "text", redactOutput(text), text)
 	}
 }
 
@@ -129,7 +132,7 @@ func TestRedactReplacesEverySpelling(t *testing.T) {
 }
 
 func FuzzRedact(f *testing.F) {
-	fuzzText(f, "lab 10.0.0.1/24 fe80::202:c9ff:feab:cde1/64 00:02:c9:ab:cd:e1 0x2c90300abcde1 /home/al\nSN: 1234", func(text string) bool {
+	probetest.FuzzText(f, "lab 10.0.0.1/24 fe80::202:c9ff:feab:cde1/64 00:02:c9:ab:cd:e1 0x2c90300abcde1 /home/al\nSN: 1234", func(text string) bool {
 		return strings.Count(redactOutput(text), "\n") == strings.Count(text, "\n")
 	})
 }

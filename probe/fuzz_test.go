@@ -112,10 +112,6 @@ func FuzzMountServer(f *testing.F) {
 	})
 }
 
-func FuzzParseGUID(f *testing.F) {
-	probetest.FuzzText(f, probetest.FirstGUID, func(text string) bool { return ParseGUID(ParseGUID(text).String()) == ParseGUID(text) })
-}
-
 func FuzzParseRate(f *testing.F) {
 	probetest.FuzzText(f, "56 Gb/sec (4X FDR)", func(text string) bool {
 		rate := ParseRate(text)
@@ -146,12 +142,5 @@ func FuzzVersionCompare(f *testing.F) {
 	probetest.FuzzText(f, "2.42.5000 2.9", func(text string) bool {
 		a, b, _ := strings.Cut(text, " ")
 		return Version(a).Compare(Version(b)) == -Version(b).Compare(Version(a))
-	})
-}
-
-func FuzzParseReply(f *testing.F) {
-	probetest.FuzzText(f, string(make([]byte, UmadHeaderSize+packetSize)), func(text string) bool {
-		data, err := ParseReply([]byte(text))
-		return err != nil || (len(data) == 64 && probetest.Printable(ParseDescription(data)))
 	})
 }

@@ -13,6 +13,14 @@ import (
 
 var settingRow = regexp.MustCompile(`^\s*\*?\s*(?:RO\s+)?([A-Z][A-Z0-9_]{3,})((?:\s+(?:\w+\(\d+\)|\d+|N/A))+)\s*$`)
 
+// SettingName names the setting in one clean line of mlxconfig's table; empty if the line is no row.
+func SettingName(line string) string {
+	if row := settingRow.FindStringSubmatch(line); row != nil {
+		return row[1]
+	}
+	return ""
+}
+
 // ParseSettings reads mlxconfig's table: each setting's last column, which is the next boot's value or the new one.
 func ParseSettings(content string) map[string]int {
 	settings := map[string]int{}

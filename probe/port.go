@@ -1,8 +1,6 @@
 package probe
 
 import (
-	"fmt"
-	"net/netip"
 	"strconv"
 	"strings"
 )
@@ -28,6 +26,7 @@ func (id PortID) Label() string { return ShortName(id.Host, id.String()) }
 // ShortName is a card's address or a port's id for people: with its host, and without the usual PCI domain.
 func ShortName(host, id string) string { return Qualify(host, strings.TrimPrefix(id, "0000:")) }
 
+// Qualify puts a peer's name before that of a card or port, as --port takes it.
 func Qualify(host, name string) string {
 	if host == "" {
 		return name
@@ -73,27 +72,6 @@ func parseState(text string, names []State) State {
 	}
 	return names[number]
 }
-
-// GUID identifies a card or port; 0 if unknown.
-type GUID uint64
-
-// ParseGUID takes any spelling: 0x..., bare hex, or groups with colons. Of a GID it takes the low half.
-func ParseGUID(text string) GUID {
-	if gid, err := netip.ParseAddr(text); err == nil && strings.Contains(text, "::") {
-		text = gid.WithZone("").StringExpanded()
-	}
-	digits := strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(text), "0x"), ":", "")
-	value, err := strconv.ParseUint(digits[max(0, len(digits)-16):], 16, 64)
-	if err != nil {
-		return 0
-	}
-	return GUID(value)
-}
-
-func (g GUID) String() string { return fmt.Sprintf("0x%016x", uint64(g)) }
-
-// Blank reports the all-ones value of a card that was never given GUIDs.
-func (g GUID) Blank() bool { return g == ^GUID(0) }
 
 // Port is one physical port.
 type Port struct {

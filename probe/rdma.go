@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"ibwizard/probe/fabric"
 )
 
-const (
-	rdmaClass = "/sys/class/infiniband"
-	isSMBit   = 0x2
-)
+const rdmaClass = "/sys/class/infiniband"
 
 func (c *Card) readDevice(dir, device, function string) {
 	h := c.Host
@@ -47,7 +46,8 @@ func (p *Port) readAttributes() {
 	}
 	if p.Layer == InfiniBand {
 		p.GUID = ParseGUID(value("gids/0"))
-		p.LID, p.SMLID, p.IsSM = uint16(number("lid")), uint16(number("sm_lid")), number("cap_mask")&isSMBit != 0
+		p.LID, p.SMLID = uint16(number("lid")), uint16(number("sm_lid"))
+		p.IsSM = number("cap_mask")&fabric.IsSMBit != 0
 	}
 }
 

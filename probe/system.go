@@ -64,6 +64,7 @@ func (o OS) String() string {
 	return name
 }
 
+// HostnameFile holds the kernel's name for the host.
 const HostnameFile = "/proc/sys/kernel/hostname"
 
 // Hostname is the kernel's name for the host.

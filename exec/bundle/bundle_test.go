@@ -32,7 +32,7 @@ func TestRecordingReplaysFromItsArchive(t *testing.T) {
 	check.Must(t, archive.Unpack(exec.Unpack{m.Path("/report.tar.gz"), m.Path("/unpacked")}))
 
 	for _, location := range []string{"/report.tar.gz", filepath.Join("/unpacked", bundleDir)} {
-		machines, ports, err := Open(m.Path(location))
+		machines, ports, err := Open(m.Path(location), nil)
 		check.Must(t, err)
 		view := exec.NewView(t.Context(), machines[0])
 		check.Equal(t, location, look(view), want)
@@ -62,7 +62,7 @@ func bundleOf(t testing.TB, content string) []byte {
 func TestBundleOfFormat1IsReplayed(t *testing.T) {
 	bundle, err := Read(bytes.NewReader(bundleOf(t, frozenBundle)))
 	check.Must(t, err)
-	view := exec.NewView(t.Context(), NewReplay(bundle.Hosts[0]))
+	view := exec.NewView(t.Context(), NewReplay(bundle.Hosts[0], nil))
 	reply, _ := view.Exchange("/dev/u", exec.Exchange{1, exec.Blob("a"), exec.Blob{0}, time.Second})
 	recorded := time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 	network, _ := view.Network()

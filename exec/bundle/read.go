@@ -26,7 +26,7 @@ var (
 )
 
 // Open opens a bundle, packed or not, or a folder that holds sys/. It also returns the bundle's ports.
-func Open(location string) ([]exec.Machine, []string, error) {
+func Open(location string, dialects []Dialect) ([]exec.Machine, []string, error) {
 	file, found := bundleAt(location)
 	if !found {
 		folder, err := OpenFolder(location)
@@ -43,7 +43,7 @@ func Open(location string) ([]exec.Machine, []string, error) {
 	}
 	var machines []exec.Machine
 	for _, recording := range bundle.Hosts {
-		machines = append(machines, NewReplay(recording))
+		machines = append(machines, NewReplay(recording, dialects))
 	}
 	return machines, bundle.Ports, nil
 }

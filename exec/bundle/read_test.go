@@ -107,7 +107,7 @@ func FuzzParseBundle(f *testing.F) {
 	f.Add([]byte(frozenBundle))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if bundle, err := parseBundle(data); err == nil {
-			check.Equal(t, "name of the first host", NewReplay(bundle.Hosts[0]).Name(), "")
+			check.Equal(t, "name of the first host", NewReplay(bundle.Hosts[0], nil).Name(), "")
 		}
 	})
 }

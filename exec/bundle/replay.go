@@ -17,8 +17,9 @@ import (
 // and what they do not settle is unknown. A question asked several times gets its answers in turn, then the last again.
 type Replay struct {
 	readOnly
-	time  time.Time
-	paths *recordedPaths
+	time     time.Time
+	dialects []Dialect
+	paths    *recordedPaths
 	// exact holds each question as it was put, and topics holds together those about one thing.
 	exact  map[wording]*series
 	topics map[string][]*series
@@ -73,8 +74,8 @@ func digest(parts ...any) string {
 	return exec.Blob(encoded).SHA256()
 }
 
-// NewReplay brings a recording to life.
-func NewReplay(recording Recording) *Replay {
+// NewReplay makes a machine of a recording. Without dialects, it knows nothing of any tool or device.
+func NewReplay(recording Recording, dialects []Dialect) *Replay {
 	reads := recording.Reads
 	var implied []Reading
 	for _, dialect := range dialects {
@@ -83,7 +84,8 @@ func NewReplay(recording Recording) *Replay {
 		}
 	}
 	r := &Replay{
-		readOnly: readOnly{text.Clean(recording.Host)}, time: recording.Time, paths: newRecordedPaths(reads, implied),
+		readOnly: readOnly{text.Clean(recording.Host)}, time: recording.Time,
+		dialects: dialects, paths: newRecordedPaths(reads, implied),
 		exact: map[wording]*series{}, topics: map[string][]*series{}, turns: map[wording]int{},
 	}
 	for i := range reads {
@@ -111,7 +113,7 @@ func (r *Replay) note(reading *Reading) {
 type answerer func(asked exec.Request, recorded []Reading) (exec.Response, bool)
 
 func (r *Replay) topicOf(request exec.Request) (string, answerer) {
-	for _, dialect := range dialects {
+	for _, dialect := range r.dialects {
 		if dialect.Topic == nil {
 			continue
 		}

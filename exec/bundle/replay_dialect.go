@@ -12,8 +12,3 @@ type Dialect struct {
 	// Implied lists what follows from a recording without having been asked.
 	Implied func(recorded []Reading) []Reading
 }
-
-var dialects []Dialect
-
-// RegisterDialect teaches every Replay a dialect. Call it from init.
-func RegisterDialect(dialect Dialect) { dialects = append(dialects, dialect) }

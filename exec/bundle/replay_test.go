@@ -16,7 +16,7 @@ func fact(kind exec.ReadKind, subject, data string, names ...string) Reading {
 }
 
 func replayOf(t *testing.T, reads ...Reading) exec.View {
-	return exec.NewView(t.Context(), NewReplay(Recording{Reads: reads})).Live()
+	return exec.NewView(t.Context(), NewReplay(Recording{Reads: reads}, nil)).Live()
 }
 
 // told is an answer in one word where it is an error.

@@ -74,7 +74,7 @@ func FuzzLoad(f *testing.F) {
 		stored := bundle.Reading{
 			Request: exec.Request{Kind: exec.ReadFile, Subject: state.Dir + "/x"}, Response: exec.Response{Data: exec.Blob(content)},
 		}
-		view := exec.NewView(t.Context(), bundle.NewReplay(bundle.Recording{Reads: []bundle.Reading{stored}}))
+		view := exec.NewView(t.Context(), bundle.NewReplay(bundle.Recording{Reads: []bundle.Reading{stored}}, nil))
 		if entry, err := state.Load[exec.Entry](view, "x"); err != nil {
 			check.Equal(t, "entry from a damaged file", entry, exec.Entry{})
 		}

@@ -12,6 +12,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/bundle"
 	"ibwizard/probe"
+	"ibwizard/probe/fabric"
 )
 
 var (
@@ -44,10 +45,8 @@ func (r *redactor) learn(recording bundle.Recording) {
 		case reading.Request.Subject == mountsFile:
 			r.learnMounts(string(data))
 		case reading.Request.Kind == exec.ReadDevice:
-			if attribute, data := replyParts(data); attribute == probe.AttrDescription {
-				if match := namedNode.FindStringSubmatch(probe.ParseDescription(data)); match != nil {
-					r.learnHost(match[2] + match[5])
-				}
+			if match := namedNode.FindStringSubmatch(fabric.DescriptionIn(data)); match != nil {
+				r.learnHost(match[2] + match[5])
 			}
 		}
 	}

@@ -1,8 +1,6 @@
 package redact
 
 import (
-	"encoding/binary"
-	"net/netip"
 	"path"
 	"regexp"
 	"slices"
@@ -173,59 +171,4 @@ func (r *redactor) network(network *exec.Network) {
 		return route
 	}
 	network.Routes, network.MoreRoutes = mapped(network.Routes, route), mapped(network.MoreRoutes, route)
-}
-
-// replyParts finds the attribute and its data in what a umad device gave back.
-func replyParts(reply []byte) (attribute uint16, data []byte) {
-	if len(reply) < probe.UmadHeaderSize+probe.PacketPathOffset {
-		return 0, nil
-	}
-	packet := reply[probe.UmadHeaderSize:]
-	return binary.BigEndian.Uint16(packet[16:]), packet[probe.PacketDataOffset:probe.PacketPathOffset]
-}
-
-// WithoutKeys clears the fabric's passwords, the M_Key and the SM_Key, which no bundle may hold.
-func WithoutKeys(recording bundle.Recording) bundle.Recording {
-	recording.Reads = mapped(recording.Reads, func(reading bundle.Reading) bundle.Reading {
-		if reading.Request.Kind == exec.ReadDevice {
-			reading.Response.Data = keyless(reading.Response.Data)
-		}
-		return reading
-	})
-	return recording
-}
-
-func keyless(reply exec.Blob) exec.Blob {
-	reply = slices.Clone(reply)
-	switch attribute, data := replyParts(reply); attribute {
-	case probe.AttrPortInfo:
-		clear(data[:8])
-	case probe.AttrManagerInfo:
-		clear(data[8:16])
-	}
-	return reply
-}
-
-func (r *redactor) reply(reply exec.Blob) exec.Blob {
-	reply = keyless(reply)
-	attribute, data := replyParts(reply)
-	replaceGUIDs := func(offsets ...int) {
-		for _, offset := range offsets {
-			binary.BigEndian.PutUint64(data[offset:], r.guid(binary.BigEndian.Uint64(data[offset:])))
-		}
-	}
-	switch attribute {
-	case probe.AttrDescription:
-		description := r.description(probe.ParseDescription(data))
-		clear(data)
-		copy(data, description)
-	case probe.AttrNodeInfo:
-		replaceGUIDs(4, 12, 20)
-	case probe.AttrPortInfo:
-		prefix := r.address(netip.AddrFrom16([16]byte(slices.Concat(data[8:16], make([]byte, 8)))))
-		copy(data[8:16], prefix.AsSlice())
-	case probe.AttrManagerInfo:
-		replaceGUIDs(0)
-	}
-	return reply
 }

@@ -14,6 +14,7 @@ import (
 	"ibwizard/exec/exectest/check"
 	"ibwizard/probe"
 	"ibwizard/probe/probetest"
+	"ibwizard/probe/replay"
 )
 
 // tellingMachine shows its names and numbers in every place that a probe reads.
@@ -77,7 +78,7 @@ func TestRedactedBundleLeadsToTheSameConclusionsAndTellsNothing(t *testing.T) {
 	before, _ := json.Marshal(report)
 	redacted := Bundle(report)
 
-	check.Equal(t, "conclusions", conclusions(probe.NewHost(exec.NewView(t.Context(), bundle.NewReplay(redacted.Hosts[0])))), want)
+	check.Equal(t, "conclusions", conclusions(probe.NewHost(exec.NewView(t.Context(), replay.New(redacted.Hosts[0])))), want)
 	check.Equal(t, "ports", redacted.Ports, []string{redacted.Hosts[1].Host + ":0000:11:00.0/1"})
 	after, _ := json.Marshal(report)
 	check.Equal(t, "the original is untouched", bytes.Equal(before, after), true)

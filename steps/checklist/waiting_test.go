@@ -11,6 +11,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/bundle"
 	"ibwizard/fixtures"
+	"ibwizard/probe/replay"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
 	"ibwizard/tui/plain"
@@ -64,8 +65,8 @@ func TestAnOpenSMThatNeverAnswersIsWaitedForOnce(t *testing.T) {
 	if first > 30*time.Second || len(live) == 0 || live[0].Kind.Rung != steps.RungManager {
 		t.Fatalf("after %s, found %v", first, live)
 	}
-	replay, replaySaid := doctorOn(t, bundle.NewReplay(recorder.Recording()))
-	if replayed := replay().Findings(); replayed[0].Summary != live[0].Summary || replaySaid.Len() > 0 {
+	fromBundle, replaySaid := doctorOn(t, replay.New(recorder.Recording()))
+	if replayed := fromBundle().Findings(); replayed[0].Summary != live[0].Summary || replaySaid.Len() > 0 {
 		t.Errorf("the replay found %v, and said %q", replayed, replaySaid)
 	}
 	survey()

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"ibwizard/exec"
-	"ibwizard/exec/bundle"
 	"ibwizard/exec/peer"
 	"ibwizard/exec/state"
 	"ibwizard/exec/text"
+	"ibwizard/probe/replay"
 	"ibwizard/steps"
 	"ibwizard/tui/look"
 	"ibwizard/tui/plain"
@@ -181,7 +181,7 @@ func (a *App) recorded(given steps.Answers, place exec.Self) ([]exec.Machine, er
 	if err != nil {
 		return nil, err
 	}
-	machines, ports, err := bundle.Open(location)
+	machines, ports, err := replay.Open(location)
 	if err != nil {
 		return nil, steps.BadInput("--from: %v", err)
 	}

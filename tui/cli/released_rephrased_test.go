@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"ibwizard/exec"
-	"ibwizard/exec/bundle"
+	"ibwizard/probe/replay"
 )
 
 // laterProbes stands for a release that learns the same facts by other requests.
@@ -77,7 +77,7 @@ func otherExchange(exchange exec.Exchange) *exec.Exchange {
 
 func TestReleasedBundlesGiveTheSameHoweverTheProbesAsk(t *testing.T) {
 	eachReleasedBundle(t, func(t *testing.T, report, command string, want verdict) {
-		machines, _, err := bundle.Open(report)
+		machines, _, err := replay.Open(report)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -86,7 +86,7 @@ func TestReleasedBundlesGiveTheSameHoweverTheProbesAsk(t *testing.T) {
 			return
 		}
 		// The command line takes one machine, so two are each compared with themselves.
-		same, _, _ := bundle.Open(report)
+		same, _, _ := replay.Open(report)
 		for i, machine := range machines {
 			if got, want := run(t, laterProbes{machine}, command, "--json"), run(t, same[i], command, "--json"); got.out != want.out {
 				t.Errorf("got %s\nwant %s", got.out, want.out)
@@ -96,7 +96,7 @@ func TestReleasedBundlesGiveTheSameHoweverTheProbesAsk(t *testing.T) {
 }
 
 func TestAReleasedBundleAnswersWhatItHoldsAndNoMore(t *testing.T) {
-	machines, _, err := bundle.Open(released + "/bundles/lab-peer.tar.gz")
+	machines, _, err := replay.Open(released + "/bundles/lab-peer.tar.gz")
 	if err != nil {
 		t.Fatal(err)
 	}

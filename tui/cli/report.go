@@ -12,6 +12,7 @@ import (
 	"ibwizard/exec/state"
 	"ibwizard/exec/text"
 	"ibwizard/probe/redact"
+	"ibwizard/probe/replay"
 	"ibwizard/steps"
 	"ibwizard/tui/look"
 	"ibwizard/tui/plain"
@@ -119,7 +120,7 @@ func storedFiles(ctx context.Context, machine exec.Machine) bundle.Recording {
 func (a *App) replay(ctx context.Context, report bundle.Bundle, doctor bool) (steps.Report, error) {
 	var machines []exec.Machine
 	for _, recording := range report.Hosts {
-		machines = append(machines, bundle.NewReplay(recording))
+		machines = append(machines, replay.New(recording))
 	}
 	engine := &steps.Engine{Steps: a.Steps, Doctor: doctor, UI: &plain.UI{Out: io.Discard}}
 	if err := engine.Open(ctx, machines, steps.Answers{steps.OptionPort: report.Ports}); err != nil {

@@ -14,6 +14,7 @@ import (
 	"ibwizard/exec/bundle"
 	"ibwizard/fixtures"
 	"ibwizard/probe/redact"
+	"ibwizard/probe/replay"
 )
 
 func TestRedactedReportNamesNoEarlierPeer(t *testing.T) {
@@ -51,7 +52,7 @@ func wordsIn(recording bundle.Recording) []string {
 }
 
 func conclusionsOf(t *testing.T, recording bundle.Recording) string {
-	d := run(t, bundle.NewReplay(recording), "status", "--json").document()
+	d := run(t, replay.New(recording), "status", "--json").document()
 	text, _ := json.Marshal(d.Steps)
 	return fmt.Sprint(string(text), d.Cards, withoutWords(d.Findings))
 }

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"ibwizard/exec"
-	"ibwizard/exec/bundle"
 	"ibwizard/exec/local"
 	"ibwizard/fixtures"
+	"ibwizard/probe/replay"
 )
 
 func withoutWords(findings []finding) []finding {
@@ -63,7 +63,7 @@ func unpacked(t *testing.T, file string) string {
 		_, _ = io.Copy(&all, archive)
 	}
 	// The fabric's replies are binary, and are stored encoded.
-	machines, _, err := bundle.Open(file)
+	machines, _, err := replay.Open(file)
 	if err != nil {
 		t.Fatal(err)
 	}

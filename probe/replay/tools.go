@@ -1,4 +1,4 @@
-package probe
+package replay
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/bundle"
 	"ibwizard/exec/text"
+	"ibwizard/probe"
 )
 
 // toolQuery is a command in one spelling: what it asks about, and the names of the rows that it wants.
@@ -18,8 +19,8 @@ type toolQuery struct {
 	words []string
 	// names is empty for the whole table.
 	names []string
-	// row finds the name in a line of the output. It is nil where the output is no table.
-	row *regexp.Regexp
+	// rowName is empty for a line that is no row. It is nil where the output is no table.
+	rowName func(line string) string
 }
 
 var (
@@ -59,15 +60,22 @@ func parseToolQuery(request exec.Request) (query toolQuery, known bool) {
 	}
 	switch at := slices.Index(query.words, "query"); {
 	case strings.HasSuffix(tool, "config") && at >= 0:
-		query.words, query.names, query.row = query.words[:at+1], query.words[at+1:], settingRow
+		query.words, query.names, query.rowName = query.words[:at+1], query.words[at+1:], probe.SettingName
 	case tool == "systemctl" && slices.Contains(query.words, "show") && !slices.Contains(query.words, "--value"):
 		query = propertyQuery(query.words)
 	}
 	return query, known
 }
 
+func propertyName(line string) string {
+	if match := propertyRow.FindStringSubmatch(line); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
 func propertyQuery(words []string) toolQuery {
-	query := toolQuery{row: propertyRow}
+	query := toolQuery{rowName: propertyName}
 	for i := 0; i < len(words); i++ {
 		if words[i] == "-p" && i+1 < len(words) {
 			i++
@@ -99,7 +107,7 @@ func answerTool(asked exec.Request, recorded []bundle.Reading) (exec.Response, b
 		if slices.Equal(slices.Sorted(slices.Values(earlier.names)), slices.Sorted(slices.Values(query.names))) {
 			return reading.Response, true
 		}
-		if output == nil || query.row == nil {
+		if output == nil || query.rowName == nil {
 			continue
 		}
 		if failsForAnyName(*output, earlier.names) {
@@ -119,23 +127,24 @@ func answerTool(asked exec.Request, recorded []bundle.Reading) (exec.Response, b
 
 // failsForAnyName tells a failure that any query would have met from one that may lie with a name.
 func failsForAnyName(output exec.Output, names []string) bool {
-	err := ToolError(output)
-	return err != nil && !errors.Is(err, ErrNoSetting) && !containsAny(output.Text, names...)
+	err := probe.ToolError(output)
+	isBlamed := func(name string) bool { return strings.Contains(output.Text, name) }
+	return err != nil && !errors.Is(err, probe.ErrNoSetting) && !slices.ContainsFunc(names, isBlamed)
 }
 
 // copyRows adds the wanted rows that are not there yet, under the heading of the first table that has any.
-func (q toolQuery) copyRows(table *strings.Builder, content string, given map[string]bool) {
+func (q toolQuery) copyRows(table *strings.Builder, printed string, given map[string]bool) {
 	var heading strings.Builder
-	for line := range strings.Lines(content) {
-		match := q.row.FindStringSubmatch(text.Clean(line))
+	for line := range strings.Lines(printed) {
+		name := q.rowName(text.Clean(line))
 		switch {
-		case match == nil:
+		case name == "":
 			heading.WriteString(line)
-		case !given[match[1]] && (len(q.names) == 0 || slices.Contains(q.names, match[1])):
+		case !given[name] && (len(q.names) == 0 || slices.Contains(q.names, name)):
 			if len(given) == 0 {
 				table.WriteString(heading.String())
 			}
-			given[match[1]] = true
+			given[name] = true
 			table.WriteString(strings.TrimSuffix(line, "\n") + "\n")
 		}
 	}

@@ -1,4 +1,4 @@
-package probe
+package replay
 
 import (
 	"path"
@@ -7,6 +7,8 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/bundle"
 )
+
+const pciDevices = "/sys/bus/pci/devices"
 
 // maxImpliedDevices is far more than a host has, and keeps a made-up bundle from growing.
 const maxImpliedDevices = 2000
@@ -21,7 +23,8 @@ func impliedBySysfs(recorded []bundle.Reading) []bundle.Reading {
 	realPaths := map[string]string{}
 	for _, reading := range recorded {
 		function, target := reading.Request.Subject, string(reading.Response.Data)
-		if reading.Request.Kind == exec.ReadRealPath && path.Dir(function) == pciDevices && realPaths[function] == "" && target != "" {
+		locatesFunction := reading.Request.Kind == exec.ReadRealPath && path.Dir(function) == pciDevices
+		if locatesFunction && realPaths[function] == "" && target != "" {
 			realPaths[function] = target
 			imply(exec.ReadLink, function, target)
 		}
@@ -30,7 +33,8 @@ func impliedBySysfs(recorded []bundle.Reading) []bundle.Reading {
 	for _, reading := range recorded {
 		dir := reading.Request.Subject
 		function, class := path.Dir(dir), path.Base(dir)
-		if reading.Request.Kind != exec.ReadDir || path.Dir(function) != pciDevices || !slices.Contains(deviceClasses, class) {
+		holdsDevices := path.Dir(function) == pciDevices && slices.Contains(deviceClasses, class)
+		if reading.Request.Kind != exec.ReadDir || !holdsDevices {
 			continue
 		}
 		for _, name := range reading.Response.Names {

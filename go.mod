@@ -19,6 +19,7 @@ require (
 	github.com/huandu/go-clone v1.7.3
 	github.com/klauspost/compress v1.20.5
 	github.com/muesli/termenv v0.16.0
+	github.com/prometheus/procfs v0.19.2
 	github.com/safchain/ethtool v0.7.0
 	github.com/sourcegraph/conc v0.3.0
 	github.com/spf13/cobra v1.10.2
@@ -54,4 +55,6 @@ require (
 	github.com/rivo/uniseg v0.4.7 // indirect
 	github.com/vishvananda/netns v0.0.5 // indirect
 	github.com/xo/terminfo v0.0.0-20220910002029-abceb7e1c41e // indirect
+	go.uber.org/atomic v1.7.0 // indirect
+	go.uber.org/multierr v1.9.0 // indirect
 )

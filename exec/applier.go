@@ -61,7 +61,8 @@ func (a *Applier) Apply(ctx context.Context, change Change) error {
 		output = machine.Apply(ctx, change.Op, a.pane(0))
 	}
 	// An operation that could not even start, or an atomic write that failed, has changed nothing.
-	begun := output.Err == nil || output.Text != "" || errors.Is(output.Err, ErrUnknown) || ctx.Err() != nil
+	started := output.Err == nil || output.Text != ""
+	begun := started || errors.Is(output.Err, ErrUnknown) || ctx.Err() != nil
 	a.Touched = a.Touched || (!change.Passive && begun)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

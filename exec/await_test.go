@@ -43,7 +43,8 @@ func TestAwaitCountsTheTimeOfItsQuestions(t *testing.T) {
 }
 
 func TestAwaitEndsWhereTheClockStandsStill(t *testing.T) {
-	check.Equal(t, "done", exec.NewView(t.Context(), bundle.NewReplay(bundle.Recording{}, nil)).Await(time.Minute, func() bool { return false }), false)
+	check.Equal(t, "done", exec.NewView(t.Context(), bundle.NewReplay(bundle.Recording{}, nil)).Await(time.Minute,
+		func() bool { return false }), false)
 }
 
 func TestAwaitLeavesAHungQuestionBehind(t *testing.T) {

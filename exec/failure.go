@@ -3,7 +3,6 @@ package exec
 import (
 	"errors"
 	"io/fs"
-	"strings"
 	"syscall"
 
 	"ibwizard/exec/text"
@@ -32,33 +31,37 @@ var failureKinds = []struct {
 	{"no-space", syscall.ENOSPC},
 	{"read-only", syscall.EROFS},
 	{"unsupported", errors.ErrUnsupported},
+	{"no-greeting", ErrNoGreeting},
 }
 
-// Fail converts an error; nil stays nil.
+// Fail converts an error, and adds advice where there is any. Nil stays nil.
 func Fail(err error) *Failure {
 	if err == nil {
 		return nil
 	}
-	failure := &Failure{Message: err.Error()}
-	for _, kind := range failureKinds {
-		if errors.Is(err, kind.err) {
-			failure.Kind = kind.name
-			break
-		}
+	failure := FailAs(err, err.Error())
+	var earlier *Failure
+	switch {
+	case errors.As(err, &earlier) && earlier.Kind == failure.Kind: // it has its advice already
+	case failure.Is(syscall.ENOSPC):
+		failure.Message = text.F("%s; free some space there and try again", failure.Message)
+	case failure.Is(syscall.EROFS):
+		failure.Message = text.F("%s; remount it read-write and try again", failure.Message)
 	}
 	return failure
 }
 
-func (f *Failure) Error() string {
-	advice := map[string]string{
-		"no-space":  "; free some space there and try again",
-		"read-only": "; remount it read-write and try again",
-	}[f.Kind]
-	if strings.Contains(f.Message, advice) { // it was made from another Failure
-		return f.Message
+// FailAs makes a failure with its own message, which errors.Is takes for the cause.
+func FailAs(cause error, message string) *Failure {
+	for _, kind := range failureKinds {
+		if errors.Is(cause, kind.err) {
+			return &Failure{Kind: kind.name, Message: message}
+		}
 	}
-	return f.Message + advice
+	return &Failure{Message: message}
 }
+
+func (f *Failure) Error() string { return f.Message }
 
 // Is matches the error that the failure was made from.
 func (f *Failure) Is(target error) bool {
@@ -68,14 +71,6 @@ func (f *Failure) Is(target error) bool {
 		}
 	}
 	return false
-}
-
-// OrNil keeps a nil *Failure from becoming a non-nil error.
-func (f *Failure) OrNil() error {
-	if f == nil {
-		return nil
-	}
-	return f
 }
 
 // Missing tells "is not there" from "could not be read".

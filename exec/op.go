@@ -8,9 +8,6 @@ import (
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/aymanbagabas/go-udiff"
-
-	"ibwizard/exec/text"
 )
 
 // Op is something to do to a machine, as plain data.
@@ -152,32 +149,4 @@ func printLine(text string) string {
 		return "echo " + body
 	}
 	return `printf '%s\n' ` + Quote(strings.Split(body, "\n")...)
-}
-
-// Diff shows what an operation does to a file. It is empty for other operations.
-func Diff(op Op) string {
-	file, before, after, ok := fileEffect(op)
-	if !ok {
-		return ""
-	}
-	label := func(content *Blob) (string, string) {
-		if content == nil {
-			return "/dev/null", ""
-		}
-		return file, string(*content)
-	}
-	oldName, oldText := label(before)
-	newName, newText := label(after)
-	return text.CleanLines(udiff.Unified(oldName, newName, oldText, newText))
-}
-
-// fileEffect gives a file's content before and after an operation; nil is no file.
-func fileEffect(op Op) (file string, before, after *Blob, ok bool) {
-	switch op := op.(type) {
-	case WriteFile:
-		return op.Path, op.Before, &op.Content, true
-	case RemoveFile:
-		return op.Path, op.Before, nil, true
-	}
-	return "", nil, nil, false
 }

@@ -40,7 +40,7 @@ const (
 )
 
 // ErrNoGreeting means that a client hung in silence before it had connected.
-var ErrNoGreeting = &Failure{Message: "the client never got an answer from the server"}
+var ErrNoGreeting = text.Error("the client never got an answer from the server")
 
 // Shell implements Op.
 func (p Pair) Shell() string {
@@ -69,7 +69,7 @@ func (a *Applier) runPair(ctx context.Context, pair Pair) Output {
 		return Output{Err: Fail(err)}
 	}
 	if pair.Manual {
-		a.Output(0, Line{Text: "On " + pair.Server.Host + ", run:"})
+		a.Output(0, Line{Text: text.F("On %s, run:", pair.Server.Host)})
 		a.Output(0, Line{Text: pair.Server.Command.Shell()})
 		return a.runClient(ctx, client, pair, ManualServerLimit)
 	}
@@ -121,7 +121,7 @@ func (a *Applier) runClient(ctx context.Context, client Machine, pair Pair, pati
 		if !refused || client.Now().After(deadline) || !client.Sleep(ctx, time.Second) {
 			return output
 		}
-		// One refusal on the screen says it all.
+		// Later attempts show only the lines that are new.
 		sink = func(line Line) {
 			if !strings.Contains(output.Text, line.Text) {
 				a.Output(1, line)
@@ -149,7 +149,7 @@ func runUntilGreeted(ctx context.Context, client Machine, pair Pair, sink Sink) 
 		sink(line)
 	})
 	if errors.Is(context.Cause(ctx), ErrNoGreeting) {
-		output.Err = ErrNoGreeting
+		output.Err = Fail(ErrNoGreeting)
 	}
 	return output
 }

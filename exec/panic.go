@@ -12,10 +12,12 @@ type Panic = panics.Recovered
 // Catch runs work, and returns its panic if it has one. Passed to panic again, that keeps the first trace.
 func Catch(work func()) *Panic {
 	caught := panics.Try(work)
-	if caught != nil {
-		if first, passedOn := caught.Value.(*Panic); passedOn {
-			return first
+	for caught != nil {
+		earlier, passedOn := caught.Value.(*Panic)
+		if !passedOn {
+			break
 		}
+		caught = earlier
 	}
 	return caught
 }

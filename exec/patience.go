@@ -88,7 +88,7 @@ func (p *patience) giveUpOn(asked source) Response {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.silent[asked] = true
-	late := &Failure{Kind: Fail(ErrUnknown).Kind, Message: text.F("%s gave no answer in time", asked)}
+	late := FailAs(ErrUnknown, text.F("%s gave no answer in time", asked))
 	return Response{Output: &Output{TimedOut: true}, Err: late}
 }
 
@@ -105,7 +105,7 @@ func (p *patience) announce(what string) (over func()) {
 // announceIfSlow tells of a question only once it has been out for a while.
 func (p *patience) announceIfSlow(asked source) (over func()) {
 	told := make(chan func(), 1)
-	timer := time.AfterFunc(worthTelling, func() { told <- p.announce(text.F("an answer from %s", asked.String())) })
+	timer := time.AfterFunc(worthTelling, func() { told <- p.announce(text.F("an answer from %s", asked)) })
 	return func() {
 		if !timer.Stop() {
 			(<-told)()
@@ -189,7 +189,7 @@ func Linger[T any](v View, what string, limit time.Duration, seen T, look func(T
 	start := p.clock.Now()
 	defer p.loseSince(start)
 	limit = max(0, min(limit, p.left()-keptForQuestions))
-	// A short wait needs no word, and a recording takes no time at all.
+	// The first second is not announced. On a recording the clock stands still, so nothing is.
 	seen, done := Poll(v, min(limit, unnoticed), seen, look)
 	if done || limit <= unnoticed || v.ctx.Err() != nil {
 		return seen, done

@@ -17,7 +17,8 @@ import (
 
 // Texts are rich in all that a shell gives a meaning to.
 var shellText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
-	"a", "n", "e", "0", " ", "\t", "\n", "\r", "'", `"`, `\`, `\c`, "$", "$(echo x)", "`", "*", "?", "[", "{a,b}", "~", "#", "!", "&", ";", "|", "(",
+	"a", "n", "e", "0", " ", "\t", "\n", "\r", "'", `"`, `\`, `\c`, "$", "$(echo x)", "`", "*", "?", "[", "{a,b}",
+	"~", "#", "!", "&", ";", "|", "(",
 	"-", "=", "%", "%s", "固", "\xff", "\x1b",
 }), 0, 8), func(parts []string) string { return strings.Join(parts, "") })
 

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"context"
-	"encoding/json"
 	"path"
 	"regexp"
 	"strings"
@@ -53,24 +52,6 @@ func (v View) Now() time.Time { return v.machine.Now() }
 // Sleep returns false if the pass was cancelled.
 func (v View) Sleep(d time.Duration) bool { return v.machine.Sleep(v.ctx, d) }
 
-func (r Request) key() string {
-	if r.Command == nil && r.Exchange == nil {
-		return string(r.Kind) + " " + r.Subject + " " + r.Pattern
-	}
-	// Timeouts are left out, so that a release can change one and still replay older bundles.
-	if r.Command != nil {
-		command := r.Command.Within(0)
-		r.Command = &command
-	}
-	if r.Exchange != nil {
-		exchange := *r.Exchange
-		exchange.Timeout = 0
-		r.Exchange = &exchange
-	}
-	encoded, _ := json.Marshal(r) // plain data always encodes
-	return Blob(encoded).SHA256()
-}
-
 func (v View) ask(request Request) (Response, error) {
 	read := func() Response { return v.patience.Load().read(v.ctx, v.machine, request) }
 	if v.answers != nil {
@@ -78,7 +59,7 @@ func (v View) ask(request Request) (Response, error) {
 		read = once.(func() Response)
 	}
 	response := read()
-	return response, response.Err.OrNil()
+	return response, response.Failed()
 }
 
 // Bytes reads a regular file of at most limit bytes.
@@ -95,8 +76,8 @@ func (v View) Text(file string) (string, error) {
 
 // Value reads a one-line file such as a sysfs attribute. It is empty when unreadable.
 func (v View) Value(elements ...string) string {
-	content, _ := v.Text(path.Join(elements...))
-	return text.Clean(strings.TrimSpace(content))
+	value, _ := v.Text(path.Join(elements...))
+	return text.Clean(strings.TrimSpace(value))
 }
 
 // Tail reads the end of a file.
@@ -152,7 +133,7 @@ func (v View) RealPath(file string) (string, error) {
 // Info describes a file.
 func (v View) Info(file string) (FileInfo, error) {
 	response, err := v.ask(Request{Kind: ReadInfo, Subject: file})
-	return Required(response.Info, err)
+	return required(response.Info, err)
 }
 
 // Exists is false for what cannot be read, too.
@@ -187,13 +168,8 @@ func (v View) Has(program string) bool {
 
 // Query runs a command that changes nothing. Unless it has a limit of its own, it gets what the pass can spare.
 func (v View) Query(command Command) Output {
-	response, err := v.ask(Request{Kind: ReadCommand, Command: &command})
-	output, err := Required(response.Output, err)
-	if err != nil {
-		output.Err = Fail(err)
-		output.TimedOut = response.Output != nil && response.Output.TimedOut
-	}
-	return output
+	response, _ := v.ask(Request{Kind: ReadCommand, Command: &command})
+	return response.Outcome()
 }
 
 // Exchange sends a message to a device and returns its reply.
@@ -205,7 +181,7 @@ func (v View) Exchange(device string, exchange Exchange) (Blob, error) {
 // Network lists interfaces, addresses and routes.
 func (v View) Network() (Network, error) {
 	response, err := v.ask(Request{Kind: ReadNetwork})
-	return Required(response.Network, err)
+	return required(response.Network, err)
 }
 
 // RouteTo names the interface through which an address is reached.
@@ -217,7 +193,7 @@ func (v View) RouteTo(address string) (string, error) {
 // Speeds reads an Ethernet interface's speed settings.
 func (v View) Speeds(link string) (Speeds, error) {
 	response, err := v.ask(Request{Kind: ReadSpeeds, Subject: link})
-	return Required(response.Speeds, err)
+	return required(response.Speeds, err)
 }
 
 // Processes lists the processes of one name.
@@ -235,7 +211,7 @@ func (v View) KernelLog(pattern string) (string, error) {
 // Self describes the process that looks.
 func (v View) Self() (Self, error) {
 	response, err := v.ask(Request{Kind: ReadSelf})
-	return Required(response.Self, err)
+	return required(response.Self, err)
 }
 
 // Root reports whether the looking is done as root.
@@ -247,7 +223,8 @@ func (v View) Root() bool {
 // BootID changes at every boot.
 func (v View) BootID() string { return v.Value("/proc/sys/kernel/random/boot_id") }
 
-func Required[T any](value *T, err error) (T, error) {
+// required makes an error of an answer that lacks the field which was asked for.
+func required[T any](value *T, err error) (T, error) {
 	var zero T
 	if err != nil {
 		return zero, err

@@ -52,7 +52,8 @@ func TestPrivateToolsServeACardThatTheSystemsHaveDropped(t *testing.T) {
 
 func TestToolsThatDoNotStartNameTheirLibrary(t *testing.T) {
 	m := machineWithTools(t, "")
-	m.Commands["mstconfig --version"] = exec.Output{Exit: 127, Text: "mstconfig: error while loading shared libraries: libxml2.so.2: cannot open"}
+	m.Commands["mstconfig --version"] = exec.Output{Exit: 127,
+		Text: "mstconfig: error while loading shared libraries: libxml2.so.2: cannot open"}
 	all, err := NewHost(m.View()).Toolsets()
 	check.Must(t, err)
 	check.Equal(t, "library", all[0].MissingLibrary(), "libxml2.so.2")

@@ -39,7 +39,8 @@ func TestFunctionsAreGroupedIntoCards(t *testing.T) {
 		"0000:31:00.1 ConnectX-6: 31:00.1/1#2",
 		"0000:41:00.0 ConnectX (mlx5): 41:00.0/1#1",
 	})
-	check.Equal(t, "without a driver", NewHost(m.View()).Cards()[2].Functions, []Function{{PCI: "0000:31:00.0", Unbound: true, NoDevice: true}})
+	check.Equal(t, "without a driver", NewHost(m.View()).Cards()[2].Functions,
+		[]Function{{PCI: "0000:31:00.0", Unbound: true, NoDevice: true}})
 }
 
 func TestVirtualAndSubFunctionsAreFoldedIntoTheirCard(t *testing.T) {
@@ -88,7 +89,8 @@ func TestBondHasOnePort(t *testing.T) {
 func TestOtherVendorsDevicesAreForeign(t *testing.T) {
 	m := probetest.NewMachine(t)
 	m.Set(rdmaClass, "rxe0/fw_ver=0.0.0", "hfi1_0/hca_type=HFI")
-	check.Equal(t, "inventory", NewHost(m.View()).Inventory(), Inventory{Cards: []*Card{}, Foreign: []string{"hfi1_0", "rxe0"}, Complete: true})
+	check.Equal(t, "inventory", NewHost(m.View()).Inventory(),
+		Inventory{Cards: []*Card{}, Foreign: []string{"hfi1_0", "rxe0"}, Complete: true})
 }
 
 func TestPortsAreKnownWithoutTheRDMADriver(t *testing.T) {

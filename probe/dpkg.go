@@ -25,7 +25,8 @@ var (
 	packageOrStatus  = regexp.MustCompile(`^(Package|Status): `)
 	// Only these names are read from the status file, so that a bundle does not list all that is installed.
 	rdmaPackage = regexp.MustCompile(`^Package: (pciutils|rdma-core|ibverbs-\w+|rdmacm-utils|infiniband-diags|perftest|opensm|mstflint|` +
-		`iperf3|qperf|ethtool|iputils-ping|linux-modules-extra-\S+|lib(ibverbs|ibumad|ibmad|ibnetdisc|rdmacm|opensm|osm[a-z]+|iperf|pci)\d+\w*)$`)
+		`iperf3|qperf|ethtool|iputils-ping|linux-modules-extra-\S+|` +
+		`lib(ibverbs|ibumad|ibmad|ibnetdisc|rdmacm|opensm|osm[a-z]+|iperf|pci)\d+\w*)$`)
 )
 
 // DpkgInterrupted reports the state in which apt refuses all work until dpkg has run again.
@@ -45,15 +46,18 @@ func (h *Host) UnfinishedPackages() []UnfinishedPackage {
 		}
 		var packages []UnfinishedPackage
 		for _, line := range slices.Sorted(maps.Keys(statuses)) {
-			if name, status := rdmaPackage.FindStringSubmatch(line), unfinishedStatus.FindStringSubmatch(statuses[line]); name != nil && status != nil {
-				packages = append(packages, UnfinishedPackage{name[1], status[3], status[2] == "reinstreq" || status[3] == "half-installed"})
+			name, status := rdmaPackage.FindStringSubmatch(line), unfinishedStatus.FindStringSubmatch(statuses[line])
+			if name != nil && status != nil {
+				reinstall := status[2] == "reinstreq" || status[3] == "half-installed"
+				packages = append(packages, UnfinishedPackage{name[1], status[3], reinstall})
 			}
 		}
 		return packages
 	})
 }
 
-// unfinishedStatuses maps Package lines of the status file to their Status lines. For these packages, dpkg writes the two together.
+// unfinishedStatuses maps Package lines of the status file to their Status lines.
+// For these packages, dpkg writes the Status line right after the Package line.
 func (h *Host) unfinishedStatuses() map[string]string {
 	statuses := map[string]string{}
 	for _, status := range h.Grep(unfinishedStatus, dpkgStatus) {

@@ -35,7 +35,8 @@ var fieldChecks = map[string]func(*capture){
 	"opensm": func(c *capture) {
 		log := ParseOpenSMLog(c.text)
 		c.expect("failed to bind, exited", []bool{log.BindFailed, log.Exited}, []bool{true, true})
-		words := map[string]string{"ERR": c.facts["error"], "bind_failed": "osm_opensm_bind", "no_local_ports": "No local ports"}[c.fact("error")]
+		words := map[string]string{"ERR": c.facts["error"], "bind_failed": "osm_opensm_bind",
+			"no_local_ports": "No local ports"}[c.fact("error")]
 		c.expect(log.Error, words != "" && strings.Contains(log.Error, words), true)
 	},
 	"sysfs": func(c *capture) {
@@ -185,7 +186,8 @@ func checkOFED(c *capture) {
 func checkPerftest(c *capture) {
 	failure, _ := ParseTestFailure(c.text)
 	c.expect("failure", failure, map[string]TestFailure{
-		"allocate_mr": CannotRegister, "completion": EndsDiffer, "tcp_connect": CannotConnect, "port_not_active": PortNotActive, "modify_qp_rtr": BadGID,
+		"allocate_mr": CannotRegister, "completion": EndsDiffer, "tcp_connect": CannotConnect,
+		"port_not_active": PortNotActive, "modify_qp_rtr": BadGID,
 	}[c.fact("error")])
 	samples := ParsePerftest(c.text)
 	c.about("rows", float64(len(samples)))

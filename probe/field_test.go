@@ -120,7 +120,8 @@ func TestFieldTreeOfARealCard(t *testing.T) {
 	check.Equal(t, "cards", summary(host), []string{"0000:82:00.0 ConnectX-3: 82:00.0/1#1=ib0"})
 	card, port := host.Cards()[0], host.Ports()[0]
 	check.Equal(t, "firmware", []any{card.PSID, card.Firmware}, []any{"DEL0A30000019", Version("2.11.500")})
-	check.Equal(t, "port", []any{port.State, port.Rate, port.IPoIBMode(), port.CanConnect()}, []any{Active, RateOf("FDR", 4), "connected", true})
+	check.Equal(t, "port", []any{port.State, port.Rate, port.IPoIBMode(), port.CanConnect()},
+		[]any{Active, RateOf("FDR", 4), "connected", true})
 	check.Equal(t, "faults in what was not captured",
 		[]bool{card.Functions[0].Unbound, host.UmadMissing(), host.ModuleMissing("mlx4_ib"), card.PCIe().Limited()}, make([]bool, 4))
 }

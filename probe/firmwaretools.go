@@ -7,6 +7,7 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/exec/state"
+	"ibwizard/exec/text"
 )
 
 // ToolsDir holds firmware tools that were unpacked for cards which the system's own do not serve.
@@ -30,8 +31,8 @@ var (
 )
 
 // ParseToolVersion reads the output of --version. The first number in it can be a script's own.
-func ParseToolVersion(text string) (suite string, version Version) {
-	if match := toolVersion.FindStringSubmatch(text); match != nil {
+func ParseToolVersion(printed string) (suite string, version Version) {
+	if match := toolVersion.FindStringSubmatch(printed); match != nil {
 		return match[1], Version(match[2])
 	}
 	return "", ""
@@ -48,7 +49,7 @@ func (t Toolset) MissingLibrary() string {
 func (t Toolset) String() string {
 	name := strings.Replace(t.Suite, "mft", "MFT", 1) + " " + string(t.Version)
 	if t.Dir != "" {
-		return name + " (private copy)"
+		return text.F("%s (private copy)", name)
 	}
 	return name
 }
@@ -102,10 +103,10 @@ func (h *Host) readToolset(dir string, names [4]string) (Toolset, bool) {
 	if tools.Flint == "" || tools.Config == "" {
 		return tools, false
 	}
-	// Of the two, this one needs more libraries.
+	// The config tool needs more libraries than flint, so it shows a missing one.
 	output := h.Query(exec.Run(tools.Config, "--version"))
 	if tools.Suite, tools.Version = ParseToolVersion(output.Text); tools.Version == "" {
-		tools.Suite, tools.Broken = names[0], "it prints no version"
+		tools.Suite, tools.Broken = names[0], text.T("it prints no version")
 		if err := output.Failed(); err != nil {
 			tools.Broken = err.Error()
 		}
@@ -122,52 +123,4 @@ func (c *Card) Tools() (Toolset, bool) {
 		}
 	}
 	return Toolset{}, false
-}
-
-// ToolDevice is the name by which a tool reaches the card: MFT's own where its modules are loaded, else the PCI address.
-func (c *Card) ToolDevice(tools Toolset) string {
-	if tools.Suite == "mft" && tools.Dir == "" {
-		for _, node := range c.Host.MSTNodes() {
-			if node.PCI == c.PCI && strings.Contains(node.Path, "pciconf") {
-				return node.Path
-			}
-		}
-	}
-	return c.PCI
-}
-
-// MSTNode is a /dev/mst name, which holds no PCI address of its own.
-type MSTNode struct{ Path, PCI string }
-
-// MSTNodes is empty unless `mst start` has been run.
-func (h *Host) MSTNodes() []MSTNode {
-	if len(h.Glob("/dev/mst/*")) == 0 {
-		return nil
-	}
-	return ParseMSTStatus(h.Query(exec.Run("mst", "status")).Text)
-}
-
-var mstNode = regexp.MustCompile(`(/dev/mst/[\w.]+)\s[^/]*?domain:bus:dev\.fn=([0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7])`)
-
-// ParseMSTStatus reads `mst status`.
-func ParseMSTStatus(text string) []MSTNode {
-	var nodes []MSTNode
-	for _, match := range mstNode.FindAllStringSubmatch(text, -1) {
-		nodes = append(nodes, MSTNode{match[1], match[2]})
-	}
-	return nodes
-}
-
-// Lockdown names the kernel's lockdown mode; empty if there is none.
-func (h *Host) Lockdown() string {
-	_, rest, _ := strings.Cut(h.Value("/sys/kernel/security/lockdown"), "[")
-	if mode, _, _ := strings.Cut(rest, "]"); mode != "none" {
-		return mode
-	}
-	return ""
-}
-
-// LockedOut reports that lockdown keeps the tools off the card: it is on, and no access module is loaded.
-func (c *Card) LockedOut() bool {
-	return c.Host.Lockdown() != "" && len(c.Host.MSTNodes()) == 0 && len(c.Host.Glob("/dev/"+c.PCI+"_mst*")) == 0
 }

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"ibwizard/exec"
@@ -26,18 +25,6 @@ type Firmware struct {
 }
 
 var dottedVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
-
-// fields reads lines of "Key: value". The first of a repeated key wins.
-func fields(content string) map[string]string {
-	values := map[string]string{}
-	for line := range strings.Lines(content) {
-		key, value, found := strings.Cut(text.Clean(line), ":")
-		if key = strings.TrimSpace(key); found && values[key] == "" {
-			values[key] = strings.TrimSpace(value)
-		}
-	}
-	return values
-}
 
 // ParseFlintQuery reads `flint query`.
 func ParseFlintQuery(output exec.Output) (Firmware, error) {
@@ -80,28 +67,6 @@ func ParseFlintVerify(output exec.Output) (failsafe bool, err error) {
 type Flash struct {
 	Firmware
 	Err error
-}
-
-// cardTurn lets one tool at a time onto a card.
-type cardTurn struct {
-	sync.Mutex
-	// unanswered is set once a tool has hung on the card. The next would hang too, or blame the semaphore.
-	unanswered *exec.Failure
-}
-
-// onCard runs a query. The tools take a semaphore on the card, so there is one at a time for each.
-func (c *Card) onCard(argv ...string) exec.Output {
-	turn := Fact(c.Host, "turn "+c.PCI, func() *cardTurn { return new(cardTurn) })
-	turn.Lock()
-	defer turn.Unlock()
-	if turn.unanswered != nil {
-		return exec.Output{Err: turn.unanswered}
-	}
-	output := c.Host.Query(exec.Run(argv...))
-	if output.TimedOut {
-		turn.unanswered = output.Err
-	}
-	return output
 }
 
 // Flash asks flint.

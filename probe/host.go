@@ -1,10 +1,14 @@
-// Package probe turns what a machine shows into typed facts. It neither judges nor changes.
+// Package probe turns what a machine shows into typed facts, with a file for each source.
+// It neither judges nor changes.
 package probe
 
 import (
 	"sync"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 // Host is one machine during one pass. Each fact is read when first wanted, and once.
@@ -22,7 +26,7 @@ func (h *Host) Again() *Host { return NewHost(h.Anew()) }
 // Label names the host in a sentence.
 func (h *Host) Label() string {
 	if h.Name() == "" {
-		return "this host"
+		return text.T("this host")
 	}
 	return h.Name()
 }
@@ -33,24 +37,14 @@ func Fact[T any](h *Host, key string, read func() T) T {
 	return once.(func() T)()
 }
 
-// Each maps items side by side, keeping their order. A panic in one resumes in the caller, with its trace.
-func Each[T, R any](items []T, read func(T) R) []R {
+// Each maps items side by side, keeping their order. A panic in one resumes in the caller, with its first trace.
+func Each[T, R any](items []T, read func(T) R) (results []R) {
 	const atOnce = 16
-	results, panics := make([]R, len(items)), make([]*exec.Panic, len(items))
-	slots := make(chan struct{}, atOnce)
-	var group sync.WaitGroup
-	for i, item := range items {
-		slots <- struct{}{}
-		group.Go(func() {
-			defer func() { <-slots }()
-			panics[i] = exec.Catch(func() { results[i] = read(item) })
-		})
-	}
-	group.Wait()
-	for _, value := range panics {
-		if value != nil {
-			panic(value)
-		}
+	caught := exec.Catch(func() {
+		results = iter.Mapper[T, R]{MaxGoroutines: atOnce}.Map(items, func(item *T) R { return read(*item) })
+	})
+	if caught != nil {
+		panic(caught)
 	}
 	return results
 }

@@ -59,9 +59,9 @@ var (
 )
 
 // ParseKernelLog picks out the known messages, oldest first.
-func ParseKernelLog(content string) []KernelEvent {
+func ParseKernelLog(log string) []KernelEvent {
 	var events []KernelEvent
-	for line := range strings.Lines(content) {
+	for line := range strings.Lines(log) {
 		for _, signature := range kernelSignatures {
 			if containsAny(line, signature.texts...) {
 				message := timestamp.ReplaceAllString(strings.TrimSpace(text.Clean(line)), "")
@@ -73,20 +73,11 @@ func ParseKernelLog(content string) []KernelEvent {
 	return events
 }
 
-func containsAny(text string, parts ...string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
-}
-
 // LastKernelEvent finds the newest message of any of these kinds about a PCI function, or about none if pci is empty.
 func (h *Host) LastKernelEvent(pci string, kinds ...KernelEventKind) (KernelEvent, bool) {
 	events := Fact(h, "kernel log", func() []KernelEvent {
-		text, _ := h.KernelLog(kernelLogSubjects) // most systems keep it from users
-		return ParseKernelLog(text)
+		log, _ := h.KernelLog(kernelLogSubjects) // most systems keep it from users
+		return ParseKernelLog(log)
 	})
 	for i := len(events) - 1; i >= 0; i-- {
 		for _, kind := range kinds {

@@ -22,9 +22,9 @@ func SettingName(line string) string {
 }
 
 // ParseSettings reads mlxconfig's table: each setting's last column, which is the next boot's value or the new one.
-func ParseSettings(content string) map[string]int {
+func ParseSettings(table string) map[string]int {
 	settings := map[string]int{}
-	for line := range strings.Lines(content) {
+	for line := range strings.Lines(table) {
 		row := settingRow.FindStringSubmatch(text.Clean(line))
 		if row == nil {
 			continue

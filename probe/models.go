@@ -1,10 +1,6 @@
 package probe
 
-import (
-	"slices"
-
-	"ibwizard/exec/text"
-)
+import "slices"
 
 // Family is the kernel driver that serves a chip.
 type Family string
@@ -71,7 +67,8 @@ var Models = []Model{
 	{Name: "BlueField-3", Family: Mlx5, IDs: []uint16{0xa2dc, 0xa2d9}, RecoveryIDs: []uint16{0x21c, 0x21d},
 		FirmwareMajor: 32, OldestTools: "4.24", DPU: true},
 	{Name: "ConnectX-2/3 virtual function", Family: Mlx4, IDs: []uint16{0x1002, 0x1004}, SharedFunction: true, Virtual: true},
-	{Name: "ConnectX virtual function", Family: Mlx5, IDs: []uint16{0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e, 0xa2d3}, Virtual: true},
+	{Name: "ConnectX virtual function", Family: Mlx5,
+		IDs: []uint16{0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e, 0xa2d3}, Virtual: true},
 }
 
 // ModelOf looks a PCI device id up. Bridges, switches and management functions are not in the table.
@@ -86,5 +83,5 @@ func ModelOf(id uint16) (model Model, recovery, known bool) {
 
 // unlistedModel stands for a chip that is not in the table, but that a ConnectX driver has taken.
 func unlistedModel(family Family) Model {
-	return Model{Name: text.F("ConnectX (%s)", string(family)), Family: family, SharedFunction: family == Mlx4}
+	return Model{Name: "ConnectX (" + string(family) + ")", Family: family, SharedFunction: family == Mlx4}
 }

@@ -68,10 +68,10 @@ var (
 )
 
 // ParseOFEDReport reads the output of mlnxofedinstall, mlnx_add_kernel_support.sh or openibd.
-func ParseOFEDReport(content string) OFEDReport {
-	content = text.CleanLines(content)
+func ParseOFEDReport(printed string) OFEDReport {
+	printed = text.CleanLines(printed)
 	last := func(pattern *regexp.Regexp) string {
-		if matches := pattern.FindAllStringSubmatch(content, -1); matches != nil {
+		if matches := pattern.FindAllStringSubmatch(printed, -1); matches != nil {
 			return matches[len(matches)-1][1]
 		}
 		return ""
@@ -79,11 +79,12 @@ func ParseOFEDReport(content string) OFEDReport {
 	report := OFEDReport{
 		MissingPackages: packageNames(last(ofedInstallHint)), Dependants: packageNames(last(ofedDependants)),
 		UnsupportedKernel: last(ofedKernel), FailedPackage: last(ofedPackage),
-		BuildFailed: strings.Contains(content, "Failed to build"), Holder: last(ofedHolder), Log: last(ofedLog),
-		ModulesMissing: strings.Contains(content, "does not exist, skipping"),
+		BuildFailed: strings.Contains(printed, "Failed to build"), Holder: last(ofedHolder), Log: last(ofedLog),
+		ModulesMissing: strings.Contains(printed, "does not exist, skipping"),
 	}
-	report.Succeeded = containsAny(content, "Installation passed successfully", "Installation finished successfully", "Loading HCA driver") &&
-		!strings.Contains(content, "[FAILED]")
+	saysDone := containsAny(printed,
+		"Installation passed successfully", "Installation finished successfully", "Loading HCA driver")
+	report.Succeeded = saysDone && !strings.Contains(printed, "[FAILED]")
 	return report
 }
 

@@ -50,9 +50,9 @@ type OpenSMLog struct {
 }
 
 // ParseOpenSMLog reads the end of a log, or opensm's own output.
-func ParseOpenSMLog(content string) OpenSMLog {
+func ParseOpenSMLog(tail string) OpenSMLog {
 	var log OpenSMLog
-	for line := range strings.Lines(content) {
+	for line := range strings.Lines(tail) {
 		switch {
 		case containsAny(line, "SUBNET UP", "-> OpenSM "):
 			log = OpenSMLog{}
@@ -70,8 +70,8 @@ func ParseOpenSMLog(content string) OpenSMLog {
 // OpenSMLog reads the log of the opensm for a port. A log can grow by megabytes a second, so only its end is read.
 func (h *Host) OpenSMLog(guid GUID) OpenSMLog {
 	for _, file := range []string{"/var/log/opensm." + guid.String() + ".log", "/var/log/opensm.log"} {
-		if text, err := h.Tail(file, 8<<10); err == nil {
-			return ParseOpenSMLog(text)
+		if tail, err := h.Tail(file, 8<<10); err == nil {
+			return ParseOpenSMLog(tail)
 		}
 	}
 	return OpenSMLog{}

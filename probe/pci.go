@@ -39,15 +39,21 @@ func (h *Host) readPCICards() (cards []*Card, complete bool) {
 		if !known {
 			continue
 		}
-		// A virtual machine can be given different cards as functions of one slot.
-		last := len(cards) - 1
-		if last >= 0 && !model.SharedFunction && !model.Virtual && cards[last].DeviceID == uint16(id) && sameSlot(cards[last].PCI, address) {
+		if last := len(cards) - 1; last >= 0 && cards[last].hasFunctionAt(address, uint16(id), model) {
 			cards[last].Functions = append(cards[last].Functions, function)
 			continue
 		}
-		cards = append(cards, &Card{Host: h, PCI: address, Model: model, DeviceID: uint16(id), Recovery: recovery, Functions: []Function{function}})
+		cards = append(cards, &Card{
+			Host: h, PCI: address, Model: model, DeviceID: uint16(id), Recovery: recovery, Functions: []Function{function},
+		})
 	}
 	return Each(cards, (*Card).readFunctions), err == nil
+}
+
+// hasFunctionAt compares the ids too: a virtual machine can be given different cards as functions of one slot.
+func (c *Card) hasFunctionAt(address string, id uint16, model Model) bool {
+	functionPerPort := !model.SharedFunction && !model.Virtual
+	return functionPerPort && c.DeviceID == id && sameSlot(c.PCI, address)
 }
 
 func sameSlot(a, b string) bool { return a[:len(a)-1] == b[:len(b)-1] }

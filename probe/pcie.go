@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -48,9 +49,9 @@ func (l PCIeLink) PayloadGbps() float64 { return 0.8 * l.Gbps() }
 
 func (l PCIeLink) String() string {
 	if !l.Known() {
-		return "PCIe link unknown"
+		return text.T("PCIe link unknown")
 	}
-	return text.F("PCIe %d.0 x%d", slices.Index(pcieGenerations, l.GTs)+1, l.Width)
+	return fmt.Sprintf("PCIe %d.0 x%d", slices.Index(pcieGenerations, l.GTs)+1, l.Width)
 }
 
 // PCIe is a card's path to the processor.

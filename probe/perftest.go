@@ -79,14 +79,15 @@ var testFailures = []struct {
 	{CannotRegister, []string{"Couldn't allocate MR", "failed to allocate memory region"}},
 	{BadGID, []string{"to RTR"}},
 	{EndsDiffer, []string{"Failed status 9:", "Failed status 10:", "not compatible with versions", "Failed to negotiate parameters"}},
-	{NoPath, []string{"Completion with error", "Failed status", "RDMA_CM_EVENT_ADDR_ERROR", "RDMA_CM_EVENT_ROUTE_ERROR", "RDMA_CM_EVENT_UNREACHABLE"}},
+	{NoPath, []string{"Completion with error", "Failed status", "RDMA_CM_EVENT_ADDR_ERROR",
+		"RDMA_CM_EVENT_ROUTE_ERROR", "RDMA_CM_EVENT_UNREACHABLE"}},
 	{CannotConnect, []string{"Couldn't connect to", "unable to connect to server", "connect failed", "failed to connect"}},
 }
 
 // ParseTestFailure finds the first cause in a test tool's output, and the line that shows it.
-func ParseTestFailure(content string) (TestFailure, string) {
+func ParseTestFailure(printed string) (TestFailure, string) {
 	for _, known := range testFailures {
-		for line := range strings.Lines(content) {
+		for line := range strings.Lines(printed) {
 			if containsAny(line, known.texts...) {
 				return known.failure, strings.TrimSpace(text.Clean(line))
 			}

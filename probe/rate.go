@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+
+	"ibwizard/exec/text"
 )
 
 // Rate is a link's speed. The zero value is "no link, or unknown".
@@ -41,8 +43,8 @@ func RateOf(name string, lanes int) Rate {
 var ratePattern = regexp.MustCompile(`^(\d{1,4}(?:\.\d)?) Gb/sec \((\d{1,2})X ?(\w*)\)`)
 
 // ParseRate reads sysfs text such as "56 Gb/sec (4X FDR)". Old kernels leave out "SDR".
-func ParseRate(text string) Rate {
-	match := ratePattern.FindStringSubmatch(text)
+func ParseRate(value string) Rate {
+	match := ratePattern.FindStringSubmatch(value)
 	if match == nil {
 		return Rate{}
 	}
@@ -65,7 +67,7 @@ func (r Rate) DataGbps() float64 {
 func (r Rate) String() string {
 	switch {
 	case r.Gbps == 0:
-		return "rate unknown"
+		return text.T("rate unknown")
 	case r.Name == "":
 		return fmt.Sprintf("%g Gb/s", r.Gbps)
 	case r.Lanes != 4:

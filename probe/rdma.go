@@ -1,11 +1,8 @@
 package probe
 
 import (
-	"net/netip"
 	"path"
-	"slices"
 	"strconv"
-	"strings"
 
 	"ibwizard/probe/fabric"
 )
@@ -51,34 +48,6 @@ func (p *Port) readAttributes() {
 	}
 }
 
-// ErrorCounters are those whose rise means a bad cable or module.
-var ErrorCounters = []string{"symbol_error", "port_rcv_errors", "link_error_recovery", "link_downed", "local_link_integrity_errors"}
-
-// Counters maps a counter's name to its total. One that cannot be read is left out.
-type Counters map[string]uint64
-
-// Counters reads the named counters now.
-func (p *Port) Counters(names ...string) Counters {
-	counters := Counters{}
-	for _, name := range names {
-		if total, err := strconv.ParseUint(p.Host().Live().Value(p.dir, "counters", name), 10, 64); err == nil {
-			counters[name] = total
-		}
-	}
-	return counters
-}
-
-// Since returns the counters that have risen, with their rise.
-func (c Counters) Since(before Counters) Counters {
-	risen := Counters{}
-	for name, total := range c {
-		if old, read := before[name]; read && total > old {
-			risen[name] = total - old
-		}
-	}
-	return risen
-}
-
 // PKeys lists the partitions that the subnet manager has put the port in. The top bit is full membership.
 func (p *Port) PKeys() []uint16 {
 	var keys []uint16
@@ -95,103 +64,4 @@ func (p *Port) PKeys() []uint16 {
 		}
 	}
 	return keys
-}
-
-// GID is one entry of a RoCE port's address table.
-type GID struct {
-	Index   int
-	Address netip.Addr
-	Version int
-	Netdev  string
-}
-
-// GIDs lists the entries in use.
-func (p *Port) GIDs() []GID {
-	const slotsRead = 32
-	var gids []GID
-	for index := range slotsRead {
-		slot := strconv.Itoa(index)
-		address, err := netip.ParseAddr(p.Host().Value(p.dir, "gids", slot))
-		if err != nil || address.IsUnspecified() || address == netip.MustParseAddr("fe80::") {
-			continue
-		}
-		gid := GID{Index: index, Address: address.Unmap(), Version: 1, Netdev: p.Host().Value(p.dir, "gid_attrs/ndevs", slot)}
-		if p.Host().Value(p.dir, "gid_attrs/types", slot) == RoCEModes[2] {
-			gid.Version = 2
-		}
-		gids = append(gids, gid)
-	}
-	return gids
-}
-
-// RoCEModes are the kernel's names for the RoCE versions.
-var RoCEModes = []string{1: "IB/RoCE v1", 2: "RoCE v2"}
-
-// RoCEConfig is where rdma_cm keeps each device's settings.
-const RoCEConfig = "/sys/kernel/config/rdma_cm"
-
-// RoCEModeFile holds the default RoCE version, once the device's folder has been made.
-func (p *Port) RoCEModeFile() string {
-	return path.Join(RoCEConfig, p.Device, "ports", strconv.Itoa(p.ID.Number), "default_roce_mode")
-}
-
-// NewestRoCE is the highest version that the port has addresses for; 0 if it has none.
-func (p *Port) NewestRoCE() int {
-	newest := 0
-	for _, gid := range p.GIDs() {
-		newest = max(newest, gid.Version)
-	}
-	return newest
-}
-
-// DefaultRoCE is the version that rdma_cm programs use. Making the folder to read it would be a change,
-// so without one it is taken to be the kernel's own choice, the newest.
-func (p *Port) DefaultRoCE() int {
-	if version := slices.Index(RoCEModes, p.Host().Value(p.RoCEModeFile())); version > 0 {
-		return version
-	}
-	return p.NewestRoCE()
-}
-
-// Mode is a port's LINK_TYPE, as mlx4's sysfs files spell it; empty if unknown.
-type Mode string
-
-// The port modes.
-const (
-	ModeIB   Mode = "ib"
-	ModeEth  Mode = "eth"
-	ModeAuto Mode = "auto"
-)
-
-// Name is the mode for people.
-func (m Mode) Name() string {
-	return map[Mode]string{ModeIB: string(InfiniBand), ModeEth: string(Ethernet), ModeAuto: "auto", "": "unknown"}[m]
-}
-
-// ModeFile switches an mlx4 port at once. It is empty for other cards.
-func (p *Port) ModeFile() string {
-	file := path.Join(p.Card.Dir(), "mlx4_port"+strconv.Itoa(p.ID.Number))
-	if p.Card.Model.Family != Mlx4 || !p.Card.Flashable() || !p.Host().Exists(file) {
-		return ""
-	}
-	return file
-}
-
-// Mode is the setting in force now.
-func (p *Port) Mode() Mode {
-	if file := p.ModeFile(); file != "" {
-		if mode, _ := ParseModeFile(p.Host().Value(file)); mode != "" {
-			return mode
-		}
-	}
-	return map[Layer]Mode{InfiniBand: ModeIB, Ethernet: ModeEth}[p.Layer]
-}
-
-// ParseModeFile reads mlx4_portN: "ib", "eth", or "auto (ib)".
-func ParseModeFile(text string) (set, sensed Mode) {
-	words := strings.FieldsFunc(text, func(r rune) bool { return r < 'a' || r > 'z' })
-	if len(words) == 0 || !slices.Contains([]Mode{ModeIB, ModeEth, ModeAuto}, Mode(words[0])) {
-		return "", ""
-	}
-	return Mode(words[0]), Mode(words[len(words)-1])
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"ibwizard/exec"
-	"ibwizard/exec/state"
 	"ibwizard/exec/text"
 )
 
@@ -66,30 +65,4 @@ func ToolError(output exec.Output) error {
 		}
 	}
 	return errors.New(said)
-}
-
-// BurnJob names the detached job that burns the card.
-func (c *Card) BurnJob() string { return "burn-" + c.PCI }
-
-// Access returns the tools for a card, or why none may touch it now.
-func (c *Card) Access() (Toolset, error) {
-	if !c.Flashable() {
-		return Toolset{}, text.Errorf("the flash of %s is not this host's: %w", c.Label(), exec.ErrUnknown)
-	}
-	if _, err := c.Host.Toolsets(); err != nil {
-		return Toolset{}, err
-	}
-	tools, found := c.Tools()
-	job, _ := state.ReadJob(c.Host.View, c.BurnJob()) // usually there is none
-	switch {
-	case job.Running:
-		return tools, ErrBurning
-	case !found:
-		return tools, ErrNoTools
-	case c.LockedOut():
-		return tools, ErrLockdown
-	case !c.Host.Root():
-		return tools, ErrNeedsRoot
-	}
-	return tools, nil
 }

@@ -19,7 +19,12 @@ func (v Version) parts() []int {
 }
 
 // Major is the first number, or 0.
-func (v Version) Major() int { return append(v.parts(), 0)[0] }
+func (v Version) Major() int {
+	if parts := v.parts(); len(parts) > 0 {
+		return parts[0]
+	}
+	return 0
+}
 
 // Compare goes by numbers, as far as both versions go: 4.25.1 equals 4.25, and 28.33.0751 equals 28.33.751.
 func (v Version) Compare(other Version) int {

@@ -11,7 +11,8 @@ import (
 func debOf(t testing.TB, format string, entries ...string) []byte {
 	deb := []byte("!<arch>\n")
 	for _, part := range [][2]string{
-		{"debian-binary", "2.0\n"}, {"control.tar.gz", "odd"}, {"data.tar." + format, string(exectest.Compress(t, format, exectest.TarOf(t, entries...)))},
+		{"debian-binary", "2.0\n"}, {"control.tar.gz", "odd"},
+		{"data.tar." + format, string(exectest.Compress(t, format, exectest.TarOf(t, entries...)))},
 	} {
 		deb = fmt.Appendf(deb, "%-48s%-10d`\n%s%s", part[0], len(part[1]), part[1], "\n"[:len(part[1])%2])
 	}

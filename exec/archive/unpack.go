@@ -1,3 +1,5 @@
+// Package archive unpacks tarballs, Debian packages and RPMs, and runs nothing from them.
+// It bounds their size and their entries, and writes nothing outside the target folder.
 package archive
 
 import (
@@ -36,7 +38,7 @@ func Unpack(op exec.Unpack) error {
 		return err
 	}
 	defer root.Close()
-	if err := Walk(source, func(m Member) error { return extract(root, m) }); err != nil {
+	if err := walkPackage(source, func(m Member) error { return extract(root, m) }); err != nil {
 		return text.Errorf("%s: %w", op.Archive, err)
 	}
 	if err := errors.Join(os.Chmod(staging, 0o755), os.RemoveAll(op.To)); err != nil {

@@ -20,7 +20,8 @@ func unpackInto(t *testing.T, archive []byte) (dir string, err error) {
 }
 
 func TestUnpackEveryFormat(t *testing.T) {
-	entries := []string{"./bin/flint=tool", "./bin/hard=>./bin/flint", "./bin/soft->flint", "./bin/system->/bin/sh", "./bin/up->../../archive"}
+	entries := []string{"./bin/flint=tool", "./bin/hard=>./bin/flint", "./bin/soft->flint",
+		"./bin/system->/bin/sh", "./bin/up->../../archive"}
 	rpmEntries := []rpmEntry{
 		{"./bin", "", 1, 0o40755, 2}, {"./bin/hard", "", 2, 0o104777, 2}, {"./bin/flint", "tool", 2, 0o104777, 2},
 		{"/bin/soft", "flint", 3, 0o120777, 1}, {"./bin/system", "/bin/sh", 4, 0o120777, 1},

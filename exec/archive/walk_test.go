@@ -19,7 +19,7 @@ func FuzzWalkArchive(f *testing.F) {
 	f.Add(debOf(f, "zst", "a=b"))
 	f.Add(rpmOf(f, "gz", rpmEntry{"a", "b", 1, 0o100644, 2}))
 	f.Fuzz(func(t *testing.T, packed []byte) {
-		_ = Walk(bytes.NewReader(packed), func(m Member) error {
+		_ = walkPackage(bytes.NewReader(packed), func(m Member) error {
 			read, err := io.Copy(io.Discard, m.Body)
 			check.Equal(t, "within the size that the limits count", read <= m.Size, true)
 			return err

@@ -1,3 +1,5 @@
+// Package bundle records what is read from a host, and packs that as a support bundle.
+// It opens a bundle, or a copy of a host's files, as an exec.Machine that cannot be changed.
 package bundle
 
 import (

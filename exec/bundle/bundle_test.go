@@ -26,7 +26,8 @@ func TestRecordingReplaysFromItsArchive(t *testing.T) {
 	m.Write("/binary", "\x00\xff")
 	recorder := &Recorder{Machine: m}
 	want := look(exec.NewView(t.Context(), recorder))
-	packed, err := Bundle{Ports: []string{"mlx4_0:1"}, Hosts: []Recording{recorder.Recording()}}.Archive(map[string][]byte{"findings.txt": nil})
+	packed, err := Bundle{Ports: []string{"mlx4_0:1"},
+		Hosts: []Recording{recorder.Recording()}}.Archive(map[string][]byte{"findings.txt": nil})
 	check.Must(t, err)
 	m.Write("/report.tar.gz", string(packed))
 	check.Must(t, archive.Unpack(exec.Unpack{m.Path("/report.tar.gz"), m.Path("/unpacked")}))
@@ -69,7 +70,8 @@ func TestBundleOfFormat1IsReplayed(t *testing.T) {
 	processes, _ := view.Processes("opensm")
 	check.Equal(t, "bundle", []any{bundle.Ports, bundle.Hosts[1].Host, view.Now()}, []any{[]string{"far:mlx4_0"}, "far", recorded})
 	check.Equal(t, "files", []any{view.Value("/a"), view.Glob("/*"), view.Lacks("/b")}, []any{"text", []string{"/a"}, true})
-	check.Equal(t, "the rest", []any{view.Query(exec.Run("flint")), reply, network.Link("ib0").Prefixes()[0].String(), processes, view.Root()},
+	check.Equal(t, "the rest",
+		[]any{view.Query(exec.Run("flint")), reply, network.Link("ib0").Prefixes()[0].String(), processes, view.Root()},
 		[]any{exec.Output{Text: "said", Exit: 2}, exec.Blob{0xff}, "10.0.0.1/24", []exec.Process{{9, []string{"opensm"}, "c", 5}}, true})
 }
 

@@ -16,7 +16,8 @@ func TestFolderNeverLeadsToThisHostsFiles(t *testing.T) {
 	exectest.Put(t, outside, "outside")
 	exectest.Put(t, root+"/sys/devices/card/state", "inside")
 	for name, target := range map[string]string{
-		"absolute": "/sys/devices/card", "climbing": "../../../../../sys/devices/card", "out": outside, "up": "../../../../../../../.." + outside, "loop": "loop",
+		"absolute": "/sys/devices/card", "climbing": "../../../../../sys/devices/card", "out": outside,
+		"up": "../../../../../../../.." + outside, "loop": "loop",
 	} {
 		check.Must(t, os.Symlink(target, root+"/sys/"+name))
 	}

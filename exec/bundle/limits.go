@@ -2,7 +2,6 @@ package bundle
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"strings"
 
@@ -27,18 +26,20 @@ const (
 	maxSysfsEntries = 16384
 )
 
-// limitError names the limit that a bundle is past.
+// limitError says which limit a bundle is past.
 type limitError string
 
 func (e limitError) Error() string {
-	return text.F("it holds more than the limit of %s, which no real report does; make a new one with `ibwizard report`", string(e))
+	return text.F("%s; make a new one with `ibwizard report`", string(e))
 }
 
-func tooMany(limit int, what string) error { return limitError(fmt.Sprint(limit, " ", what)) }
+func pastLimit(format string, args ...any) error { return limitError(text.F(format, args...)) }
 
-var errBundleTooLarge = limitError(text.F("%s unpacked", text.Size(MaxSize)))
+func tooLarge() error {
+	return pastLimit("it holds more than the limit of %s unpacked, which no real report does", text.Size(MaxSize))
+}
 
-// boundedReader fails once it has passed on more than MaxBundleSize.
+// boundedReader fails once it has passed on more than MaxSize.
 type boundedReader struct {
 	source io.Reader
 	read   int
@@ -46,7 +47,7 @@ type boundedReader struct {
 
 func (r *boundedReader) Read(buffer []byte) (int, error) {
 	if r.read > MaxSize {
-		return 0, errBundleTooLarge
+		return 0, tooLarge()
 	}
 	n, err := r.source.Read(buffer)
 	r.read += n
@@ -60,8 +61,8 @@ type entryCounter struct {
 	inString, escaped bool
 }
 
-func (c *entryCounter) Write(text []byte) (int, error) {
-	for _, b := range text {
+func (c *entryCounter) Write(data []byte) (int, error) {
+	for _, b := range data {
 		switch {
 		case c.escaped:
 			c.escaped = false
@@ -78,22 +79,22 @@ func (c *entryCounter) Write(text []byte) (int, error) {
 			c.entries++
 		}
 		if c.entries > MaxEntries {
-			return 0, tooMany(MaxEntries, "entries")
+			return 0, pastLimit("it holds more than the limit of %d entries, which no real report does", MaxEntries)
 		}
 		if len(c.open) > maxBundleDepth {
-			return 0, tooMany(maxBundleDepth, "levels of nesting")
+			return 0, pastLimit("it holds more than the limit of %d levels of nesting, which no real report does", maxBundleDepth)
 		}
 	}
-	return len(text), nil
+	return len(data), nil
 }
 
 // checkLimits refuses what the probes would turn into far more memory than it takes here.
 func (b Bundle) checkLimits() error {
 	if len(b.Hosts) > maxBundleHosts {
-		return tooMany(maxBundleHosts, "hosts")
+		return pastLimit("it holds more than the limit of %d hosts, which no real report does", maxBundleHosts)
 	}
 	if len(b.Ports) > maxBundlePorts {
-		return tooMany(maxBundlePorts, "ports")
+		return pastLimit("it holds more than the limit of %d ports, which no real report does", maxBundlePorts)
 	}
 	lines := 0
 	for _, host := range b.Hosts {
@@ -102,7 +103,7 @@ func (b Bundle) checkLimits() error {
 				return err
 			}
 			if lines += reading.lines(); lines > maxBundleLines {
-				return tooMany(maxBundleLines, "lines")
+				return pastLimit("it holds more than the limit of %d lines, which no real report does", maxBundleLines)
 			}
 		}
 	}
@@ -123,13 +124,17 @@ func (r Reading) checkLimits() error {
 	inSysfs := strings.HasPrefix(subject, "/sys/")
 	switch {
 	case inSysfs && len(response.Data) > maxAttributeSize:
-		return limitError(text.F("%s in a file of sysfs", text.Size(maxAttributeSize)))
+		return pastLimit("it holds more than the limit of %s in a file of sysfs, which no real report does",
+			text.Size(maxAttributeSize))
 	case inSysfs && len(response.Names) > maxSysfsEntries:
-		return tooMany(maxSysfsEntries, "entries in a folder of sysfs")
+		return pastLimit("it holds more than the limit of %d entries in a folder of sysfs, which no real report does",
+			maxSysfsEntries)
 	case len(response.Data) > exec.MaxFileSize:
-		return limitError(text.F("%s in one file", text.Size(exec.MaxFileSize)))
+		return pastLimit("it holds more than the limit of %s in one file, which no real report does",
+			text.Size(exec.MaxFileSize))
 	case response.Output != nil && len(response.Output.Text) > 4*exec.MaxKeptOutput:
-		return limitError(text.F("%s of output from one command", text.Size(4*exec.MaxKeptOutput)))
+		return pastLimit("it holds more than the limit of %s of output from one command, which no real report does",
+			text.Size(4*exec.MaxKeptOutput))
 	case strings.HasPrefix(subject, state.Dir+"/") && strings.HasSuffix(subject, ".json"):
 		_, err := new(entryCounter).Write(response.Data)
 		return err

@@ -7,13 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
 	"path"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"ibwizard/exec"
 	"ibwizard/exec/archive"
 	"ibwizard/exec/text"
 )
@@ -24,46 +22,6 @@ var (
 		"copy it again, or make a new one with `ibwizard report`")
 	errDamagedBundle = text.Error("it is damaged; copy it again, or make a new one with `ibwizard report`")
 )
-
-// Open opens a bundle, packed or not, or a folder that holds sys/. It also returns the bundle's ports.
-func Open(location string, dialects []Dialect) ([]exec.Machine, []string, error) {
-	file, found := bundleAt(location)
-	if !found {
-		folder, err := OpenFolder(location)
-		return []exec.Machine{folder}, nil, err
-	}
-	source, err := os.Open(file)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer source.Close()
-	bundle, err := Read(source)
-	if err != nil {
-		return nil, nil, text.Errorf("%s: %w", location, err)
-	}
-	var machines []exec.Machine
-	for _, recording := range bundle.Hosts {
-		machines = append(machines, NewReplay(recording, dialects))
-	}
-	return machines, bundle.Ports, nil
-}
-
-// bundleAt finds the file to read. It is false for a folder that holds no unpacked report.
-func bundleAt(location string) (string, bool) {
-	if info, err := os.Stat(location); err != nil || !info.IsDir() {
-		return location, true
-	}
-	files := []string{path.Join(location, bundleData)}
-	if _, err := OpenFolder(location); err != nil {
-		files = append(files, path.Join(location, bundleDir, bundleData))
-	}
-	for _, file := range files {
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
-			return file, true
-		}
-	}
-	return "", false
-}
 
 // Read reads a report in memory: its archive, compressed or not, or its bundle.json alone.
 func Read(source io.Reader) (Bundle, error) {
@@ -85,7 +43,7 @@ func Read(source io.Reader) (Bundle, error) {
 }
 
 func bundleText(source io.Reader, layers int) ([]byte, error) {
-	const tarMagicOffset, tarHeaderSize = 257, 512
+	const tarHeaderSize = 512
 	reader := bufio.NewReader(&boundedReader{source: source})
 	start, err := reader.Peek(tarHeaderSize)
 	switch {
@@ -93,9 +51,9 @@ func bundleText(source io.Reader, layers int) ([]byte, error) {
 		return nil, err
 	case len(start) == 0:
 		return nil, errCutShort
-	case bytes.HasPrefix(start, []byte(bundleDir+"/")) || bytes.HasPrefix(start[min(len(start), tarMagicOffset):], []byte("ustar")):
+	case startsTar(start):
 		return bundleInTar(reader)
-	case bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff\xff\xfe\x00 \t\r\n"), []byte("{")):
+	case startsJSON(start):
 		return readJSON(reader)
 	case layers == 0:
 		return nil, errNotBundle
@@ -111,10 +69,27 @@ func bundleText(source io.Reader, layers int) ([]byte, error) {
 	return bundleText(plain, layers-1)
 }
 
+// startsTar also knows a report's archive that is cut off before the magic word.
+func startsTar(start []byte) bool {
+	const magicOffset = 257
+	magic := start[min(len(start), magicOffset):]
+	return bytes.HasPrefix(start, []byte(bundleDir+"/")) || bytes.HasPrefix(magic, []byte("ustar"))
+}
+
+func startsJSON(start []byte) bool {
+	decoded, _ := io.ReadAll(asUTF8(bytes.NewReader(start))) // the last character may be cut
+	return bytes.HasPrefix(bytes.TrimSpace(decoded), []byte("{"))
+}
+
+// asUTF8 goes by the byte-order mark that some editors add. Without one, the text is UTF-8 already.
+func asUTF8(source io.Reader) io.Reader {
+	return transform.NewReader(source, unicode.BOMOverride(transform.Nop))
+}
+
 func bundleInTar(reader io.Reader) (data []byte, err error) {
 	err = archive.WalkTar(reader, func(m archive.Member) (err error) {
 		if m.Size > MaxSize {
-			return errBundleTooLarge
+			return tooLarge()
 		}
 		if path.Base(m.Name) == bundleData && data == nil {
 			data, err = readJSON(m.Body)
@@ -134,10 +109,9 @@ func bundleInTar(reader io.Reader) (data []byte, err error) {
 	return data, nil
 }
 
-// readJSON stops at the first entry too many. It takes the byte-order marks that editors add.
+// readJSON stops at the first entry too many.
 func readJSON(source io.Reader) ([]byte, error) {
-	text := &boundedReader{source: transform.NewReader(source, unicode.BOMOverride(transform.Nop))}
-	return io.ReadAll(io.TeeReader(text, &entryCounter{}))
+	return io.ReadAll(io.TeeReader(&boundedReader{source: asUTF8(source)}, &entryCounter{}))
 }
 
 func parseBundle(data []byte) (Bundle, error) {

@@ -38,8 +38,8 @@ type series struct {
 	answers []*exec.Response
 }
 
-// longestRun is the number of equal answers in a row that two passes can get without waiting.
-// More are the polls of a wait, which must come to its recorded end however seldom a later release polls.
+// longestRun is how many equal answers in a row are kept; two passes that do not wait get no more than this.
+// A longer run comes from polling. It is cut short, so that a release which polls less often still sees the wait end.
 const longestRun = 4
 
 func (s *series) add(answer *exec.Response) {

@@ -40,8 +40,9 @@ func (r *Replay) answerAboutPath(asked exec.Request, recorded []Reading) (exec.R
 // withinLimit holds a recorded file or tail to a smaller limit than it was read with.
 func withinLimit(asked exec.Request, recorded Reading) exec.Response {
 	data := recorded.Response.Data
+	noStricter := asked.Kind == recorded.Request.Kind && asked.Limit >= recorded.Request.Limit
 	switch {
-	case int64(len(data)) <= asked.Limit || (asked.Kind == recorded.Request.Kind && asked.Limit >= recorded.Request.Limit):
+	case int64(len(data)) <= asked.Limit || noStricter:
 	case asked.Kind == exec.ReadTail:
 		return exec.Response{Data: data[int64(len(data))-max(0, asked.Limit):]}
 	case asked.Kind == exec.ReadFile:
@@ -114,7 +115,7 @@ func (r *Replay) isAbsent(file string, asLink bool) bool {
 	}
 	// A file that is missing may yet be a link to nowhere.
 	unsure := asLink && mayDangle(file)
-	missing := func(reading Reading) bool { return exec.Missing(reading.Response.Err.OrNil()) }
+	missing := func(reading Reading) bool { return exec.Missing(reading.Response.Failed()) }
 	for ; file != "/"; file, unsure = path.Dir(file), false {
 		if hasPath(r.paths.present, file) || hasBelow(r.paths.present, file) {
 			return false

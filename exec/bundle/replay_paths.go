@@ -24,7 +24,9 @@ type recordedPaths struct {
 }
 
 func isAboutPath(kind exec.ReadKind) bool {
-	return slices.Contains([]exec.ReadKind{exec.ReadFile, exec.ReadTail, exec.ReadMatches, exec.ReadDir, exec.ReadInfo, exec.ReadLink, exec.ReadRealPath}, kind)
+	return slices.Contains([]exec.ReadKind{
+		exec.ReadFile, exec.ReadTail, exec.ReadMatches, exec.ReadDir, exec.ReadInfo, exec.ReadLink, exec.ReadRealPath,
+	}, kind)
 }
 
 func newRecordedPaths(recorded, implied []Reading) *recordedPaths {
@@ -108,7 +110,9 @@ func (p *recordedPaths) resolve(file string) string {
 	for steps := 0; pending != ""; steps++ {
 		var name string
 		name, pending, _ = strings.Cut(pending, "/")
-		if steps > maxResolvingSteps || len(resolved)+len(name) > longestResolvedPath || (name == ".." && !p.isReal(resolved)) {
+		tooCostly := steps > maxResolvingSteps || len(resolved)+len(name) > longestResolvedPath
+		parentUnknown := name == ".." && !p.isReal(resolved)
+		if tooCostly || parentUnknown {
 			return file
 		}
 		next := path.Join(resolved, name)

@@ -35,11 +35,15 @@ func told[T any](value T, err error) string {
 func TestReplayAnswersFromFactsAndLeavesTheRestUnknown(t *testing.T) {
 	view := replayOf(t,
 		fact(exec.ReadFile, "/etc/whole", "a\nb\nc\n"), fact(exec.ReadDir, "/etc", "", "conf", "deep", "listed", "to", "whole"),
-		fact(exec.ReadFile, "/etc/deep/er/file", "x"), fact(exec.ReadLink, "/etc/to", "deep/er"), fact(exec.ReadRealPath, "/srv/in", "/data/real"),
-		fact(exec.ReadFile, "/srv/in/file", "y"), fact(exec.ReadTail, "/log/short", "abc"), fact(exec.ReadTail, "/log/long", "0123456789abcdef"),
-		fact(exec.ReadLink, "/loop", "/loop"), fact(exec.ReadProgram, "ip", "/bin/ip"), fact(exec.ReadKernelLog, "mlx|BAR", "mlx4: up\nBAR 0\n"),
+		fact(exec.ReadFile, "/etc/deep/er/file", "x"), fact(exec.ReadLink, "/etc/to", "deep/er"),
+		fact(exec.ReadRealPath, "/srv/in", "/data/real"),
+		fact(exec.ReadFile, "/srv/in/file", "y"), fact(exec.ReadTail, "/log/short", "abc"),
+		fact(exec.ReadTail, "/log/long", "0123456789abcdef"),
+		fact(exec.ReadLink, "/loop", "/loop"), fact(exec.ReadProgram, "ip", "/bin/ip"),
+		fact(exec.ReadKernelLog, "mlx|BAR", "mlx4: up\nBAR 0\n"),
 		Reading{exec.Request{Kind: exec.ReadInfo, Subject: "/gone"}, exec.Response{Err: &exec.Failure{Kind: "missing"}}},
-		Reading{exec.Request{Kind: exec.ReadMatches, Subject: "/etc/conf", Pattern: `^\s*iface`}, exec.Response{Names: []string{"2:iface a", "10:iface b"}}},
+		Reading{exec.Request{Kind: exec.ReadMatches, Subject: "/etc/conf", Pattern: `^\s*iface`},
+			exec.Response{Names: []string{"2:iface a", "10:iface b"}}},
 		Reading{exec.Request{Kind: exec.ReadMatches, Subject: "/etc/conf", Pattern: `^auto`}, exec.Response{Names: []string{"9:auto b"}}},
 		Reading{exec.Request{Kind: exec.ReadMatches, Subject: "/etc/conf", Pattern: `^source`}, exec.Response{}},
 	)
@@ -86,7 +90,8 @@ func TestReplayAnswersFromFactsAndLeavesTheRestUnknown(t *testing.T) {
 
 func TestReplayKeepsTwoCopiesOfAToolApart(t *testing.T) {
 	ran := func(text string, argv ...string) Reading {
-		return Reading{exec.Request{Kind: exec.ReadCommand, Command: &exec.Command{Argv: argv}}, exec.Response{Output: &exec.Output{Text: text}}}
+		return Reading{exec.Request{Kind: exec.ReadCommand, Command: &exec.Command{Argv: argv}},
+			exec.Response{Output: &exec.Output{Text: text}}}
 	}
 	view := replayOf(t, fact(exec.ReadProgram, "t", "/bin/t"), ran("old", "/opt/t", "-v"), ran("new", "t", "-v"), ran("only", "t", "x"))
 	var got []string

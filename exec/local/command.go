@@ -4,51 +4,24 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
-
-	"ibwizard/exec"
-	"ibwizard/exec/text"
-
 	osexec "os/exec"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
 const (
 	defaultCommandTimeout = 2 * time.Minute
-	// StopGrace is the time between SIGTERM and SIGKILL.
-	StopGrace = 3 * time.Second
+	// stopGrace is the time between SIGTERM and SIGKILL.
+	stopGrace = 3 * time.Second
 )
-
-// searchPath adds the sbin folders, which users lack and package managers need.
-// It leaves out relative ones, or a script run as root would take programs from the working folder.
-func searchPath() string {
-	dirs := filepath.SplitList(os.Getenv("PATH") + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin")
-	return strings.Join(slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) }), ":")
-}
-
-func FindProgram(name string) (string, error) {
-	candidates := []string{name}
-	if !filepath.IsAbs(name) {
-		candidates = nil
-		for _, dir := range filepath.SplitList(searchPath()) {
-			candidates = append(candidates, filepath.Join(dir, name))
-		}
-	}
-	for _, file := range candidates {
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-			return file, nil
-		}
-	}
-	return "", &exec.Failure{Kind: exec.Fail(fs.ErrNotExist).Kind, Message: text.F("%s is not installed", name)}
-}
 
 // prepare makes a process in a session of its own, so that it can neither ask the terminal nor be hit by Ctrl+C.
 func prepare(ctx context.Context, command exec.Command) (*osexec.Cmd, error) {
@@ -63,7 +36,7 @@ func prepare(ctx context.Context, command exec.Command) (*osexec.Cmd, error) {
 	cmd.Env = append(append(os.Environ(), "LC_ALL=C", "PATH="+searchPath()), command.Env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return unix.Kill(-cmd.Process.Pid, unix.SIGTERM) }
-	cmd.WaitDelay = StopGrace
+	cmd.WaitDelay = stopGrace
 	return cmd, nil
 }
 
@@ -90,7 +63,7 @@ func runCommand(ctx context.Context, command exec.Command, sink exec.Sink) exec.
 		cmd.Stdin = stdin
 	}
 	collector := &exec.Collector{Sink: sink}
-	err = abandonIfStuck(ctx, 3*StopGrace, collector, func(out io.Writer) error {
+	err = abandonIfStuck(ctx, 3*stopGrace, collector, func(out io.Writer) error {
 		if command.Steady {
 			return runDetachedFromOutput(ctx, cmd, out)
 		}
@@ -153,7 +126,7 @@ func runDetachedFromOutput(ctx context.Context, cmd *osexec.Cmd, out io.Writer) 
 func memoryFile(content []byte) (*os.File, error) {
 	fd, err := unix.MemfdCreate("ibwizard", unix.MFD_CLOEXEC)
 	if err != nil {
-		return nil, text.Errorf("make a file in memory: %w", err)
+		return nil, text.Errorf("cannot make a file in memory: %w", err)
 	}
 	file := os.NewFile(uintptr(fd), "memory")
 	if _, err := file.WriteAt(content, 0); err != nil {

@@ -43,7 +43,7 @@ func download(ctx context.Context, op exec.Download, sink exec.Sink) error {
 			n, err := io.CopyN(file, response.Body, chunk)
 			total += n
 			stall.Reset(stallLimit)
-			progress := text.F("%d KiB", total>>10)
+			progress := fmt.Sprintf("%d KiB", total>>10)
 			if response.ContentLength > 0 {
 				progress += fmt.Sprintf(" - %d%%", 100*total/response.ContentLength)
 			}

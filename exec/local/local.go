@@ -1,3 +1,5 @@
+// Package local is this host as an exec.Machine.
+// It reads and changes files, runs commands and detached jobs, and talks to the kernel.
 package local
 
 import (
@@ -26,7 +28,7 @@ func (*Machine) Name() string { return "" }
 // Read implements Machine.
 func (*Machine) Read(ctx context.Context, request exec.Request) exec.Response {
 	var r exec.Response
-	var written string
+	var value string
 	var err error
 	switch subject := request.Subject; request.Kind {
 	case exec.ReadFile:
@@ -41,15 +43,15 @@ func (*Machine) Read(ctx context.Context, request exec.Request) exec.Response {
 	case exec.ReadDir:
 		r.Names, err = listDir(subject)
 	case exec.ReadLink:
-		written, err = os.Readlink(subject)
+		value, err = os.Readlink(subject)
 	case exec.ReadRealPath:
-		written, err = filepath.EvalSymlinks(subject)
+		value, err = filepath.EvalSymlinks(subject)
 	case exec.ReadInfo:
 		r.Info, err = readInfo(subject)
 	case exec.ReadFreeSpace:
 		r.Number, err = freeSpace(subject)
 	case exec.ReadProgram:
-		written, err = FindProgram(subject)
+		value, err = FindProgram(subject)
 	case exec.ReadCommand:
 		output := runCommand(ctx, *request.Command, exec.Discard)
 		r.Output = &output
@@ -58,20 +60,20 @@ func (*Machine) Read(ctx context.Context, request exec.Request) exec.Response {
 	case exec.ReadNetwork:
 		r.Network, err = readNetwork()
 	case exec.ReadRoute:
-		written, err = readRoute(subject)
+		value, err = readRoute(subject)
 	case exec.ReadSpeeds:
 		r.Speeds, err = readSpeeds(subject)
 	case exec.ReadProcesses:
 		r.Processes, err = readProcesses(subject)
 	case exec.ReadKernelLog:
-		written, err = readKernelLog(subject)
+		value, err = readKernelLog(subject)
 	case exec.ReadSelf:
 		r.Self = readSelf()
 	default:
 		err = text.Errorf("request %q: %w", request.Kind, exec.ErrUnknown)
 	}
-	if written != "" {
-		r.Data = exec.Blob(written)
+	if value != "" {
+		r.Data = exec.Blob(value)
 	}
 	r.Err = exec.Fail(err)
 	return r

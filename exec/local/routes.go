@@ -77,7 +77,7 @@ func addRoute(n *exec.Network, message []byte, names map[int]string) error {
 		case unix.RTA_MULTIPATH:
 			route.Unusual, hops = true, attribute.Value
 		default:
-			take(&route, attribute)
+			applyAttribute(&route, attribute)
 		}
 	}
 	usualScope := unix.RT_SCOPE_UNIVERSE
@@ -95,7 +95,7 @@ func addRoute(n *exec.Network, message []byte, names map[int]string) error {
 	return nil
 }
 
-func take(r *exec.Route, attribute syscall.NetlinkRouteAttr) {
+func applyAttribute(r *exec.Route, attribute syscall.NetlinkRouteAttr) {
 	const familySize, expiryOffset = 2, 8
 	switch value := attribute.Value; attribute.Attr.Type {
 	case unix.RTA_DST:
@@ -115,7 +115,7 @@ func take(r *exec.Route, attribute syscall.NetlinkRouteAttr) {
 	case unix.RTA_PREF:
 		addOption(r, routePreferences[value[0]])
 	case unix.RTA_METRICS:
-		takeMetrics(r, value)
+		applyMetrics(r, value)
 	case unix.RTA_CACHEINFO:
 		r.Unusual = r.Unusual || binary.NativeEndian.Uint32(value[expiryOffset:]) != 0
 	default:
@@ -123,7 +123,7 @@ func take(r *exec.Route, attribute syscall.NetlinkRouteAttr) {
 	}
 }
 
-func takeMetrics(r *exec.Route, nested []byte) {
+func applyMetrics(r *exec.Route, nested []byte) {
 	metrics, err := nl.ParseRouteAttr(nested)
 	r.Unusual = r.Unusual || err != nil
 	var locked uint32

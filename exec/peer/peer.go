@@ -1,3 +1,5 @@
+// Package peer is another host as an exec.Machine.
+// It starts this program there over ssh, and sends it requests and operations as lines of JSON.
 package peer
 
 import (
@@ -54,7 +56,7 @@ func (p *Machine) receive(decoder *json.Decoder) {
 }
 
 func (p *Machine) call(ctx context.Context, m message, sink exec.Sink) exec.Response {
-	lost := exec.Response{Err: &exec.Failure{Kind: exec.Fail(exec.ErrUnknown).Kind, Message: text.F("the connection to %s was lost", p.name)}}
+	lost := exec.Response{Err: exec.FailAs(exec.ErrUnknown, text.F("the connection to %s was lost", p.name))}
 	m.ID = int(p.lastID.Add(1))
 	reply := make(chan exec.Response, 1)
 	p.calls.Store(m.ID, call{sink, reply})
@@ -89,12 +91,7 @@ func (p *Machine) Apply(ctx context.Context, op exec.Op, sink exec.Sink) exec.Ou
 	if err != nil {
 		return exec.Output{Err: exec.Fail(err)}
 	}
-	response := p.call(ctx, message{OpType: reflect.TypeOf(op).Name(), Op: encoded}, sink)
-	output, err := exec.Required(response.Output, response.Err.OrNil())
-	if err != nil {
-		output.Err = exec.Fail(err)
-	}
-	return output
+	return p.call(ctx, message{OpType: reflect.TypeOf(op).Name(), Op: encoded}, sink).Outcome()
 }
 
 // Close ends the connection, and with it the program on the peer.

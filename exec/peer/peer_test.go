@@ -59,13 +59,16 @@ func TestEveryOperationCrossesUnchanged(t *testing.T) {
 	peer := connect(t, catcher)
 	command := exec.Command{Argv: []string{"a"}, Env: []string{"B=c"}, Stdin: exec.Blob{0}, Timeout: time.Second, Steady: true}
 	for _, op := range []exec.Op{
-		command, exec.WriteFile{"f", exec.Blob{0xff}, 0o600, &exec.Blob{}}, exec.RemoveFile{"f", nil, true}, exec.CopyIn{"a", "b", "c", exec.Blob{0}}, exec.SetAttribute{"f", "v"},
-		exec.Netlink{exec.SetMTU, "ib0", "2044"}, exec.Download{"u", "f"}, exec.Unpack{"a", "f"}, exec.Job{"n", "t", command, "p", []string{"a"}, true}, exec.FollowJob{"n", "log"}, exec.Lock{"f", true},
+		command, exec.WriteFile{"f", exec.Blob{0xff}, 0o600, &exec.Blob{}}, exec.RemoveFile{"f", nil, true},
+		exec.CopyIn{"a", "b", "c", exec.Blob{0}}, exec.SetAttribute{"f", "v"},
+		exec.Netlink{exec.SetMTU, "ib0", "2044"}, exec.Download{"u", "f"}, exec.Unpack{"a", "f"},
+		exec.Job{"n", "t", command, "p", []string{"a"}, true}, exec.FollowJob{"n", "log"}, exec.Lock{"f", true},
 	} {
 		check.Must(t, peer.Apply(t.Context(), op, exec.Discard).Failed())
 		check.Equal(t, reflect.TypeOf(op).Name(), <-catcher.caught, op)
 	}
-	check.Equal(t, "a pair is unsupported", errors.Is(peer.Apply(t.Context(), exec.Pair{}, exec.Discard).Failed(), errors.ErrUnsupported), true)
+	check.Equal(t, "a pair is unsupported",
+		errors.Is(peer.Apply(t.Context(), exec.Pair{}, exec.Discard).Failed(), errors.ErrUnsupported), true)
 }
 
 func TestPeerStreamsOutputAndPassesACancelOn(t *testing.T) {

@@ -4,39 +4,18 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
+	osexec "os/exec"
+	"regexp"
+	"strings"
+	"time"
 
 	"ibwizard/exec"
 	"ibwizard/exec/local"
 	"ibwizard/exec/text"
-
-	osexec "os/exec"
-	"regexp"
-	"runtime"
-	"strings"
-	"time"
 )
 
-// ServeCommand is the hidden command under which this binary serves a Peer.
-// It must print Greeting and one more word on a line before it calls Serve.
-const ServeCommand = "__serve"
-
-// Greeting starts each line of the handshake, which sets it apart from what a login script prints.
-const Greeting = "ibwizard-peer"
-
-// bootstrap runs on the peer. It is one connection from start to end, so ssh asks for a password once.
-// It is one line and holds no "!", since the user's login shell may be csh.
-const bootstrap = `have=$(command -v ibwizard); ` +
-	`echo "` + Greeting + ` $(uname -m) $(test -n "$have" && sha256sum <"$have")"; read size || exit; ` +
-	`if test "$size" -gt 0; then ` +
-	`for base in "${TMPDIR:-/tmp}" /var/tmp "$HOME"; do ` +
-	`dir=$(mktemp -d "$base/ibwizard.XXXXXX") || continue; have=$dir/ibwizard; ` +
-	`: >"$have" && chmod 700 "$have" && test -x "$have" && break; rm -rf "$dir"; done; ` +
-	`trap "rm -rf \"$dir\"" EXIT; trap exit HUP INT TERM PIPE; head -c "$size" >"$have"; fi; ` +
-	`if test "$(id -u)" -ne 0 && sudo -n true 2>/dev/null; then sudo -n "$have" ` + ServeCommand +
-	`; else "$have" ` + ServeCommand + `; fi`
+// exitGrace is the time that a process gets to end. A hang-up allows it for the commands there, the program and ssh.
+const exitGrace = 3 * time.Second
 
 var sshTarget = regexp.MustCompile(`^([\w.\\$][\w.@\\$-]*@)?[\w:\[][\w.:%\[\]-]*$`)
 
@@ -66,27 +45,18 @@ func Dial(ctx context.Context, target, version string) (*Machine, error) {
 	return peer, err
 }
 
-type otherArchError struct {
-	host, arch string
-	installed  bool
-}
-
-func (e *otherArchError) Error() string {
-	return fmt.Sprintf("%s is an %s machine and this binary is for %s: install this version of ibwizard there, and try again",
-		e.host, e.arch, runtime.GOARCH)
-}
-
 func dial(ctx context.Context, target, script string, mayCopy bool) (*Machine, error) {
 	program, err := local.FindProgram("ssh")
 	if err != nil {
 		return nil, err
 	}
 	// Not tied to the context: after Ctrl+C the connection is still needed to stop what runs over there.
-	// ssh shares the terminal, and so its signals. It leaves alone those that it finds ignored.
-	cmd := osexec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", `trap "" HUP INT; exec "$@"`, "sh", program, "-T", "-o", "ConnectTimeout=15",
-		"-o", "ServerAliveInterval=10", "-o", "ServerAliveCountMax=3", "--", target, "sh -c "+exec.Quote(script))
+	// ssh shares the terminal and would die of its signals, so a shell sets them to "ignore" first.
+	cmd := osexec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", `trap "" HUP INT; exec "$@"`, "sh",
+		program, "-T", "-o", "ConnectTimeout=15", "-o", "ServerAliveInterval=10", "-o", "ServerAliveCountMax=3",
+		"--", target, "sh -c "+exec.Quote(script))
 	complaints := &exec.Collector{Sink: exec.Discard}
-	cmd.Stderr, cmd.WaitDelay = complaints, local.StopGrace
+	cmd.Stderr, cmd.WaitDelay = complaints, exitGrace
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
@@ -94,7 +64,7 @@ func dial(ctx context.Context, target, script string, mayCopy bool) (*Machine, e
 	}
 	hangUp := func() error {
 		_ = stdin.Close()
-		defer time.AfterFunc(3*local.StopGrace, func() { _ = cmd.Process.Kill() }).Stop()
+		defer time.AfterFunc(3*exitGrace, func() { _ = cmd.Process.Kill() }).Stop()
 		return cmd.Wait()
 	}
 	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
@@ -110,41 +80,4 @@ func dial(ctx context.Context, target, script string, mayCopy bool) (*Machine, e
 		return nil, text.Errorf("cannot use the peer %s: %w", target, err)
 	}
 	return New(name, reader, stdin, hangUp), nil
-}
-
-func shakeHands(host string, reader *bufio.Reader, stdin io.Writer, mayCopy bool) error {
-	hello, err := awaitGreeting(reader)
-	if err != nil {
-		return err
-	}
-	binary, err := os.ReadFile(exec.ThisProgram)
-	if err != nil {
-		return err
-	}
-	arch := map[string]string{"x86_64": "amd64", "aarch64": "arm64"}[hello[0]]
-	installed := len(hello) > 1
-	switch {
-	case !mayCopy || (installed && hello[1] == exec.Blob(binary).SHA256()):
-		binary = nil
-	case arch != runtime.GOARCH && hello[0] != runtime.GOARCH:
-		return &otherArchError{host, text.Clean(hello[0]), installed}
-	}
-	if _, err := fmt.Fprintf(stdin, "%d\n%s", len(binary), binary); err != nil {
-		return err
-	}
-	_, err = awaitGreeting(reader)
-	return err
-}
-
-func awaitGreeting(reader *bufio.Reader) ([]string, error) {
-	for {
-		line, err := reader.ReadString('\n')
-		if err != nil {
-			return nil, text.Error("the connection closed")
-		}
-		_, rest, _ := strings.Cut(line, Greeting+" ")
-		if words := strings.Fields(rest); len(words) > 0 {
-			return words, nil
-		}
-	}
 }

@@ -27,6 +27,7 @@ const JobStartLimit = 20 * time.Second
 // JobFile is the name of a job's record, for Load and Save.
 func JobFile(name string) string { return "jobs/" + name + ".json" }
 
+// JobOutput is the path of the file that a job prints to.
 func JobOutput(name string) string { return Dir + "/jobs/" + name + ".log" }
 
 // ReadJob tells whether a job runs, or how it ended.

@@ -39,7 +39,8 @@ func TestJobRecordOfFormat1IsRead(t *testing.T) {
 	m.Write("/var/lib/ibwizard/jobs/burn.json", frozenJob)
 	record, err := state.ReadJob(m.View(), "burn")
 	check.Must(t, err)
-	command := exec.Command{Argv: []string{"flint", "burn"}, Env: []string{"A=b"}, Stdin: exec.Blob("in"), Timeout: time.Second, Steady: true}
+	command := exec.Command{Argv: []string{"flint", "burn"}, Env: []string{"A=b"}, Stdin: exec.Blob("in"),
+		Timeout: time.Second, Steady: true}
 	check.Equal(t, "record", record, state.JobRecord{
 		Job:    exec.Job{Name: "burn", Title: "burning", Command: command, Prompt: ": ", Agree: []string{"same"}, Exclusive: true},
 		BootID: "b", Started: frozenTime, PID: 9,

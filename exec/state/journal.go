@@ -25,7 +25,13 @@ func entryIDs(view exec.View) []int {
 }
 
 // NextEntryID is the id that the next entry will get.
-func NextEntryID(view exec.View) int { return slices.Max(append(entryIDs(view), 0)) + 1 }
+func NextEntryID(view exec.View) int {
+	last := 0
+	for _, id := range entryIDs(view) {
+		last = max(last, id)
+	}
+	return last + 1
+}
 
 // SaveEntry stores an entry. Only root may read it, since it holds copies of files.
 func SaveEntry(ctx context.Context, machine exec.Machine, entry exec.Entry) error {

@@ -87,7 +87,8 @@ func TestUndoSparesALaterEditByHand(t *testing.T) {
 	m.change(applier, "/etc/b", "ours")
 	m.Write("/etc/b", "by hand")
 	check.Equal(t, "edited", m.undoAll(), []string{"/etc/b"})
-	check.Equal(t, "contents", []string{exectest.ContentOf(m.Path("/etc/a")), exectest.ContentOf(m.Path("/etc/b"))}, []string{"old", "by hand"})
+	check.Equal(t, "contents",
+		[]string{exectest.ContentOf(m.Path("/etc/a")), exectest.ContentOf(m.Path("/etc/b"))}, []string{"old", "by hand"})
 }
 
 func TestChangeIsNotMade(t *testing.T) {
@@ -100,7 +101,8 @@ func TestChangeIsNotMade(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		arrange(m, cancel)
 		applier, before := m.applier(true), exectest.ContentOf(m.Path("/etc/a"))
-		check.FailsWith(t, applier.Apply(ctx, exec.Change{Op: exec.WriteFile{Path: "/etc/a", Content: exec.Blob("ours"), Mode: 0o644}}), reason)
+		check.FailsWith(t, applier.Apply(ctx,
+			exec.Change{Op: exec.WriteFile{Path: "/etc/a", Content: exec.Blob("ours"), Mode: 0o644}}), reason)
 		check.Equal(t, reason, []any{exectest.ContentOf(m.Path("/etc/a")), applier.Touched}, []any{before, false})
 		cancel()
 	}
@@ -109,9 +111,11 @@ func TestChangeIsNotMade(t *testing.T) {
 func TestStepJudgesOutputAndEffect(t *testing.T) {
 	applier, never := newHost(t).applier(false), func(context.Context) bool { return false }
 	lied := errors.New("it printed an error")
-	check.Equal(t, "error", applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Passive: true, Check: func(exec.Output) error { return lied }}), lied)
+	check.Equal(t, "error", applier.Apply(t.Context(),
+		exec.Change{Op: exec.Run("true"), Passive: true, Check: func(exec.Output) error { return lied }}), lied)
 	check.Equal(t, "touched by a passive change", applier.Touched, false)
-	check.FailsWith(t, applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Until: &exec.Wait{For: "Active", Done: never}}), "for Active, in vain")
+	check.FailsWith(t, applier.Apply(t.Context(),
+		exec.Change{Op: exec.Run("true"), Until: &exec.Wait{For: "Active", Done: never}}), "for Active, in vain")
 	check.Must(t, applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Until: &exec.Wait{Done: never, Optional: true}}))
 	check.Equal(t, "touched", applier.Touched, true)
 }
@@ -125,6 +129,7 @@ func TestEntryKeepsTheFirstOldValueAndOutlivesDamageToAnother(t *testing.T) {
 	}
 	entries, err := state.Journal(m.View())
 	check.FailsWith(t, err, "000004.json")
-	check.Equal(t, "entry", []any{len(entries), entries[0].ID, entries[0].Values}, []any{1, 5, []exec.Value{{"port", "mode", "ib", "auto"}}})
+	check.Equal(t, "entry", []any{len(entries), entries[0].ID, entries[0].Values},
+		[]any{1, 5, []exec.Value{{"port", "mode", "ib", "auto"}}})
 	check.Equal(t, "damage after 3 and 5", []bool{state.DamagedAfter(m.View(), 3), state.DamagedAfter(m.View(), 5)}, []bool{true, false})
 }

@@ -28,7 +28,7 @@ type LockFile struct {
 func (l *LockFile) Set(op exec.Lock) error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if op.Release == (l.file == nil) {
+	if held, wanted := l.file != nil, !op.Release; held == wanted {
 		return nil
 	}
 	if op.Release {
@@ -57,10 +57,9 @@ func (l *LockFile) Set(op exec.Lock) error {
 }
 
 func busy(lock string) error {
-	holder := "another ibwizard"
-	content, _ := os.ReadFile(lock)
-	if pid, err := strconv.Atoi(strings.TrimSpace(string(content))); err == nil {
-		holder += fmt.Sprintf(" (process %d)", pid)
+	holder, _ := os.ReadFile(lock)
+	if pid, err := strconv.Atoi(strings.TrimSpace(string(holder))); err == nil {
+		return exec.FailAs(exec.ErrBusy, text.F("another ibwizard (process %d) is changing this host", pid))
 	}
-	return &exec.Failure{Kind: exec.Fail(exec.ErrBusy).Kind, Message: text.F("%s is changing this host", holder)}
+	return exec.FailAs(exec.ErrBusy, text.T("another ibwizard is changing this host"))
 }

@@ -1,3 +1,5 @@
+// Package state keeps what outlasts a run: the undo journal, job records, the lock and the logs.
+// Each record carries its format, and one that cannot be read is left as it is.
 package state
 
 import (
@@ -13,7 +15,7 @@ import (
 // Dir holds all that is stored.
 const Dir = "/var/lib/ibwizard"
 
-// Format is the version in every file under StateDir. A release reads all earlier ones.
+// Format is the version in every file under Dir. A release reads all earlier ones.
 const Format = 1
 
 type envelope struct {
@@ -31,7 +33,7 @@ func (e *DamagedError) Error() string {
 	return text.F("%s cannot be used (%s); it was left as it is", e.File, e.Reason)
 }
 
-// Load reads a file under StateDir.
+// Load reads a file under Dir.
 func Load[T any](view exec.View, name string) (T, error) {
 	var value T
 	file := path.Join(Dir, name)
@@ -46,12 +48,12 @@ func Load[T any](view exec.View, name string) (T, error) {
 	}
 	var decoded T // a failure can leave it half filled
 	if err != nil || stored.Format < 1 || json.Unmarshal(stored.Data, &decoded) != nil {
-		return value, &DamagedError{file, "it is damaged"}
+		return value, &DamagedError{file, text.T("it is damaged")}
 	}
 	return decoded, nil
 }
 
-// Save writes a file under StateDir, atomically.
+// Save writes a file under Dir, atomically.
 func Save(ctx context.Context, machine exec.Machine, name string, value any, mode fs.FileMode) error {
 	data, err := json.Marshal(value)
 	if err != nil {
@@ -65,7 +67,7 @@ func Save(ctx context.Context, machine exec.Machine, name string, value any, mod
 	return machine.Apply(context.WithoutCancel(ctx), op, exec.Discard).Failed()
 }
 
-// Forget removes a file under StateDir.
+// Forget removes a file under Dir.
 func Forget(ctx context.Context, machine exec.Machine, name string) error {
 	return machine.Apply(context.WithoutCancel(ctx), exec.RemoveFile{Path: path.Join(Dir, name)}, exec.Discard).Failed()
 }

@@ -63,7 +63,8 @@ func TestJournalEntryOfFormat1IsRead(t *testing.T) {
 	check.Must(t, err)
 	check.Equal(t, "entries", entries, []exec.Entry{{
 		ID: 7, Step: "opensm", Time: frozenTime, BootID: "b", Titles: []string{"write"}, Permanent: []string{"packages"}, Undone: true,
-		Files:  []exec.SavedFile{{Path: "/etc/a", New: blob("x\n"), MadeDir: true}, {Path: "/etc/b", Old: blob("\x00\xff"), New: blob(""), Mode: 0o600}},
+		Files: []exec.SavedFile{{Path: "/etc/a", New: blob("x\n"), MadeDir: true},
+			{Path: "/etc/b", Old: blob("\x00\xff"), New: blob(""), Mode: 0o600}},
 		Values: []exec.Value{{Subject: "0000:11:00.0/1", Key: "mode", Old: "ib", New: "eth"}},
 	}})
 }

@@ -19,6 +19,8 @@ func TestClean(t *testing.T) {
 		"\x1b]never ended":               "",
 		"\x1b\x1b[0m[31m":                "[31m",
 		"a\tb":                           "a       b",
+		"固件\tb\tc":                       "固件    b       c",
+		"\x1bPq#0\x1b\\after":            "after",
 		"two\nlines\r\b\x00\x7f":         "two lines",
 		"\u009b31m \x9b \u202egnp.exe\n": "31m ? gnp.exe ",
 	} {

@@ -23,7 +23,9 @@ func mountServers(source string) (places [][2]int) {
 		matches = listedServer.FindAllStringSubmatchIndex(source[:end], -1)
 	}
 	for _, at := range matches {
-		if name := lustreNet.ReplaceAllString(source[at[2]:at[3]], ""); !hexDigits.MatchString(name) || strings.HasPrefix(source[at[3]:], ":/") {
+		name := lustreNet.ReplaceAllString(source[at[2]:at[3]], "")
+		mayBeAddress := hexDigits.MatchString(name) && !strings.HasPrefix(source[at[3]:], ":/")
+		if !mayBeAddress {
 			places = append(places, [2]int{at[2], at[2] + len(name)})
 		}
 	}

@@ -26,7 +26,7 @@ var (
 	nameOrPath   = regexp.MustCompile(`[\w./+~-]+`)
 )
 
-// learn finds the names, which have no shape to be known by.
+// learn collects the names of hosts, users and folders. Unlike addresses, no pattern can find them in a text.
 func (r *redactor) learn(recording bundle.Recording) {
 	for _, reading := range recording.Reads {
 		r.learnWords(reading)
@@ -55,7 +55,7 @@ func (r *redactor) learn(recording bundle.Recording) {
 
 func (r *redactor) learnFlags(commandLine string) {
 	for _, match := range namedInFlag.FindAllStringSubmatch(commandLine, -1) {
-		if match[1] != "HOST" { // as our own advice has it
+		if match[1] != "HOST" { // the placeholder in our own advice
 			r.learnHost(match[1])
 		}
 	}
@@ -81,7 +81,9 @@ func (r *redactor) learnHost(target string) {
 
 // learnFolder passes over the likes of /root and /tmp, which say nothing about anyone.
 func (r *redactor) learnFolder(dir string) {
-	if dir = path.Clean(dir); path.IsAbs(dir) && path.Dir(dir) != "/" && !systemFolder.MatchString(dir) && !slices.Contains(r.folders, dir) {
+	dir = path.Clean(dir)
+	personal := path.IsAbs(dir) && path.Dir(dir) != "/" && !systemFolder.MatchString(dir)
+	if personal && !slices.Contains(r.folders, dir) {
 		r.folders = append(r.folders, dir)
 		slices.SortFunc(r.folders, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	}

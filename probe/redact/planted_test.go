@@ -26,7 +26,8 @@ func mentions(name string) []bundle.Reading {
 		fileReading("/var/log/opensm.log", "ERR 1: lost "+name+".\n"),
 		fileReading(state.Dir+"/jobs/a.log", "waiting for "+name+"\n"),
 		fileReading(state.Dir+"/journal/000001.json", `{"titles": ["ask `+name+`"], "old": "# a\n# for `+name+`\n"}`),
-		{Request: exec.Request{Kind: exec.ReadMatches, Subject: "/etc/a"}, Response: exec.Response{Names: []string{"3:post-up ping " + name}}},
+		{Request: exec.Request{Kind: exec.ReadMatches, Subject: "/etc/a"},
+			Response: exec.Response{Names: []string{"3:post-up ping " + name}}},
 		{Request: exec.Request{Kind: exec.ReadKernelLog}, Response: exec.Response{Data: exec.Blob("mlx: " + name + " is gone\n")}},
 		{Response: exec.Response{Processes: []exec.Process{{Argv: []string{"ping", name}}}}},
 		{Response: exec.Response{Output: &exec.Output{Text: name + ": down"}}},
@@ -72,7 +73,8 @@ func TestANameFromAnyStoredFileOrMountIsReplacedEverywhere(t *testing.T) {
 }
 
 func TestADistinctNameIsReplacedInPathsToo(t *testing.T) {
-	reads := redactReads(fileReading(probe.HostnameFile, "storage7\n"), fileReading("/etc/network/interfaces.d/storage7.cfg", "# /mnt/storage7-data\n"))
+	reads := redactReads(fileReading(probe.HostnameFile, "storage7\n"),
+		fileReading("/etc/network/interfaces.d/storage7.cfg", "# /mnt/storage7-data\n"))
 	check.Equal(t, "path", reads[1].Request.Subject, "/etc/network/interfaces.d/host-1.cfg")
 	check.Equal(t, "content", string(reads[1].Response.Data), "# /mnt/host-1-data\n")
 }

@@ -1,3 +1,5 @@
+// Package redact replaces the names, addresses and GUIDs in a bundle, so that it can be shared.
+// The changed bundle replays to the same findings.
 package redact
 
 import (
@@ -14,20 +16,21 @@ import (
 // Bundle returns a copy of a bundle with other host names, addresses, GUIDs, serial numbers and user folders.
 // Questions and answers change alike, so the copy replays to the same findings. Each call uses a new secret mapping.
 // The names in others are replaced too, wherever the bundle has them.
-func Bundle(report bundle.Bundle, others ...bundle.Recording) bundle.Bundle {
-	r := newRedactor(slices.Concat(report.Hosts, others))
-	report.Ports = mapped(report.Ports, func(port string) string {
-		for _, recording := range report.Hosts {
+func Bundle(original bundle.Bundle, others ...bundle.Recording) bundle.Bundle {
+	r := newRedactor(slices.Concat(original.Hosts, others))
+	redacted := original
+	redacted.Ports = mapped(original.Ports, func(port string) string {
+		for _, recording := range original.Hosts {
 			if own, found := strings.CutPrefix(port, recording.Host+":"); found {
 				return probe.Qualify(r.host(recording.Host), r.text(own))
 			}
 		}
 		return r.prose(port)
 	})
-	report.Hosts = mapped(report.Hosts, func(recording bundle.Recording) bundle.Recording {
+	redacted.Hosts = mapped(original.Hosts, func(recording bundle.Recording) bundle.Recording {
 		return bundle.Recording{Host: r.host(recording.Host), Time: recording.Time, Reads: mapped(recording.Reads, r.reading)}
 	})
-	return report
+	return redacted
 }
 
 type redactor struct {
@@ -167,7 +170,8 @@ func (r *redactor) network(network *exec.Network) {
 		return link
 	})
 	route := func(route exec.Route) exec.Route {
-		route.To, route.Link, route.Via, route.Source = r.prefix(route.To), r.text(route.Link), r.address(route.Via), r.address(route.Source)
+		route.To, route.Link = r.prefix(route.To), r.text(route.Link)
+		route.Via, route.Source = r.address(route.Via), r.address(route.Source)
 		return route
 	}
 	network.Routes, network.MoreRoutes = mapped(network.Routes, route), mapped(network.MoreRoutes, route)

@@ -74,13 +74,14 @@ func TestRedactedBundleLeadsToTheSameConclusionsAndTellsNothing(t *testing.T) {
 	if strings.Contains(want, "false") {
 		t.Fatal("the machine is not as the test means it:", want)
 	}
-	report := bundle.Bundle{Ports: []string{"peer.corp.test:0000:11:00.0/1"}, Hosts: []bundle.Recording{recorder.Recording(), {Host: "peer.corp.test"}}}
-	before, _ := json.Marshal(report)
-	redacted := Bundle(report)
+	original := bundle.Bundle{Ports: []string{"peer.corp.test:0000:11:00.0/1"},
+		Hosts: []bundle.Recording{recorder.Recording(), {Host: "peer.corp.test"}}}
+	before, _ := json.Marshal(original)
+	redacted := Bundle(original)
 
 	check.Equal(t, "conclusions", conclusions(probe.NewHost(exec.NewView(t.Context(), replay.New(redacted.Hosts[0])))), want)
 	check.Equal(t, "ports", redacted.Ports, []string{redacted.Hosts[1].Host + ":0000:11:00.0/1"})
-	after, _ := json.Marshal(report)
+	after, _ := json.Marshal(original)
 	check.Equal(t, "the original is untouched", bytes.Equal(before, after), true)
 
 	all, _ := json.Marshal(redacted)
@@ -88,7 +89,8 @@ func TestRedactedBundleLeadsToTheSameConclusionsAndTellsNothing(t *testing.T) {
 		all = append(all, reading.Response.Data...)
 	}
 	for _, secret := range []string{
-		"abcde1", "ABCDE1", "ab:cde1", "ab:cde0", "ab:cd:e1", "\xab\xcd\xe1", "\xfe\xdc\xb1", "10.9.0.1", "10.9.0.2", "0a09:0001", "0100090A", "192.168.7.",
+		"abcde1", "ABCDE1", "ab:cde1", "ab:cde0", "ab:cd:e1", "\xab\xcd\xe1", "\xfe\xdc\xb1", "10.9.0.1", "10.9.0.2",
+		"0a09:0001", "0100090A", "192.168.7.",
 		"alice", "node42", "corp.test", "filer", "peer", "on pve", "MT1234X56789", "hunter2", "secret",
 	} {
 		if bytes.Contains(all, []byte(secret)) {
@@ -123,8 +125,10 @@ func TestRedactLeavesWhatNamesNobody(t *testing.T) {
 func TestRedactReplacesEverySpelling(t *testing.T) {
 	for _, text := range []string{
 		"on lab.", "LAB: down", "root@lab", "https://lab/x", "/home/al", "x=/home/al/fw", "enx0002c9abcde1", "MACs: 0002c9abcde1",
-		"00:02:C9:AB:CD:E1: up", "00:02:c9:03:00:ab:cd:e1", "opensm_0x2c90300abcde1.log", "0200000000001120", "2001:db8::1/64", "[fd00::5]:22",
-		"to 10.0.0.1.", "10.0.0.1-10.0.0.9", "addr=192.168.1.1,rw", "::ffff:10.0.0.1", "169.254.3.4", "10.0.0.1/255.255.255.0", "SN: AB1234",
+		"00:02:C9:AB:CD:E1: up", "00:02:c9:03:00:ab:cd:e1", "opensm_0x2c90300abcde1.log", "0200000000001120",
+		"2001:db8::1/64", "[fd00::5]:22",
+		"to 10.0.0.1.", "10.0.0.1-10.0.0.9", "addr=192.168.1.1,rw", "::ffff:10.0.0.1", "169.254.3.4",
+		"10.0.0.1/255.255.255.0", "SN: AB1234",
 	} {
 		if redactOutput(text) == text {
 			t.Errorf("%q was not changed", text)
@@ -133,7 +137,8 @@ func TestRedactReplacesEverySpelling(t *testing.T) {
 }
 
 func FuzzRedact(f *testing.F) {
-	probetest.FuzzText(f, "lab 10.0.0.1/24 fe80::202:c9ff:feab:cde1/64 00:02:c9:ab:cd:e1 0x2c90300abcde1 /home/al\nSN: 1234", func(text string) bool {
-		return strings.Count(redactOutput(text), "\n") == strings.Count(text, "\n")
-	})
+	probetest.FuzzText(f,
+		"lab 10.0.0.1/24 fe80::202:c9ff:feab:cde1/64 00:02:c9:ab:cd:e1 0x2c90300abcde1 /home/al\nSN: 1234", func(text string) bool {
+			return strings.Count(redactOutput(text), "\n") == strings.Count(text, "\n")
+		})
 }

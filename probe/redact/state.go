@@ -20,7 +20,7 @@ var (
 
 	hostOfPort = regexp.MustCompile(`(?:^|[\s(=])([\w.@-]+?):(?:(?:[0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]|mlx\d_\d)\b`)
 	hostOfSlot = regexp.MustCompile(`(?:slot of|above) [0-9a-f:]+\.[0-7] on ([\w.-]+)`)
-	// These stand where such a host does: an address, a time, the name of a burn's job, and "this host".
+	// notAHost is what those two patterns also catch: an address, a time, the name of a burn's job, and "this host".
 	notAHost = regexp.MustCompile(`^([0-9a-f]{4}|[\d.]+|[\d-]+T\d\d|burn-[0-9a-f]{4}|this)$`)
 )
 

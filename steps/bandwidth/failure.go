@@ -1,6 +1,8 @@
 package bandwidth
 
 import (
+	"errors"
+
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
@@ -41,7 +43,7 @@ func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, cro
 		return finding, true
 	case isKnown:
 		return on(testFailed, "%s failed: %s", t.title(), explained.cause).Saw("%s", line).Do("%s", explained.fix), true
-	case known == probe.CannotConnect || (output.Err != nil && output.Err.Message == exec.ErrNoGreeting.Message):
+	case known == probe.CannotConnect || errors.Is(output.Failed(), exec.ErrNoGreeting):
 		return t.blocked(on, line), true
 	case t.name == "ping" || t.name == "ibping":
 		return on(testFailed, "%s got no answer from %s", t.name, t.far().Label()).Saw("%s", output.LastLine()), true

@@ -18,7 +18,8 @@ func TestCollectorReplacesProgressLines(t *testing.T) {
 	}
 	check.Equal(t, "kept", collector.Finish(), strings.Join(chunks, ""))
 	check.Equal(t, "lines", lines, []Line{
-		{"dos", true}, {"dos", false}, {"burning 1%", true}, {"burning 99%", true}, {"done", false}, {"", false}, {"open", true}, {"open", false},
+		{"dos", true}, {"dos", false}, {"burning 1%", true}, {"burning 99%", true}, {"done", false}, {"", false},
+		{"open", true}, {"open", false},
 	})
 }
 

@@ -20,14 +20,18 @@ GUIDs:                 0002c90300abcde0 0002c90300abcde1
 PSID:                  MT_1090120019
 `
 	settingsSample = "Configurations:   Default   Current   Next Boot\r\n" +
-		"*    LINK_TYPE_P1   IB(1)   IB(1)   ETH(2)\r\n*RO  NUM_OF_VFS   0   8   4\n     ROCE_CONTROL   ROCE_ENABLE(2)\n     PORT_OWNER  N/A\n"
+		"*    LINK_TYPE_P1   IB(1)   IB(1)   ETH(2)\r\n*RO  NUM_OF_VFS   0   8   4\n" +
+		"     ROCE_CONTROL   ROCE_ENABLE(2)\n     PORT_OWNER  N/A\n"
 	mlxlinkSample = "State  : \x1b[31mPolling\x1b[0m\nSpeed  : N/A\nStatus Opcode  : 1024\nRecommendation : Cable is unplugged.\n"
 	mstSample     = "/dev/mst/mt4099_pciconf0  - PCI configuration cycles access.\n   domain:bus:dev.fn=0000:11:00.0 addr.reg=88\n"
 	kernelSample  = "[    5.1] mlx4_core 0000:11:00.0: Missing UAR, aborting\n[    6.0] mlx4_core: Initializing\n"
-	opensmSample  = "0x01 -> old: ERR 0001: forgotten\n0x02 -> SUBNET UP\n0x01 -> osm_vendor_bind: ERR 5422: Unable to find port\n0x80 -> Exiting SM\n"
-	ofedSample    = "These packages should be removed before uninstalling OFED:\n\nqemu ceph\n\nRun:\nyum install -y tk\nSee /tmp/ofed.log\n"
-	tableSample   = " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n 2 1000 0.1 0.09 5.6\nA warning\n 4 1000 0.2 0.18 5.6\n"
-	iperfSample   = "[  5] 0.0-5.0 sec 5 GBytes 9000 Mbits/sec\n[SUM] 0.0-5.0 sec 9 GBytes 17.0 Gbits/sec sender\n" +
+	opensmSample  = "0x01 -> old: ERR 0001: forgotten\n0x02 -> SUBNET UP\n" +
+		"0x01 -> osm_vendor_bind: ERR 5422: Unable to find port\n0x80 -> Exiting SM\n"
+	ofedSample = "These packages should be removed before uninstalling OFED:\n\nqemu ceph\n\n" +
+		"Run:\nyum install -y tk\nSee /tmp/ofed.log\n"
+	tableSample = " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n" +
+		" 2 1000 0.1 0.09 5.6\nA warning\n 4 1000 0.2 0.18 5.6\n"
+	iperfSample = "[  5] 0.0-5.0 sec 5 GBytes 9000 Mbits/sec\n[SUM] 0.0-5.0 sec 9 GBytes 17.0 Gbits/sec sender\n" +
 		"[SUM] 0.0-5.0 sec 9 GBytes 16500 Mbits/sec receiver\n"
 	qperfSample = "tcp_bw:\n    bw  =  500 MB/sec\ntcp_lat:\n    latency  =  1.5 ms\n"
 	pingSample  = "3 packets transmitted, 2 received, 33% packet loss\nrtt min/avg/max/mdev = 0.1/0.250/0.4/0.1 ms\n"

@@ -30,7 +30,7 @@ func TestRecordingReplaysFromItsArchive(t *testing.T) {
 		Hosts: []Recording{recorder.Recording()}}.Archive(map[string][]byte{"findings.txt": nil})
 	check.Must(t, err)
 	m.Write("/report.tar.gz", string(packed))
-	check.Must(t, archive.Unpack(exec.Unpack{m.Path("/report.tar.gz"), m.Path("/unpacked")}))
+	check.Must(t, archive.Unpack(exec.Unpack{Archive: m.Path("/report.tar.gz"), To: m.Path("/unpacked")}))
 
 	for _, location := range []string{"/report.tar.gz", filepath.Join("/unpacked", bundleDir)} {
 		machines, ports, err := Open(m.Path(location), nil)
@@ -64,7 +64,7 @@ func TestBundleOfFormat1IsReplayed(t *testing.T) {
 	bundle, err := Read(bytes.NewReader(bundleOf(t, frozenBundle)))
 	check.Must(t, err)
 	view := exec.NewView(t.Context(), NewReplay(bundle.Hosts[0], nil))
-	reply, _ := view.Exchange("/dev/u", exec.Exchange{1, exec.Blob("a"), exec.Blob{0}, time.Second})
+	reply, _ := view.Exchange("/dev/u", exec.Exchange{Ioctl: 1, Argument: exec.Blob("a"), Message: exec.Blob{0}, Timeout: time.Second})
 	recorded := time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 	network, _ := view.Network()
 	processes, _ := view.Processes("opensm")
@@ -72,7 +72,8 @@ func TestBundleOfFormat1IsReplayed(t *testing.T) {
 	check.Equal(t, "files", []any{view.Value("/a"), view.Glob("/*"), view.Lacks("/b")}, []any{"text", []string{"/a"}, true})
 	check.Equal(t, "the rest",
 		[]any{view.Query(exec.Run("flint")), reply, network.Link("ib0").Prefixes()[0].String(), processes, view.Root()},
-		[]any{exec.Output{Text: "said", Exit: 2}, exec.Blob{0xff}, "10.0.0.1/24", []exec.Process{{9, []string{"opensm"}, "c", 5}}, true})
+		[]any{exec.Output{Text: "said", Exit: 2}, exec.Blob{0xff}, "10.0.0.1/24",
+			[]exec.Process{{PID: 9, Argv: []string{"opensm"}, Cgroup: "c", Age: 5}}, true})
 }
 
 func TestUnusableBundlesAreRefused(t *testing.T) {

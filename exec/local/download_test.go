@@ -39,7 +39,7 @@ func TestDownload(t *testing.T) {
 
 	file := filepath.Join(t.TempDir(), "new", "mft.tgz")
 	var progress exectest.Transcript
-	check.Must(t, new(Machine).Apply(t.Context(), exec.Download{server.URL + "/moved", file}, progress.Sink).Failed())
+	check.Must(t, new(Machine).Apply(t.Context(), exec.Download{URL: server.URL + "/moved", To: file}, progress.Sink).Failed())
 	check.Equal(t, "progress", progress.Lines, []string{"781 KiB - 100%"})
 	check.Equal(t, "it is whole", exectest.ContentOf(file) == archive, true)
 
@@ -48,7 +48,7 @@ func TestDownload(t *testing.T) {
 		server.URL + "/missing": "404", server.URL + "/cut": "unexpected EOF", server.URL + "/huge": "limit of 1 GiB",
 		server.URL + "/loop": "too many redirects", server.URL + "/downgrade": "not an https address", plain.URL: "not an https address",
 	} {
-		check.FailsWith(t, apply(t, exec.Download{url, file}).Failed(), reason)
+		check.FailsWith(t, apply(t, exec.Download{URL: url, To: file}).Failed(), reason)
 		check.Equal(t, "the earlier file is kept after "+reason, exectest.ContentOf(file) == "earlier", true)
 	}
 }

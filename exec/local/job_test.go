@@ -14,7 +14,8 @@ import (
 const testPrompt = "(y/n) [n] : "
 
 func TestJobCommandGetsItsAnswers(t *testing.T) {
-	script := exectest.Shell(`for question in expected other; do printf '%s %s' $question "$1"; read answer; echo "<$answer>"; done`, testPrompt)
+	script := exectest.Shell(`for question in expected other; do printf '%s %s' $question "$1"; read answer; echo "<$answer>"; done`,
+		testPrompt)
 	for prompt, want := range map[string]string{testPrompt: "expected <y>\nother <n>\n", "": "expected <>\nother <>\n"} {
 		file, err := os.Create(filepath.Join(t.TempDir(), "log"))
 		check.Must(t, err)

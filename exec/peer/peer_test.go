@@ -59,10 +59,17 @@ func TestEveryOperationCrossesUnchanged(t *testing.T) {
 	peer := connect(t, catcher)
 	command := exec.Command{Argv: []string{"a"}, Env: []string{"B=c"}, Stdin: exec.Blob{0}, Timeout: time.Second, Steady: true}
 	for _, op := range []exec.Op{
-		command, exec.WriteFile{"f", exec.Blob{0xff}, 0o600, &exec.Blob{}}, exec.RemoveFile{"f", nil, true},
-		exec.CopyIn{"a", "b", "c", exec.Blob{0}}, exec.SetAttribute{"f", "v"},
-		exec.Netlink{exec.SetMTU, "ib0", "2044"}, exec.Download{"u", "f"}, exec.Unpack{"a", "f"},
-		exec.Job{"n", "t", command, "p", []string{"a"}, true}, exec.FollowJob{"n", "log"}, exec.Lock{"f", true},
+		command,
+		exec.WriteFile{Path: "f", Content: exec.Blob{0xff}, Mode: 0o600, Before: &exec.Blob{}},
+		exec.RemoveFile{Path: "f", AndDir: true},
+		exec.CopyIn{From: "a", Member: "b", To: "c", Data: exec.Blob{0}},
+		exec.SetAttribute{Path: "f", Value: "v"},
+		exec.Netlink{Action: exec.SetMTU, Link: "ib0", Value: "2044"},
+		exec.Download{URL: "u", To: "f"},
+		exec.Unpack{Archive: "a", To: "f"},
+		exec.Job{Name: "n", Title: "t", Command: command, Prompt: "p", Agree: []string{"a"}, Exclusive: true},
+		exec.FollowJob{Name: "n", Output: "log"},
+		exec.Lock{Path: "f", Release: true},
 	} {
 		check.Must(t, peer.Apply(t.Context(), op, exec.Discard).Failed())
 		check.Equal(t, reflect.TypeOf(op).Name(), <-catcher.caught, op)

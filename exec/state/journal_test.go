@@ -124,12 +124,15 @@ func TestEntryKeepsTheFirstOldValueAndOutlivesDamageToAnother(t *testing.T) {
 	m := newHost(t)
 	m.Write(state.Dir+"/journal/000004.json", "{")
 	applier := m.applier(true)
-	for _, value := range []exec.Value{{"port", "mode", "ib", "eth"}, {"port", "mode", "eth", "auto"}} {
+	for _, value := range []exec.Value{
+		{Subject: "port", Key: "mode", Old: "ib", New: "eth"},
+		{Subject: "port", Key: "mode", Old: "eth", New: "auto"},
+	} {
 		check.Must(t, applier.Apply(t.Context(), exec.Change{Op: exec.Run("true"), Saves: []exec.Value{value}}))
 	}
 	entries, err := state.Journal(m.View())
 	check.FailsWith(t, err, "000004.json")
 	check.Equal(t, "entry", []any{len(entries), entries[0].ID, entries[0].Values},
-		[]any{1, 5, []exec.Value{{"port", "mode", "ib", "auto"}}})
+		[]any{1, 5, []exec.Value{{Subject: "port", Key: "mode", Old: "ib", New: "auto"}}})
 	check.Equal(t, "damage after 3 and 5", []bool{state.DamagedAfter(m.View(), 3), state.DamagedAfter(m.View(), 5)}, []bool{true, false})
 }

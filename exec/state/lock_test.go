@@ -16,7 +16,7 @@ func TestLockAdmitsOneRun(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "state", "lock")
 	first, second := new(local.Machine), new(local.Machine)
 	set := func(run *local.Machine, release bool) error {
-		return run.Apply(t.Context(), exec.Lock{file, release}, exec.Discard).Failed()
+		return run.Apply(t.Context(), exec.Lock{Path: file, Release: release}, exec.Discard).Failed()
 	}
 	check.Must(t, errors.Join(set(first, false), set(first, false), set(second, true)))
 	err := set(second, false)

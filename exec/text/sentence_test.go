@@ -32,7 +32,8 @@ func TestSentencesReadAsFmtWouldWriteThem(t *testing.T) {
 
 func TestAnErrorWrapsOnlyWhatItsFormatSays(t *testing.T) {
 	err := Errorf("cannot read %s (%v): %w", "a", fs.ErrPermission, fs.ErrNotExist)
-	if err.Error() != "cannot read a (permission denied): file does not exist" || !errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+	wrapsTheLast := errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission)
+	if err.Error() != "cannot read a (permission denied): file does not exist" || !wrapsTheLast {
 		t.Errorf("got %v", err)
 	}
 }

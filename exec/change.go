@@ -32,7 +32,8 @@ type Change struct {
 	Until *Wait
 	// Saves are the values that the change replaces, for the journal.
 	Saves []Value
-	// Permanent says what undo will not take back.
+	// Stays says what undo will not take back. Permanent does the same in a sentence, which is stored as it is.
+	Stays     text.Phrase
 	Permanent string
 	// Passive changes, such as a measurement, leave the configuration as it is.
 	Passive bool
@@ -45,6 +46,21 @@ type Wait struct {
 	Done  func(context.Context) bool
 	// Optional waits leave the verdict to the next probe.
 	Optional bool
+}
+
+// Then has something done once the change has succeeded.
+func (c *Change) Then(do func()) {
+	check := c.Check
+	if check == nil {
+		check = Output.Failed
+	}
+	c.Check = func(output Output) error {
+		err := check(output)
+		if err == nil {
+			do()
+		}
+		return err
+	}
 }
 
 // TakesDown reports a change after which the plan has to run to its end.
@@ -74,6 +90,14 @@ func (p Plan) Shell() []string {
 
 // Do is a plan of one command.
 func Do(title string, argv ...string) Plan { return Plan{{Title: title, Op: Run(argv...)}} }
+
+// Then has something done once the plan's last change has succeeded.
+func (p Plan) Then(do func()) Plan {
+	if len(p) > 0 {
+		p[len(p)-1].Then(do)
+	}
+	return p
+}
 
 // On assigns every change to a host.
 func (p Plan) On(host string) Plan {

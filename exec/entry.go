@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"ibwizard/exec/text"
@@ -19,12 +20,16 @@ type Entry struct {
 	// Peers names the other hosts that it touched.
 	Peers []string `json:"peers,omitempty"`
 	// Time is the same on both hosts for one action.
-	Time      time.Time   `json:"time"`
-	BootID    string      `json:"boot_id"`
-	Titles    []string    `json:"titles"`
-	Files     []SavedFile `json:"files,omitempty"`
-	Values    []Value     `json:"values,omitempty"`
-	Permanent []string    `json:"permanent,omitempty"`
+	Time   time.Time   `json:"time"`
+	BootID string      `json:"boot_id"`
+	Titles []string    `json:"titles"`
+	Files  []SavedFile `json:"files,omitempty"`
+	Values []Value     `json:"values,omitempty"`
+	// Stays and Permanent are what undo cannot take back.
+	Stays     []text.Phrase `json:"stays,omitempty"`
+	Permanent []string      `json:"permanent,omitempty"`
+	// LastFile is the file of the last change, or empty if that was of another kind. The first release did not store it.
+	LastFile *string `json:"last_file,omitempty"`
 	// Undoes is set in the entry of an undo, which only a timed revert takes back.
 	Undoes int  `json:"undoes,omitempty"`
 	Undone bool `json:"undone,omitempty"`
@@ -102,6 +107,23 @@ func (e Entry) Value(subject, key string) (Value, bool) {
 	return Value{}, false
 }
 
+// Lasting says all that undo cannot take back.
+func (e Entry) Lasting() []string {
+	lasting := slices.Clone(e.Permanent)
+	for _, phrase := range e.Stays {
+		lasting = append(lasting, phrase.Or(phrase.Code))
+	}
+	return lasting
+}
+
+// EndsWith reports that the write of a file was the entry's last change, which may therefore not have happened.
+func (e Entry) EndsWith(file string) bool {
+	if e.LastFile != nil {
+		return *e.LastFile == file
+	}
+	return len(e.Titles) == 0 || strings.HasSuffix(e.Titles[len(e.Titles)-1], " "+file)
+}
+
 // Reversible reports whether the entry holds anything to put back.
 func (e Entry) Reversible() bool { return len(e.Files)+len(e.Values) > 0 }
 
@@ -131,10 +153,14 @@ func (e *Entry) Note(view View, change Change) {
 	if change.Permanent != "" {
 		e.Permanent = append(e.Permanent, change.Permanent)
 	}
+	if change.Stays.Code != "" {
+		e.Stays = append(e.Stays, change.Stays)
+	}
 	for _, value := range change.Saves {
 		e.addValue(value)
 	}
-	if file, before, after, ok := fileEffect(change.Op); ok {
+	file, before, after, ok := fileEffect(change.Op)
+	if e.LastFile = &file; ok {
 		info, _ := view.Info(file) // no mode to keep when there is no file
 		e.addFile(SavedFile{Path: file, Old: before, New: after, Mode: info.Mode.Perm(), MadeDir: view.Lacks(path.Dir(file))})
 	}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"ibwizard/exec/text"
 )
 
 // JobCommand is the hidden command under which this binary runs a job.
@@ -14,9 +16,11 @@ const ThisProgram = "/proc/self/exe"
 
 // Job is a command that outlives the wizard, its terminal and its connection.
 type Job struct {
-	Name    string  `json:"name"`
-	Title   string  `json:"title"`
-	Command Command `json:"command"`
+	Name string `json:"name"`
+	// Title names the job to systemd, and Says to people.
+	Title   string      `json:"title"`
+	Says    text.Phrase `json:"says,omitzero"`
+	Command Command     `json:"command"`
 	// Prompt is how the command's questions end. Agree has a regular expression for each question to answer
 	// with yes, matched against the output since the last one. Every other question is declined.
 	Prompt string   `json:"prompt,omitempty"`
@@ -24,6 +28,9 @@ type Job struct {
 	// Exclusive jobs are followed to their end, and keep every other change, and a shutdown, away meanwhile.
 	Exclusive bool `json:"exclusive,omitempty"`
 }
+
+// Label names the job in a sentence.
+func (j Job) Label() string { return j.Says.Or(j.Title) }
 
 // Shell implements Op.
 func (j Job) Shell() string { return j.Command.Shell() }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"ibwizard/probe"
+	"ibwizard/probe/topology"
 )
 
 // Env is what a step works with during one pass.
@@ -11,8 +12,12 @@ type Env struct {
 	// Hosts starts with this one.
 	Hosts []*probe.Host
 	// Ports are the chosen ones: those that were named, or else those with a link, or else all.
-	Ports   []*probe.Port
-	Answers Answers
+	Ports []*probe.Port
+	// Map tells what is at the other end of each cable.
+	Map *topology.Graph
+	// Sheet has all answers, and Preset those that came as flags or from a file. Answers is Sheet, spelled out.
+	Sheet, Preset Sheet
+	Answers       Answers
 	// Doctor limits the work to what decides whether a port works, and how fast.
 	Doctor bool
 	// Requested is true when this step was asked for by name.
@@ -21,8 +26,22 @@ type Env struct {
 	Resumed bool
 	// Notes last for one action. They are nil when there is none.
 	Notes *Notes
+	// Others speaks for the other steps, which a step cannot import.
+	Others Others
+}
 
-	given Answers
+// Others is what a step can learn from the rest of the checklist.
+type Others interface {
+	// Findings gives those of earlier steps that have one of some codes.
+	Findings(codes []string) []Finding
+	// Replacement asks every Replacer about a port.
+	Replacement(Env, *probe.Port) (Replacement, bool)
+}
+
+// WithSheet returns the Env with other answers.
+func (e Env) WithSheet(sheet Sheet) Env {
+	e.Sheet, e.Answers = sheet, sheet.Spelled()
+	return e
 }
 
 // AllPorts lists every port of every host, chosen or not.
@@ -60,30 +79,7 @@ func (e Env) Chosen(port *probe.Port) bool { return slices.Contains(e.Ports, por
 
 // Named reports whether the user asked for this very port.
 func (e Env) Named(port *probe.Port) bool {
-	return slices.Contains(e.Answers[OptionPort], port.ID.Qualified())
-}
-
-// For returns a port's own answer, or else the one for all chosen ports.
-func (e Env) For(port *probe.Port, option string) string {
-	if value, own := e.Answers.Own(port.ID, option); own || !e.Chosen(port) {
-		return value
-	}
-	return e.Answers.Bare(option)
-}
-
-// Given reports an option that came as a flag or from a file, not from a question.
-func (e Env) Given(option string) bool { return e.given.Asked(option) }
-
-// With returns the Env with one more answer about a port.
-func (e Env) With(port *probe.Port, option, value string) Env {
-	e.Answers = Answers{option: append(slices.Clone(e.Answers[option]), port.ID.Qualified()+"="+value)}.Over(e.Answers)
-	return e
-}
-
-// Open reports that a port has no answer yet, not even an empty one.
-func (e Env) Open(port *probe.Port, option string) bool {
-	_, own := e.Answers.Own(port.ID, option)
-	return !own && e.Answers.Bare(option) == ""
+	return slices.Contains(NamedPorts.All(e), port.ID.Qualified())
 }
 
 // Hurried is true for a doctor who sees a port in Initializing: the flash, which is slow to read, cannot be the cause.
@@ -91,24 +87,18 @@ func (e Env) Hurried() bool {
 	return e.Doctor && slices.ContainsFunc(e.Ports, func(port *probe.Port) bool { return port.State == probe.Initializing })
 }
 
-// ModeWillChange reports a port that has been asked to speak the other protocol, and does not yet.
-func (e Env) ModeWillChange(port *probe.Port) bool {
-	wanted := probe.Mode(e.For(port, OptionLinkType))
-	return (wanted == probe.ModeIB && port.Layer == probe.Ethernet) || (wanted == probe.ModeEth && port.Layer == probe.InfiniBand)
+// WillBeReplaced reports a port that a step has been asked to give another protocol, and with it another interface.
+func (e Env) WillBeReplaced(port *probe.Port) bool {
+	_, coming := e.Others.Replacement(e, port)
+	return coming
 }
 
-// WaitForDriver blocks a result on the step that owns a port with no RDMA device, and reports whether it did.
-func (r *Result) WaitForDriver(port *probe.Port) bool {
-	function := port.Function()
-	switch {
-	case function.Unbound:
-		r.WaitFor(Detect, "%s has no driver", port.Card.Label())
-	case function.NoDevice:
-		r.WaitFor(Packages, "%s has no RDMA device", port.Card.Label())
-	default:
-		return false
+// FutureLayer is the protocol that a port speaks once every step has done what was asked.
+func (e Env) FutureLayer(port *probe.Port) probe.Layer {
+	if replacement, coming := e.Others.Replacement(e, port); coming {
+		return replacement.Layer
 	}
-	return true
+	return port.Layer
 }
 
 // Where filters a list.
@@ -120,4 +110,12 @@ func Where[T any](items []T, keep func(T) bool) []T {
 		}
 	}
 	return kept
+}
+
+// First finds the first item that matches; the zero value if there is none.
+func First[T any](items []T, matches func(T) bool) (first T) {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i]
+	}
+	return first
 }

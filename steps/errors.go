@@ -32,12 +32,8 @@ func (r *Refusal) Unless(consent string) *Refusal {
 	return r
 }
 
-const needsRoot = "needs-root"
-
-// NeedsRoot refuses what only root can do.
-func NeedsRoot(what string) *Refusal {
-	return Refuse(needsRoot, "%s needs root; start ibwizard again with sudo", what)
-}
+// CodeNeedsRoot is the code of a refusal of what only root can do.
+const CodeNeedsRoot = "needs-root"
 
 // BadInput refuses what was typed.
 func BadInput(format string, args ...any) *Refusal { return Refuse("bad-input", format, args...) }

@@ -32,11 +32,11 @@ const (
 	RungManager
 	RungAddress
 	RungTraffic
-	rungCount
+	RungCount
 )
 
 func (r Rung) String() string {
-	return [...]string{"Card", "Driver", "Cable", "Mode", "Subnet manager", "Address", "Traffic"}[r]
+	return text.T([...]string{"Card", "Driver", "Cable", "Mode", "Subnet manager", "Address", "Traffic"}[r])
 }
 
 // Kind is one named cause. Its code is a contract, and its texts make the page of findings.
@@ -46,6 +46,8 @@ type Kind struct {
 	// Status is what it makes of its step: Todo where the step's plan mends it.
 	Status Status
 	Rung   Rung
+	// HiddenBy has the codes of its causes, of this step or an earlier one. Where one is found, port by port, this is not shown.
+	HiddenBy []string
 	// Aside kinds do not decide whether a port works, so the doctor only mentions them.
 	Aside bool
 	// Watched kinds are mended by hand while the host runs, so the doctor watches the port meanwhile.
@@ -73,7 +75,7 @@ type Finding struct {
 // OnHost starts a finding about a whole host.
 func (k *Kind) OnHost(host *probe.Host, format string, args ...any) Finding {
 	return Finding{
-		Kind: k, Severity: k.Severity, Status: k.Status, Host: host.Name(), Summary: text.F(format, args...), Fix: k.ByHand,
+		Kind: k, Severity: k.Severity, Status: k.Status, Host: host.Name(), Summary: text.F(format, args...), Fix: text.T(k.ByHand),
 	}
 }
 
@@ -131,8 +133,11 @@ func (f Finding) Concerns(port *probe.Port) bool {
 	return f.Host == port.ID.Host && (f.Card == "" || f.Card == port.Card.PCI)
 }
 
-// sortFindings puts the worst first, and among equals the cause before what rests on it.
-func sortFindings(findings []Finding) {
+// Fixable reports a fault that its step's plan mends.
+func (f Finding) Fixable() bool { return f.Status == Todo && f.Severity != Info }
+
+// SortFindings puts the worst first, and among equals the cause before what rests on it.
+func SortFindings(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Severity.rank(), b.Severity.rank()), cmp.Compare(a.Kind.Rung, b.Kind.Rung))
 	})

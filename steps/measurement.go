@@ -1,13 +1,8 @@
 package steps
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"time"
 
-	"ibwizard/exec"
-	"ibwizard/exec/state"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
@@ -28,6 +23,8 @@ type Measurement struct {
 	// LimitedBy is "link", "pcie" or "unknown". Verdict says the same in a sentence.
 	LimitedBy string `json:"limited_by,omitempty"`
 	Verdict   string `json:"verdict,omitempty"`
+	// Why is the verdict in the form that is read back from the store.
+	Why text.Phrase `json:"why,omitzero"`
 	// Low marks a result well under what it should have reached.
 	Low bool `json:"low,omitempty"`
 	// Crossed tells whether the port counters saw the traffic; nil where they could not be read.
@@ -47,44 +44,10 @@ type End struct {
 	Hardware string `json:"hardware,omitempty"`
 }
 
-// EndAt describes a port as it is now.
-func EndAt(port *probe.Port) End {
-	return End{port.ID.Host, port.ID.String(), fmt.Sprintf("%s, %s, %s", port.Layer, port.Rate, port.Card.PCIe().Narrowest)}
-}
-
 // Label names the end in a sentence.
 func (e End) Label() string {
 	if e.Port == "" {
 		return e.Host
 	}
 	return probe.ShortName(e.Host, e.Port)
-}
-
-// Repeats reports whether two measurements are of the same thing.
-func (m Measurement) Repeats(other Measurement) bool {
-	return m.Test == other.Test && m.Bytes == other.Bytes && m.Settings == other.Settings && m.Sweep == other.Sweep &&
-		m.From.Label() == other.From.Label() && m.To.Label() == other.To.Label()
-}
-
-const (
-	measurementsFile = "measurements.json"
-	keptMeasurements = 2000
-)
-
-// StoredMeasurements lists the kept results, oldest first.
-func StoredMeasurements(view exec.View) ([]Measurement, error) {
-	stored, err := state.Load[[]Measurement](view, measurementsFile)
-	if exec.Missing(err) || errors.Is(err, exec.ErrUnknown) {
-		return nil, nil
-	}
-	return stored, err
-}
-
-func keepMeasurements(ctx context.Context, machine exec.Machine, fresh []Measurement) error {
-	stored, err := StoredMeasurements(exec.NewView(context.WithoutCancel(ctx), machine))
-	if err != nil {
-		return text.Errorf("%w; move it away to keep results again", err)
-	}
-	stored = append(stored, fresh...)
-	return state.Save(ctx, machine, measurementsFile, stored[max(0, len(stored)-keptMeasurements):], 0o644)
 }

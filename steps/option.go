@@ -1,12 +1,15 @@
 package steps
 
 import (
-	"slices"
+	"path"
+	"strings"
+	"unicode"
 
-	"ibwizard/exec/peer"
+	"ibwizard/exec"
+	"ibwizard/exec/text"
 )
 
-// Option is declared once, and becomes a flag, a YAML key and a form field.
+// Option is declared once, and becomes a flag, a YAML key and a form field. Declare, Word and Switch give it a type.
 type Option struct {
 	Name, Help string
 	// Argument names the value in the help. It is empty for a switch.
@@ -19,45 +22,71 @@ type Option struct {
 	Transient bool
 	// Values are offered for completion.
 	Values []string
-	// Parse turns what people type into the one spelling that steps see.
+	// Parse turns what people type into one spelling, for an option whose answers are text.
 	Parse func(string) (string, error)
-}
 
-// The options that more than one step knows.
-const (
-	OptionPort       = "port"
-	OptionPeer       = "peer"
-	OptionLinkType   = "link-type"
-	OptionReboot     = "reboot"
-	OptionDisconnect = "allow-disconnect"
-	OptionReset      = "restart-driver"
-	OptionPackageDir = "package-dir"
-)
-
-var commonOptions = []Option{
-	{Name: OptionPort, Argument: "PORT", Repeats: true,
-		Help: "work on this port: 11:00.0/1, mlx4_0:1, an interface, or a whole card (default: those with a link)"},
-	{Name: OptionPeer, Argument: "[USER@]HOST", Help: "the host at the other end of the cable, reached with ssh",
-		Parse: func(target string) (string, error) { return target, peer.CheckTarget(target) }},
-	{Name: OptionPackageDir, Argument: "DIR", Path: true, Help: "install packages from this folder, with no network"},
-	Consent(OptionReboot, "reboot if a change waits for it"),
-	Consent(OptionReset, "restart the card or its driver (mlxfwreset, openibd) where that saves a reboot; its links drop"),
-	Consent(OptionDisconnect, "make a change that may cut this SSH connection; it reverts unless kept within a minute"),
+	read func(string) (any, error)
 }
 
 // Consent declares a switch that --yes never implies.
 func Consent(name, help string) Option { return Option{Name: name, Help: help, Transient: true} }
 
-// Options lists the common options, then each step's.
-func Options(checklist []Step) []Option {
-	options := slices.Clone(commonOptions)
-	for _, step := range checklist {
-		options = append(options, step.Describe().Options...)
+// Read parses one value as a person typed it. A relative path starts at the place's Dir. The port's name is left as it was typed.
+func (o Option) Read(typed string, place exec.Self) (Answer, error) {
+	if o.Path {
+		typed = cleanPath(typed, place)
+	} else {
+		typed = Tidy(typed)
 	}
-	return options
+	if strings.ContainsFunc(typed, unicode.IsControl) {
+		return Answer{}, text.Error("the value holds a control character")
+	}
+	var answer Answer
+	if port, value, found := strings.Cut(typed, "="); found && o.PerPort {
+		if answer.Port, typed = strings.TrimSpace(port), strings.TrimSpace(value); answer.Port == "" {
+			return Answer{}, text.Error("the name of the port before = is empty")
+		}
+	}
+	if typed == "" {
+		return Answer{}, text.Error("the value is empty")
+	}
+	var err error
+	answer.Value, err = o.parse(typed)
+	return answer, err
 }
 
-func findOption(options []Option, name string) (Option, bool) {
-	i := slices.IndexFunc(options, func(o Option) bool { return o.Name == name })
-	return options[max(i, 0)], i >= 0
+func (o Option) parse(typed string) (any, error) {
+	switch {
+	case o.Argument == "":
+		return ParseSwitch(typed)
+	case o.read != nil:
+		return o.read(typed)
+	case o.Parse != nil:
+		return o.Parse(typed)
+	}
+	return typed, nil
+}
+
+// Clean is Read, for a caller that wants the answer's spelling.
+func (o Option) Clean(typed string, place exec.Self) (string, error) {
+	answer, err := o.Read(typed, place)
+	return answer.String(), err
+}
+
+func cleanPath(typed string, place exec.Self) string {
+	typed = strings.TrimSpace(typed)
+	// Dragging a file into a terminal wraps its name in quotes.
+	if last := len(typed) - 1; last > 0 && typed[0] == typed[last] && (typed[0] == '"' || typed[0] == '\'') {
+		typed = typed[1:last]
+	}
+	typed = strings.Replace(typed, "～/", "~/", 1)
+	switch {
+	case typed == "" || strings.Contains(typed, "://"):
+		return typed
+	case typed == "~" || strings.HasPrefix(typed, "~/"):
+		return path.Join(place.Home, typed[1:])
+	case path.IsAbs(typed):
+		return path.Clean(typed)
+	}
+	return path.Join(place.Dir, typed)
 }

@@ -35,8 +35,10 @@ type Question struct {
 	// Default is selected at first. --yes takes it only if it is Recommended.
 	Default     []string
 	Recommended bool
-	// Check rejects a value after the option has parsed it. The engine puts both into Clean, for the interface.
-	Check func(string) error
+	// Accept rejects an answer after the option has parsed it. Check does the same, given its spelling.
+	Accept func(Answer) error
+	Check  func(string) error
+	// Clean is set by the engine, for the interface: it gives the spelling of what was typed, or says what is wrong with it.
 	Clean func(string) (string, error)
 	// Files is the picker of a PickFile question.
 	Files *Browser

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"slices"
 
 	"ibwizard/exec/text"
@@ -22,20 +23,24 @@ const (
 	Failed  Status = "failed"
 )
 
-func (s Status) rank() int {
-	return slices.Index([]Status{Warn, Reboot, Blocked, Todo, Failed}, s)
+// Worse orders the statuses. What could not be read is worse than what is known to be well.
+func (s Status) Worse(other Status) bool {
+	order := []Status{Skipped, OK, Unknown, Warn, Reboot, Blocked, Todo, Failed}
+	return slices.Index(order, s) > slices.Index(order, other)
 }
 
 // Open reports a status that calls for something to be done now.
-func (s Status) Open() bool { return s.rank() >= Blocked.rank() }
+func (s Status) Open() bool { return s.Worse(Reboot) }
 
 // Result is what a probe saw.
 type Result struct {
-	// Status and Summary stand unless a finding is worse.
+	// Status and Summary stand unless a port's status or a finding is worse.
 	Status  Status
 	Summary string
 	// WaitsFor names the step that must come first.
 	WaitsFor string
+	// Ports has each port's own status.
+	Ports    []PortStatus
 	Details  []string
 	Findings []Finding
 	// Passed are the rungs of the doctor's ladder that hold.
@@ -48,8 +53,17 @@ type Result struct {
 	InEffect []probe.PortID
 	// TookEffect is true in the boot that the step was waiting for, if the host shows the change.
 	TookEffect bool
+	// Fleeting results, such as a test's failure, cannot be read from the host again. They stay on show until the next action.
+	Fleeting bool
 	// Output runs a tool whose report suits the command pane. Only the wizard calls it.
 	Output func() ToolOutput
+}
+
+// PortStatus is where a step stands on one port.
+type PortStatus struct {
+	Port              probe.PortID
+	Status            Status
+	Summary, WaitsFor string
 }
 
 // ToolOutput is a command line and what it printed.
@@ -78,6 +92,61 @@ func (r *Result) WaitFor(step, format string, args ...any) {
 	r.WaitsFor = step
 }
 
+// SetFor gives one port a status, unless it has a worse one. The step takes the worst of its ports'.
+func (r *Result) SetFor(port *probe.Port, status Status, format string, args ...any) {
+	r.note(PortStatus{Port: port.ID, Status: status, Summary: text.F(format, args...)})
+}
+
+// WaitAt is WaitFor, for one port.
+func (r *Result) WaitAt(port *probe.Port, step, format string, args ...any) {
+	r.note(PortStatus{Port: port.ID, Status: Blocked, Summary: text.F(format, args...), WaitsFor: step})
+}
+
+func (r *Result) note(own PortStatus) {
+	switch i := slices.IndexFunc(r.Ports, func(earlier PortStatus) bool { return earlier.Port == own.Port }); {
+	case i < 0:
+		r.Ports = append(r.Ports, own)
+	case own.Status.Worse(r.Ports[i].Status):
+		r.Ports[i] = own
+	}
+	r.TakeWorst()
+}
+
+// TakeWorst lets the worst port speak for the step, unless the step's own status is worse still.
+func (r *Result) TakeWorst() {
+	var worst PortStatus
+	for _, port := range r.Ports {
+		if port.Status.Worse(worst.Status) {
+			worst = port
+		}
+	}
+	if len(r.Ports) > 0 && !r.Status.Worse(worst.Status) {
+		r.Status, r.Summary, r.WaitsFor = worst.Status, worst.Summary, cmp.Or(worst.WaitsFor, r.WaitsFor)
+	}
+}
+
+// WaitForDriver blocks a port that has no RDMA device on the step that owns the cause, and reports whether it did.
+func (r *Result) WaitForDriver(port *probe.Port) bool {
+	switch function := port.Function(); {
+	case function.Unbound:
+		r.WaitAt(port, Detect, "%s has no driver", port.Card.Label())
+	case function.NoDevice:
+		r.WaitAt(port, Packages, "%s has no RDMA device", port.Card.Label())
+	default:
+		return false
+	}
+	return true
+}
+
+// WaitForReplacement blocks a port that another step is to replace, and reports whether it did.
+func (r *Result) WaitForReplacement(env Env, port *probe.Port) bool {
+	replacement, coming := env.Others.Replacement(env, port)
+	if coming {
+		r.WaitAt(port, replacement.Step, "%s", replacement.Why)
+	}
+	return coming
+}
+
 // Detail adds a line of explanation.
 func (r *Result) Detail(format string, args ...any) {
 	if line := text.F(format, args...); !slices.Contains(r.Details, line) {
@@ -98,33 +167,7 @@ func (r *Result) Has(kind *Kind) bool {
 	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Kind == kind })
 }
 
-// settle orders the findings, lets the worst one set the status, and makes all text safe to print.
-func (r *Result) settle(step string, doctor bool) {
-	for i := range r.Findings {
-		finding := &r.Findings[i]
-		finding.Step = step
-		if doctor && finding.Kind.Aside {
-			finding.Severity, finding.Status = Info, OK
-		}
-		finding.Summary, finding.Fix, finding.Expected = text.Clean(finding.Summary), text.Clean(finding.Fix), text.Clean(finding.Expected)
-		finding.Evidence = cleanAll(finding.Evidence)
-	}
-	sortFindings(r.Findings)
-	for _, finding := range r.Findings {
-		if finding.Status.rank() > r.Status.rank() {
-			r.Status, r.Summary = finding.Status, finding.Summary
-			if alike := len(Where(r.Findings, func(f Finding) bool { return f.Kind == finding.Kind })); alike > 1 {
-				r.Summary += text.F(" (and %d more like it)", alike-1)
-			}
-		}
-	}
-	r.Summary, r.Details = text.Clean(r.Summary), cleanAll(r.Details)
-}
-
-func cleanAll(lines []string) []string {
-	clean := make([]string, len(lines))
-	for i, line := range lines {
-		clean[i] = text.Clean(line)
-	}
-	return clean
+// HasFor reports a finding of a kind that bears on a port.
+func (r *Result) HasFor(port *probe.Port, kind *Kind) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Kind == kind && f.Concerns(port) })
 }

@@ -1,4 +1,5 @@
-// Package steps holds the contract that every step meets, and the state machine that drives them.
+// Package steps is the contract that every step meets: what it is given, and what it reports, asks and plans.
+// The steps are the packages beneath it, and steps/engine drives them.
 package steps
 
 import (
@@ -11,7 +12,7 @@ import (
 // Step is one line of the checklist: a probe and an action.
 type Step interface {
 	Describe() Description
-	// Probe only looks. It is silent about what follows from a cause that an earlier step names.
+	// Probe only looks.
 	Probe(context.Context, Env) Result
 	// Ask returns the next open question, or nil.
 	Ask(Env, Result) *Question
@@ -37,6 +38,33 @@ type Finisher interface {
 	Finish(context.Context, Env, *probe.Host, exec.Entry) (exec.Plan, error)
 }
 
+// Replacer is a step whose answers give a port another protocol. Later steps wait for that, and plan for the port to come.
+type Replacer interface {
+	// Replaces goes by the answers and by sysfs alone, since other steps ask it while they probe.
+	Replaces(Env, *probe.Port) (Replacement, bool)
+}
+
+// Replacement is what a port is to become, and the step that sees to it.
+type Replacement struct {
+	Step  string
+	Layer probe.Layer
+	// Why is the summary of a step that waits for it.
+	Why string
+}
+
+// Witness is a step that can tell, after a reboot, that a change to a card or a host has come about.
+// Without it, the status has to be OK. A change to a port goes by Result.InEffect.
+type Witness interface {
+	// TookEffect gets no card for a change to the whole host.
+	TookEffect(*probe.Host, *probe.Card) bool
+}
+
+// Keeper is a step whose action yields something to store, such as measurements.
+type Keeper interface {
+	// Keep is asked once, when the action has ended. It names a state file of this host and its new content, or none.
+	Keep(Env) (name string, content any, err error)
+}
+
 // Undoing is one journal entry on its way back.
 type Undoing struct {
 	Host  *probe.Host
@@ -57,6 +85,10 @@ type Description struct {
 	Triggers []string
 	// OfferedAfter lists the finding codes after which the wizard suggests an optional step. Others it always suggests.
 	OfferedAfter []string
+	// FindsCards marks the one step that works with no card. The others wait for it then.
+	FindsCards bool
+	// Reports marks a step whose result is there to be read, so the wizard stays on its page.
+	Reports bool
 	// UndoByName steps are left alone by a bare undo, and by a timed revert.
 	UndoByName bool
 	Options    []Option

@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +12,7 @@ import (
 )
 
 // Tidy undoes what keyboards add: spaces at the ends, invisible characters and full-width forms.
-func Tidy(text string) string {
+func Tidy(typed string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		switch {
 		case r >= '！' && r <= '～':
@@ -28,51 +27,63 @@ func Tidy(text string) string {
 			return -1
 		}
 		return r
-	}, text))
+	}, typed))
 }
 
 // OneOf parses a word in any letter case. The keys are the clean spellings, and the values their synonyms.
-func OneOf(spellings map[string][]string) func(string) (string, error) {
-	return func(typed string) (string, error) {
+func OneOf[T ~string](spellings map[T][]string) func(string) (T, error) {
+	return func(typed string) (T, error) {
+		var choices []string
 		for clean, synonyms := range spellings {
-			if strings.EqualFold(typed, clean) || slices.Contains(synonyms, strings.ToLower(typed)) {
+			if strings.EqualFold(typed, string(clean)) || slices.Contains(synonyms, strings.ToLower(typed)) {
 				return clean, nil
 			}
+			choices = append(choices, string(clean))
 		}
-		choices := slices.Sorted(maps.Keys(spellings))
-		return "", text.Errorf("%q is not one of %s%s", typed, strings.Join(choices, ", "), DidYouMean(typed, choices))
+		slices.Sort(choices)
+		return "", Suggest(text.Errorf("%q is not one of %s", typed, text.Series(choices)), typed, choices)
 	}
 }
 
-// Between parses a whole number.
-func Between(least, most int) func(string) (string, error) {
-	return func(typed string) (string, error) {
+// Number parses a whole number within bounds.
+func Number(least, most int) func(string) (int, error) {
+	return func(typed string) (int, error) {
 		number, err := strconv.Atoi(typed)
 		if err != nil || number < least || number > most {
-			return "", text.Errorf("%q is not a whole number from %d to %d", typed, least, most)
+			return 0, text.Errorf("%q is not a whole number from %d to %d", typed, least, most)
 		}
-		return strconv.Itoa(number), nil
+		return number, nil
 	}
 }
 
-var parseSwitch = OneOf(map[string][]string{"true": {"yes", "y", "on", "1"}, "false": {"no", "n", "off", "0"}})
+var yesOrNo = OneOf(map[string][]string{"true": {"yes", "y", "on", "1"}, "false": {"no", "n", "off", "0"}})
 
-// DidYouMean suggests the nearest candidate, as the end of a message. It is empty when none is near.
-func DidYouMean(content string, candidates []string) string {
+// ParseSwitch reads yes or no.
+func ParseSwitch(typed string) (bool, error) {
+	word, err := yesOrNo(typed)
+	return word == "true", err
+}
+
+// Suggest adds to an error the candidate that is nearest to what was typed, if any is near.
+func Suggest(err error, typed string, candidates []string) error {
+	if word := nearest(typed, candidates); word != "" {
+		return text.Errorf("%w; did you mean %s?", err, word)
+	}
+	return err
+}
+
+func nearest(typed string, candidates []string) string {
 	const longestWord = 64
-	content = strings.ToLower(content[:min(len(content), longestWord)])
-	nearest, least := "", len(content)/2+1
+	typed = strings.ToLower(typed[:min(len(typed), longestWord)])
+	best, least := "", len(typed)/2+1
 	for _, candidate := range candidates {
-		distance := levenshtein.ComputeDistance(content, candidate)
-		if len(content) > 2 && strings.Contains(candidate, content) {
+		distance := levenshtein.ComputeDistance(typed, candidate)
+		if len(typed) > 2 && strings.Contains(candidate, typed) {
 			distance = 1
 		}
 		if distance < least {
-			nearest, least = candidate, distance
+			best, least = candidate, distance
 		}
 	}
-	if nearest == "" {
-		return ""
-	}
-	return text.F("; did you mean %s?", nearest)
+	return best
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"ibwizard/exec/text"
+	"ibwizard/steps/engine"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -33,12 +34,15 @@ type asking struct {
 type withdrawn struct{ reply chan answer }
 
 // Show implements steps.UI. Output goes straight to the console, which tells the loop now and then.
-func (b *bridge) Show(event steps.Event) {
+func (b *bridge) Show(event engine.Event) {
+	if b.send == nil {
+		return
+	}
 	switch event := event.(type) {
-	case steps.Printed:
+	case engine.Printed:
 		b.console.add(event.Pane, event.Line, b.send)
 		return
-	case steps.Started:
+	case engine.Started:
 		b.console.start(event)
 	}
 	b.send(event)
@@ -83,6 +87,9 @@ func (*loan) SetStderr(io.Writer) {}
 
 // Lend implements steps.UI.
 func (b *bridge) Lend(use func() error) error {
+	if b.send == nil { // the screen is not on show yet
+		return use()
+	}
 	l := &loan{use: use, done: make(chan error, 1)}
 	b.send(l)
 	select {

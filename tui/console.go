@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ibwizard/exec/text"
+	"ibwizard/steps/engine"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -50,7 +51,7 @@ type console struct {
 	due     bool
 }
 
-func (c *console) start(event steps.Started) {
+func (c *console) start(event engine.Started) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.closePair()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"ibwizard/steps/engine/survey"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"ibwizard/steps"
@@ -14,9 +16,9 @@ import (
 type doctor struct{ *model }
 
 // cause is the worst finding on a ladder.
-func cause(ladder steps.Ladder) (steps.Finding, steps.Status) {
+func cause(ladder survey.Ladder) (steps.Finding, steps.Status) {
 	for _, status := range []steps.Status{steps.Failed, steps.Warn} {
-		if i := slices.IndexFunc(ladder.Rungs, func(rung steps.LadderRung) bool { return rung.Status == status }); i >= 0 {
+		if i := slices.IndexFunc(ladder.Rungs, func(rung survey.LadderRung) bool { return rung.Status == status }); i >= 0 {
 			return *ladder.Rungs[i].Finding, status
 		}
 	}
@@ -43,11 +45,11 @@ func (d *doctor) items() []item {
 func (*doctor) position() string { return "doctor" }
 
 // selected gives the ladder, and the finding to explain: the port's own, or with no port the host's first.
-func (d *doctor) selected() (steps.Ladder, steps.Finding) {
+func (d *doctor) selected() (survey.Ladder, steps.Finding) {
 	report := d.current()
 	ladders := report.Ladders()
 	if len(ladders) == 0 {
-		return steps.Ladder{}, append(report.Findings(), steps.Finding{})[0]
+		return survey.Ladder{}, append(report.Findings(), steps.Finding{})[0]
 	}
 	ladder := ladders[min(d.cursor, len(ladders)-1)]
 	finding, _ := cause(ladder)
@@ -89,7 +91,7 @@ func (d *doctor) page(width int) (string, []string) {
 }
 
 // stateOf agrees with the port strip, which can be newer than the ladder.
-func (d *doctor) stateOf(ladder steps.Ladder) string {
+func (d *doctor) stateOf(ladder survey.Ladder) string {
 	for _, port := range d.overview.Ports {
 		if port.Label == ladder.Port {
 			return port.State
@@ -125,7 +127,7 @@ func (d *doctor) enter() tea.Cmd {
 func (d *doctor) settled(first bool) tea.Cmd {
 	ladders := d.report.Ladders()
 	if _, finding := d.selected(); finding.Kind == nil && (first || d.acting) {
-		d.cursor = max(0, slices.IndexFunc(ladders, func(ladder steps.Ladder) bool {
+		d.cursor = max(0, slices.IndexFunc(ladders, func(ladder survey.Ladder) bool {
 			_, status := cause(ladder)
 			return status != steps.OK
 		}))

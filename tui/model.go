@@ -9,6 +9,9 @@ import (
 	"github.com/charmbracelet/bubbles/spinner"
 
 	"ibwizard/exec/text"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/survey"
+	"ibwizard/tui/lang"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -41,7 +44,7 @@ type item struct {
 type model struct {
 	Options
 	ctx    context.Context
-	engine *steps.Engine
+	engine *engine.Engine
 	bridge *bridge
 	board  board
 	// working is held while the engine is in use.
@@ -54,14 +57,14 @@ type model struct {
 	spinner        spinner.Model
 	pane           *pane
 
-	overview steps.Overview
-	report   steps.Report
+	overview survey.Overview
+	report   survey.Report
 	surveyed bool
 	// stale is true when a port has changed since the last survey began.
 	stale bool
 	// outdated names the steps whose results date from before a change.
 	outdated map[string]bool
-	waits    []steps.Waiting
+	waits    []engine.Waiting
 
 	// stop is nil while idle. acting tells a step's action from a survey.
 	stop   context.CancelFunc
@@ -83,21 +86,21 @@ const (
 	helpOverlay
 )
 
-func newModel(ctx context.Context, engine *steps.Engine, options Options) *model {
-	m := &model{Options: options, ctx: ctx, engine: engine, width: 80, height: 24, outdated: map[string]bool{}}
-	m.bridge = &bridge{console: &console{}, closed: ctx.Done()}
+func newModel(ctx context.Context, e *engine.Engine, b *bridge, options Options) *model {
+	m := &model{Options: options, ctx: ctx, engine: e, width: 80, height: 24, outdated: map[string]bool{}}
+	m.bridge, b.closed = b, ctx.Done()
 	m.pane = newPane(m.bridge.console)
 	m.spinner = spinner.New(spinner.WithSpinner(spinner.Line))
 	if m.Look.Unicode {
 		m.spinner.Spinner = spinner.MiniDot
 	}
 	m.spinner.Spinner.FPS = time.Second / 4 // each turn is a frame over SSH
-	for _, step := range engine.Steps {
+	for _, step := range e.Steps() {
 		if m.Only == nil || m.Only.Describe().Name == step.Describe().Name {
-			m.report.Steps = append(m.report.Steps, steps.Outcome{Description: step.Describe()})
+			m.report.Steps = append(m.report.Steps, survey.Outcome{Description: step.Describe()})
 		}
 	}
-	if m.board = newStepList(m); engine.Doctor {
+	if m.board = newStepList(m); e.Doctor() {
 		m.board = &doctor{model: m}
 	}
 	return m
@@ -126,7 +129,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return m, m.spin(msg)
 	case glanced:
 		return m, m.noteGlance(msg)
-	case steps.Event:
+	case engine.Event:
 		m.show(msg)
 	case asking:
 		var cmd tea.Cmd
@@ -189,7 +192,7 @@ func (m *model) problemLines(width int, shown string) []string {
 	case errors.Is(m.problem, context.Canceled):
 		lines = append(lines, "Stopped.")
 	default:
-		lines = append(lines, look.Wrap(m.Look.Mark(steps.Failed)+" ", steps.Sentence(text.Clean(m.problem.Error())), width)...)
+		lines = append(lines, look.Wrap(m.Look.Mark(steps.Failed)+" ", lang.Sentence(text.Clean(m.problem.Error())), width)...)
 	}
 	if len(lines) > 0 {
 		lines = append(lines, "")

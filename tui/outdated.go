@@ -4,7 +4,8 @@ import (
 	"slices"
 
 	"ibwizard/exec/text"
-	"ibwizard/steps"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/look"
 )
 
@@ -16,12 +17,12 @@ func (m *model) outdate() {
 }
 
 // current is the report without the results that may no longer hold.
-func (m *model) current() steps.Report {
+func (m *model) current() survey.Report {
 	report := m.report
 	report.Steps = slices.Clone(report.Steps)
 	for i, step := range report.Steps {
 		if m.outdated[step.Name] {
-			report.Steps[i] = steps.Outcome{Description: step.Description}
+			report.Steps[i] = survey.Outcome{Description: step.Description}
 		}
 	}
 	return report
@@ -29,7 +30,7 @@ func (m *model) current() steps.Report {
 
 // probing reports that some step has no current result, so that there can be no verdict on the whole.
 func (m *model) probing() bool {
-	return slices.ContainsFunc(m.current().Steps, func(step steps.Outcome) bool { return step.Status == "" })
+	return slices.ContainsFunc(m.current().Steps, func(step survey.Outcome) bool { return step.Status == "" })
 }
 
 // looking says what the probes wait for, if anything.
@@ -44,10 +45,10 @@ func (m *model) looking(width int) []string {
 	return lines
 }
 
-func (m *model) noteWait(wait steps.Waiting) {
+func (m *model) noteWait(wait engine.Waiting) {
 	if !wait.Over {
 		m.waits = append(m.waits, wait)
-	} else if i := slices.Index(m.waits, steps.Waiting{For: wait.For}); i >= 0 {
+	} else if i := slices.Index(m.waits, engine.Waiting{For: wait.For}); i >= 0 {
 		m.waits = slices.Delete(m.waits, i, i+1)
 	}
 }

@@ -6,42 +6,42 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/fixtures"
-	"ibwizard/steps"
 	"ibwizard/steps/checklist"
+	"ibwizard/steps/engine"
 	"ibwizard/tui/plain"
 )
 
 func TestNoOldVerdictStandsBesideNewFacts(t *testing.T) {
 	for verdict, doctor := range map[string]bool{"No fault was found": true, "Nothing is left to do": false} {
 		host := fixtures.Healthy()
-		engine := &steps.Engine{Steps: checklist.Steps(), Doctor: doctor, UI: &plain.UI{}}
-		if err := engine.Open(t.Context(), []exec.Machine{host}, nil); err != nil {
+		e := &engine.Engine{Steps: checklist.Steps(), Doctor: doctor, UI: &plain.UI{}}
+		if err := e.Open(t.Context(), []exec.Machine{host}, nil); err != nil {
 			t.Fatal(err)
 		}
-		m := newModel(t.Context(), engine, Options{})
+		m := newModel(t.Context(), e, Options{})
 		shows := func(text string, want bool) {
 			t.Helper()
 			if frame := m.View(); strings.Contains(frame, text) != want {
 				t.Errorf("want %q shown to be %t:\n%s", text, want, frame)
 			}
 		}
-		m.Update(workDone{report: engine.Survey(t.Context())})
+		m.Update(workDone{report: e.Survey(t.Context())})
 		if !doctor {
 			m.cursor = len(m.report.Steps)
 		}
 		shows(verdict, true)
 
 		host.StopSM()
-		m.Update(glanced{engine.Glance(t.Context())})
+		m.Update(glanced{e.Glance(t.Context())})
 		shows("Initializing", true)
 		shows("Active", false)
 		shows(verdict, false)
 		if lines := (Ending{m.report, m.current(), true, false}).Lines(m.Look, 80); strings.Contains(lines[0], "No fault") {
 			t.Errorf("leaving now says %q", lines)
 		}
-		m.Update(steps.Waiting{For: "the subnet manager"})
+		m.Update(engine.Waiting{For: "the subnet manager"})
 		shows("Waiting for the subnet manager.", true)
-		m.Update(steps.Waiting{For: "the subnet manager", Over: true})
+		m.Update(engine.Waiting{For: "the subnet manager", Over: true})
 		shows("Waiting", false)
 	}
 }

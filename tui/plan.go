@@ -10,12 +10,13 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
 	"ibwizard/tui/look"
 )
 
 // planView is a plan on the screen, before and while it runs.
 type planView struct {
-	steps.Proposed
+	engine.Proposed
 	// current is -1 until it starts. done counts the changes that have ended well.
 	current, done int
 }

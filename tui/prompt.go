@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/bubbles/cursor"
 
 	"ibwizard/exec/text"
+	"ibwizard/tui/lang"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/huh"
@@ -153,7 +154,7 @@ func (p *prompt) lines(width int) []string {
 	}
 	lines = append(append(lines, ""), strings.Split(strings.TrimRight(p.form.View(), " \n"), "\n")...)
 	for _, err := range p.form.Errors() {
-		lines = append(lines, look.Wrap(p.look.Mark(steps.Failed)+" ", steps.Sentence(text.Clean(err.Error())), width)...)
+		lines = append(lines, look.Wrap(p.look.Mark(steps.Failed)+" ", lang.Sentence(text.Clean(err.Error())), width)...)
 	}
 	return lines
 }

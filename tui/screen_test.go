@@ -14,6 +14,7 @@ import (
 
 	"ibwizard/exec/local"
 	"ibwizard/exec/state"
+	"ibwizard/steps/engine"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
@@ -63,12 +64,12 @@ func open(t *testing.T, host exec.Machine, options Options, doctor bool, list ..
 	if list == nil {
 		list = checklist.Steps()
 	}
-	engine := &steps.Engine{Steps: list, Doctor: doctor, Terminal: true}
+	engine := &engine.Engine{Steps: list, Doctor: doctor, Terminal: true}
 	if err := engine.Open(ctx, []exec.Machine{host}, nil); err != nil {
 		t.Fatal(err)
 	}
 	options.Simulated = true
-	s := &screen{model: newModel(ctx, engine, options), t: t}
+	s := &screen{model: newModel(ctx, e, options), t: t}
 	s.program = tea.NewProgram(s, tea.WithContext(ctx), tea.WithInput(nil), tea.WithOutput(io.Discard), tea.WithoutSignalHandler())
 	s.bridge.send, engine.UI = s.program.Send, s.bridge
 	ended := make(chan struct{})
@@ -330,12 +331,12 @@ type broken struct{ flood }
 func (broken) Probe(context.Context, steps.Env) steps.Result { panic("a bug") }
 
 func TestAPanicRestoresTheTerminal(t *testing.T) {
-	engine := &steps.Engine{Steps: []steps.Step{broken{}}}
+	engine := &engine.Engine{Steps: []steps.Step{broken{}}}
 	if err := engine.Open(t.Context(), []exec.Machine{fixtures.Healthy()}, nil); err != nil {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	_, err := Run(t.Context(), engine, Options{In: strings.NewReader(""), Out: &out})
+	_, err := Run(t.Context(), e, Options{In: strings.NewReader(""), Out: &out})
 	if err == nil || !strings.Contains(err.Error(), "bug") || !strings.Contains(out.String(), ansi.ResetModeAltScreenSaveCursor) {
 		t.Errorf("got %v, after %q", err, out.String())
 	}

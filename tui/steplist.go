@@ -6,6 +6,9 @@ import (
 	"strconv"
 
 	"ibwizard/exec/text"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/survey"
+	"ibwizard/tui/lang"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -29,16 +32,16 @@ func newStepList(m *model) *stepList {
 	return &stepList{model: m, passed: map[string]bool{}, skipped: map[string]bool{}}
 }
 
-func (c *stepList) selected() (steps.Outcome, bool) {
+func (c *stepList) selected() (survey.Outcome, bool) {
 	if c.cursor >= len(c.report.Steps) {
-		return steps.Outcome{}, false
+		return survey.Outcome{}, false
 	}
 	return c.report.Steps[c.cursor], true
 }
 
 // number is 0 for a step that goes by name.
 func (c *stepList) number(name string) int {
-	for i, step := range c.engine.Steps[:min(steps.Numbered, len(c.engine.Steps))] {
+	for i, step := range c.engine.Steps()[:min(engine.Numbered, len(c.engine.Steps()))] {
 		if step.Describe().Name == name {
 			return i + 1
 		}
@@ -63,7 +66,7 @@ func (c *stepList) items() []item {
 
 func (c *stepList) position() string {
 	if step, _ := c.selected(); c.number(step.Name) > 0 {
-		return text.F("step %d of %d", c.number(step.Name), steps.Numbered)
+		return text.F("step %d of %d", c.number(step.Name), engine.Numbered)
 	}
 	return ""
 }
@@ -82,7 +85,7 @@ func (c *stepList) page(width int) (string, []string) {
 	lines := c.problemLines(width, step.Summary)
 	findings := step.Result.Findings
 	if len(findings) == 0 || findings[0].Summary != step.Summary {
-		lines = append(lines, look.Wrap(c.Look.Mark(step.Status)+" ", steps.Sentence(step.Summary), width)...)
+		lines = append(lines, look.Wrap(c.Look.Mark(step.Status)+" ", lang.Sentence(step.Summary), width)...)
 	}
 	for _, finding := range findings {
 		if finding.Status == steps.Todo {
@@ -102,8 +105,8 @@ func (c *stepList) page(width int) (string, []string) {
 	return step.Title, lines
 }
 
-func (c *stepList) hint(step steps.Outcome) string {
-	switch blocker, err := steps.Find(c.engine.Steps, step.WaitsFor); {
+func (c *stepList) hint(step survey.Outcome) string {
+	switch blocker, err := engine.Find(c.engine.Steps(), step.WaitsFor); {
 	case c.overview.NeedsRoot && step.Status == steps.Todo:
 		return "\nEnter shows the plan. To run it, start ibwizard with sudo."
 	case err == nil && step.Status == steps.Blocked:
@@ -137,7 +140,7 @@ func (c *stepList) enter() tea.Cmd {
 		c.advance()
 		return nil
 	}
-	own, _ := steps.Find(c.engine.Steps, step.Name)
+	own, _ := engine.Find(c.engine.Steps(), step.Name)
 	return c.runStep(own)
 }
 
@@ -168,7 +171,7 @@ func (c *stepList) settled(first bool) tea.Cmd {
 			c.cursor = c.report.Start()
 		}
 	case !c.acting || !isStep || c.problem != nil || step.Status.Open():
-	case len(step.Measurements) > 0 || c.Only != nil || step.Status == steps.Warn || len(step.OfferedAfter) > 0:
+	case len(step.Measurements) > 0 || c.Only != nil || step.Status == steps.Warn || step.Reports:
 		c.passed[step.Name], c.reading = true, step.Name
 	default:
 		c.passed[step.Name] = true
@@ -181,7 +184,7 @@ func (c *stepList) settled(first bool) tea.Cmd {
 // showTool fills an empty pane with a step's own report, such as the list of cards.
 func (c *stepList) showTool() tea.Cmd {
 	step, _ := c.selected()
-	for _, candidate := range append([]steps.Outcome{step}, c.report.Steps...) {
+	for _, candidate := range append([]survey.Outcome{step}, c.report.Steps...) {
 		if candidate.Output != nil && (candidate.Name == step.Name || (!c.toolRan && c.bridge.console.empty())) {
 			c.toolRan = true
 			return func() tea.Msg { return toolOutput(candidate.Output()) }
@@ -193,12 +196,12 @@ func (c *stepList) showTool() tea.Cmd {
 // leaving ends the wizard from inside a piece of work.
 type leaving struct{ rebooting bool }
 
-func (c *stepList) conclude(report steps.Report) func(context.Context) error {
+func (c *stepList) conclude(report survey.Report) func(context.Context) error {
 	return func(ctx context.Context) error {
 		question := steps.Question{Title: text.T("What now?"), Choices: []steps.Choice{{Value: "quit", Label: text.T("Quit")}, {Value: "save", Label: text.T("Save the answers for `ibwizard apply`")}}}
 		if len(report.WaitingForReboot()) > 0 && c.engine.MayReboot(ctx) == nil {
 			_ = c.engine.Remember(ctx) // without it, the questions are asked again
-			question.Help = steps.Sentence(report.WaitingForReboot()[0].Summary)
+			question.Help = lang.Sentence(report.WaitingForReboot()[0].Summary)
 			question.Choices[0].Label = text.T("Quit, and reboot later")
 			question.Choices = append(question.Choices, steps.Choice{Value: "reboot", Label: text.T("Reboot now")})
 		}

@@ -9,6 +9,7 @@ import (
 
 	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/look"
 )
 
@@ -41,7 +42,7 @@ func (m *model) View() string {
 
 func (m *model) listWidth() int {
 	const marks, compact = 6, 9
-	if m.width < narrowFrom && !m.engine.Doctor {
+	if m.width < narrowFrom && !m.engine.Doctor() {
 		return compact
 	}
 	widest := len("This host")
@@ -184,7 +185,7 @@ func (m *model) header() string {
 
 func (m *model) portStrip() string {
 	var parts []string
-	linked := steps.Where(m.overview.Ports, func(port steps.PortLine) bool { return port.Linked })
+	linked := steps.Where(m.overview.Ports, func(port survey.PortLine) bool { return port.Linked })
 	for _, port := range linked {
 		colour := look.Yellow
 		if port.Working {

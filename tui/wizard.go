@@ -7,6 +7,8 @@ import (
 	"io"
 
 	"ibwizard/exec/text"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/survey"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -27,9 +29,9 @@ type Options struct {
 
 // Ending is how things stood when the screen closed.
 type Ending struct {
-	Report steps.Report
+	Report survey.Report
 	// current lacks the results that were being probed again.
-	current   steps.Report
+	current   survey.Report
 	doctor    bool
 	rebooting bool
 }
@@ -52,16 +54,21 @@ func (e Ending) Lines(l look.Look, width int) []string {
 	return lines
 }
 
+// Screen is the interface of one engine. It is made first, and shown once the engine is open.
+type Screen struct{ bridge }
+
+// NewScreen makes a screen that is not on show yet.
+func NewScreen() *Screen { return &Screen{bridge{console: &console{}}} }
+
 // Run shows the screen until the user leaves it or the context ends. The terminal is restored either way.
-func Run(ctx context.Context, engine *steps.Engine, options Options) (Ending, error) {
+func (s *Screen) Run(ctx context.Context, e *engine.Engine, options Options) (Ending, error) {
 	work, stopWork := context.WithCancel(ctx)
 	defer stopWork()
-	m := newModel(work, engine, options)
+	m := newModel(work, e, &s.bridge, options)
 	// Signals are main's: bubbletea misses SIGHUP, and would end without a word to the work in hand.
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithoutSignalHandler(), tea.WithFPS(20),
 		tea.WithInput(options.In), tea.WithOutput(options.Out))
 	m.bridge.send = program.Send
-	engine.UI = m.bridge
 	_, err := program.Run()
 
 	stopWork()
@@ -75,5 +82,5 @@ func Run(ctx context.Context, engine *steps.Engine, options Options) (Ending, er
 	case err == nil && options.Only != nil && steps.Refused(m.ended):
 		err = m.ended
 	}
-	return Ending{m.report, m.current(), engine.Doctor, m.rebooting}, err
+	return Ending{m.report, m.current(), e.Doctor(), m.rebooting}, err
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"ibwizard/exec/text"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/survey"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -15,12 +17,12 @@ import (
 
 // workDone ends a piece of work, with a fresh report.
 type workDone struct {
-	report steps.Report
+	report survey.Report
 	err    error
 }
 
 // glanced is a look at the ports.
-type glanced struct{ overview steps.Overview }
+type glanced struct{ overview survey.Overview }
 
 const watchInterval = time.Second
 
@@ -96,14 +98,14 @@ func (m *model) noteGlance(msg glanced) tea.Cmd {
 	return tea.Batch(next, m.survey())
 }
 
-func (m *model) show(event steps.Event) {
+func (m *model) show(event engine.Event) {
 	switch event := event.(type) {
-	case steps.Looked:
+	case engine.Looked:
 		m.report.Env = event.Env
 		m.outdate()
-	case steps.Waiting:
+	case engine.Waiting:
 		m.noteWait(event)
-	case steps.Probed:
+	case engine.Probed:
 		m.outdated[event.Outcome.Name] = m.stale
 		m.report.Steps = slices.Clone(m.report.Steps)
 		for i := range m.report.Steps {
@@ -111,17 +113,17 @@ func (m *model) show(event steps.Event) {
 				m.report.Steps[i] = event.Outcome
 			}
 		}
-	case steps.Proposed:
+	case engine.Proposed:
 		m.plan, m.scroll = &planView{Proposed: event, current: -1}, 0
-	case steps.Started:
+	case engine.Started:
 		if m.plan != nil {
 			m.plan.current = event.Index
 		}
-	case steps.Finished:
+	case engine.Finished:
 		if m.plan != nil && event.Err == nil {
 			m.plan.done = event.Index + 1
 		}
-	case steps.Notice:
+	case engine.Notice:
 		m.notices = append(m.notices, event.Text)
 	}
 }

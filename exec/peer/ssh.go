@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	osexec "os/exec"
-	"regexp"
 	"strings"
 	"time"
 
@@ -17,20 +16,10 @@ import (
 // exitGrace is the time that a process gets to end. A hang-up allows it for the commands there, the program and ssh.
 const exitGrace = 3 * time.Second
 
-var sshTarget = regexp.MustCompile(`^([\w.\\$][\w.@\\$-]*@)?[\w:\[][\w.:%\[\]-]*$`)
-
-// CheckTarget accepts [USER@]HOST, and nothing that ssh could take for an option.
-func CheckTarget(target string) error {
-	if !sshTarget.MatchString(target) {
-		return text.Errorf("%q is not a host; write HOST or USER@HOST", target)
-	}
-	return nil
-}
-
 // Dial reaches a peer through the system's ssh, which asks its own questions on the terminal.
 // Unless the peer has this very build, the binary is copied to a private folder there, and removed afterwards.
 func Dial(ctx context.Context, target, version string) (*Machine, error) {
-	if err := CheckTarget(target); err != nil {
+	if err := exec.CheckTarget(target); err != nil {
 		return nil, err
 	}
 	peer, err := dial(ctx, target, bootstrap, true)

@@ -4,6 +4,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/feature/plural"
@@ -75,6 +76,11 @@ func List(names []string) string {
 
 // Series names several things, as "a, b, c".
 func Series(names []string) string { return strings.Join(names, T(", ")) }
+
+// Paragraph puts whole sentences one after another, without the empty ones.
+func Paragraph(sentences ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(sentences), func(s string) bool { return s == "" }), T(" "))
+}
 
 // OnHost says where a sentence holds. This host needs no word.
 func OnHost(host, sentence string) string {

@@ -1,32 +1,15 @@
 // Package bandwidth measures a link, and judges the result against what the link and the slots allow.
+// It keeps the results, to compare the next ones with.
 package bandwidth
 
 import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
-	"ibwizard/exec/peer"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-)
-
-const (
-	optionTest       = "test"
-	optionSize       = "size"
-	optionQueuePairs = "queue-pairs"
-	optionDuration   = "duration"
-	optionTransport  = "transport"
-	optionBothWays   = "bidirectional"
-	optionSweep      = "sweep"
-	optionMatrix     = "matrix"
-	optionConnect    = "connect"
-	optionTCPPort    = "tcp-port"
-
-	measured = "measured"
 )
 
 // Step changes no configuration, except to install a tool or to bring an interface up for it.
@@ -34,78 +17,54 @@ type Step struct{}
 
 // Describe implements steps.Step.
 func (Step) Describe() steps.Description {
-	names, spellings := []string{}, map[string][]string{}
-	for _, t := range tests {
-		names = append(names, t.name)
-		spellings[t.name] = []string{"ib_" + t.name, strings.ReplaceAll(t.name, "_", "-")}
-	}
-	spellings["tcp"] = []string{"iperf", "iperf3"}
 	return steps.Description{
 		Name: "bandwidth", Title: "Bandwidth", Purpose: "Measures the link, and names what limits it. Optional.",
-		Optional: true, Triggers: []string{optionTest},
+		Optional: true, Reports: true, Triggers: []string{optionTest.Name},
 		Options: []steps.Option{
-			{Name: optionTest, Argument: "TEST", Repeats: true, Values: names, Parse: steps.OneOf(spellings),
-				Help: text.F("what to measure: %s (default write_bw)", strings.Join(names, ", "))},
-			{Name: optionSize, Argument: "BYTES", Parse: parseSize, Help: "message size, such as 4096, 64K or 1M (default 1M; 2 for latency)"},
-			{Name: optionQueuePairs, Argument: "N", Parse: steps.Between(1, 1024), Help: "queue pairs, or TCP streams"},
-			{Name: optionDuration, Argument: "SECONDS", Help: "length of a bandwidth test (default 5)",
-				Parse: func(text string) (string, error) { return steps.Between(1, 3600)(strings.TrimSuffix(text, "s")) }},
-			{Name: optionTransport, Argument: "RC|UC|UD", Values: []string{"RC", "UC", "UD"}, Help: "RDMA transport (default RC)",
-				Parse: steps.OneOf(map[string][]string{"RC": nil, "UC": nil, "UD": nil})},
-			{Name: optionBothWays, Help: "send both ways at once"},
-			{Name: optionSweep, Help: "plot bandwidth against message size"},
-			{Name: optionMatrix, Help: "test every pair of ports that can reach each other"},
-			{Name: optionConnect, Argument: "HOST", Transient: true, Parse: parseHost, Help: "measure against a server that you start on HOST, without ssh"},
-			{Name: optionTCPPort, Argument: "PORT", Parse: steps.Between(1, 65535), Help: "TCP port on which the two ends meet (default: the tool's own, or the next free one)"},
+			optionTest.Option, optionSize.Option, optionQueuePairs.Option, optionDuration.Option, optionTransport.Option,
+			optionBothWays.Option, optionSweep.Option, optionMatrix.Option, optionConnect.Option, optionTCPPort.Option,
 		},
 		Findings: []*steps.Kind{memlockLow, portBlocked, low, linkLost, errorsRose, offCable, testFailed},
 	}
 }
 
-func parseHost(typed string) (string, error) {
-	if peer.CheckTarget(typed) != nil || strings.Contains(typed, "@") {
-		return "", text.Errorf("%q is not a host name or an address", typed)
-	}
-	return typed, nil
-}
-
-// parseSize counts K and M in powers of two, as perftest does.
-func parseSize(content string) (string, error) {
-	const largest = 1 << 30
-	digits := strings.TrimRight(strings.ToLower(content), "kmgib ")
-	unit := strings.TrimRight(strings.TrimSpace(strings.ToLower(content)[len(digits):]), "ib")
-	number, err := strconv.ParseInt(digits, 10, 32)
-	shift, known := map[string]int{"": 0, "k": 10, "m": 20, "g": 30}[unit]
-	if err != nil || !known || number < 1 || number<<shift > largest {
-		return "", text.Errorf("%q is not a size from 1 to %s; write it as 4096, 64K or 1M", content, text.Size(largest))
-	}
-	return strconv.FormatInt(number<<shift, 10), nil
+// session is what an action has done so far.
+type session struct {
+	waitedForAddresses bool
+	measurements       []steps.Measurement
 }
 
 // Probe implements steps.Step.
 func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	result := steps.Because(steps.Skipped, "not measured yet")
-	if env.Notes.Marked(measured) {
-		present(env, env.Notes.Measurements, &result)
-		if !slices.ContainsFunc(env.Ports, (*probe.Port).Linked) {
+	if fresh := steps.Noted[session](env).measurements; len(fresh) > 0 {
+		present(env, fresh, &result)
+		if result.Fleeting = true; !slices.ContainsFunc(env.Ports, (*probe.Port).Linked) {
 			result.WaitsFor = steps.LinkType
 		}
 		return result
 	}
-	stored, err := steps.StoredMeasurements(env.Hosts[0].View)
+	earlier, err := stored(env.Hosts[0].View)
 	if err != nil {
 		result.Detail("%v.", err)
 	}
-	present(env, stillFitting(env, stored), &result)
-	if env.Notes == nil {
-		return result
+	present(env, stillFitting(env, earlier), &result)
+	if env.Notes != nil {
+		// The old verdict is about to be replaced.
+		result.Findings, result.Measurements = nil, nil
+		judgeReadiness(env, &result)
 	}
-	// The old verdict is about to be replaced.
-	result.Findings, result.Measurements = nil, nil
-	switch active := steps.Where(env.Ports, func(port *probe.Port) bool { return port.State == probe.Active }); {
-	case slices.ContainsFunc(env.Ports, env.ModeWillChange):
-		result.WaitFor(steps.LinkType, "the port mode has yet to change")
-	case len(active) > 0:
+	return result
+}
+
+// judgeReadiness needs only one working port: the others are left out of the test.
+func judgeReadiness(env steps.Env, result *steps.Result) {
+	for _, port := range env.Ports {
+		result.WaitForReplacement(env, port)
+	}
+	switch {
+	case result.Status == steps.Blocked:
+	case slices.ContainsFunc(env.Ports, isActive):
 		result.Set(steps.Todo, "ready to measure")
 	case result.WaitForDriver(env.Ports[0]):
 	case slices.ContainsFunc(env.Ports, (*probe.Port).Linked):
@@ -113,15 +72,16 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	default:
 		result.WaitFor(steps.LinkType, "no port has a link")
 	}
-	return result
 }
 
+func isActive(port *probe.Port) bool { return port.State == probe.Active }
+
 // stillFitting keeps the last good result of each test whose link and slots are as they were.
-func stillFitting(env steps.Env, stored []steps.Measurement) []steps.Measurement {
+func stillFitting(env steps.Env, earlier []steps.Measurement) []steps.Measurement {
 	fits := func(end steps.End) bool {
 		for _, port := range env.AllPorts() {
 			if port.ID.Host == end.Host && port.ID.String() == end.Port {
-				return steps.EndAt(port) == end
+				return endAt(port) == end
 			}
 		}
 		// An end on a host that is not here today cannot be held against it.
@@ -131,12 +91,14 @@ func stillFitting(env steps.Env, stored []steps.Measurement) []steps.Measurement
 		return slices.ContainsFunc(env.Ports, func(port *probe.Port) bool { return port.Label() == end.Label() })
 	}
 	var last []steps.Measurement
-	for _, m := range stored {
+	for _, m := range earlier {
 		if m.OK && !m.Sweep {
-			last = append(slices.DeleteFunc(last, m.Repeats), m)
+			last = append(slices.DeleteFunc(last, func(old steps.Measurement) bool { return repeats(old, m) }), m)
 		}
 	}
-	return steps.Where(last, func(m steps.Measurement) bool { return fits(m.From) && fits(m.To) && (chosen(m.From) || chosen(m.To)) })
+	return steps.Where(last, func(m steps.Measurement) bool {
+		return fits(m.From) && fits(m.To) && (chosen(m.From) || chosen(m.To))
+	})
 }
 
 // Ask implements steps.Step.
@@ -144,15 +106,16 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 	if !env.Requested || result.Status != steps.Todo {
 		return nil
 	}
-	if len(pairsOf(env)) == 0 && len(env.Hosts) == 1 && !env.Answers.Asked(steps.OptionPeer) {
-		return steps.PeerQuestion("The cable leaves this host. ibwizard reaches the other end with your ssh, and runs both halves of the test.")
+	if len(pairsOf(env)) == 0 && len(env.Hosts) == 1 && !steps.Peer.Asked(env) {
+		return steps.PeerQuestion(text.T(
+			"The cable leaves this host. ibwizard reaches the other end with your ssh, and runs both halves of the test."))
 	}
-	if env.Answers.Asked(optionTest) || env.Answers.Is(optionSweep) || env.Answers.Is(optionMatrix) || len(pairsOf(env)) == 0 {
+	if optionTest.Asked(env) || optionSweep.Get(env) || optionMatrix.Get(env) || len(pairsOf(env)) == 0 {
 		return nil
 	}
-	question := &steps.Question{Option: optionTest, Title: text.T("What should be measured?"), Default: []string{tests[0].name}, Recommended: true}
+	question := &steps.Question{Option: optionTest.Name, Title: text.T("What should be measured?"), Default: []string{tests[0].name}, Recommended: true}
 	for _, t := range tests {
-		question.Choices = append(question.Choices, steps.Choice{Value: t.name, Label: fmt.Sprintf("%-10s %s", t.name, t.purpose)})
+		question.Choices = append(question.Choices, steps.Choice{Value: t.name, Label: fmt.Sprintf("%-10s %s", t.name, text.T(t.purpose))})
 	}
 	return question
 }

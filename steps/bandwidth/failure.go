@@ -19,13 +19,13 @@ var knownFailures = map[probe.TestFailure]struct{ cause, fix string }{
 }
 
 func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, crossed *bool) (steps.Finding, bool) {
-	content, on := output.Text, func(kind *steps.Kind, format string, args ...any) steps.Finding {
+	printed, on := output.Text, func(kind *steps.Kind, format string, args ...any) steps.Finding {
 		return kind.OnPort(t.from, format, args...).Also(t.ends()...)
 	}
 	if output.Server != nil {
-		content += "\n" + output.Server.Text
+		printed += "\n" + output.Server.Text
 	}
-	known, line := probe.ParseTestFailure(content)
+	known, line := probe.ParseTestFailure(printed)
 	// ping exits 1 when it has lost a packet, and rping's exit code means little.
 	clean := output.Failed() == nil || (output.Err == nil && !output.TimedOut && (t.name == "ping" || t.name == "rping"))
 	switch explained, isKnown := knownFailures[known]; {
@@ -42,7 +42,7 @@ func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, cro
 		}
 		return finding, true
 	case isKnown:
-		return on(testFailed, "%s failed: %s", t.title(), explained.cause).Saw("%s", line).Do("%s", explained.fix), true
+		return on(testFailed, "%s failed: %s", t.title(), text.T(explained.cause)).Saw("%s", line).Do("%s", text.T(explained.fix)), true
 	case known == probe.CannotConnect || errors.Is(output.Failed(), exec.ErrNoGreeting):
 		return t.blocked(on, line), true
 	case t.name == "ping" || t.name == "ibping":
@@ -62,7 +62,7 @@ func (t trial) blocked(on func(*steps.Kind, string, ...any) steps.Finding, line 
 	pair, _ := t.tool.op(t).(exec.Pair)
 	finding := on(portBlocked, "the client cannot reach TCP port %d on the server's host", pair.Port)
 	if line == "" {
-		line = "the client printed nothing, as when a firewall drops its packets"
+		line = text.T("the client printed nothing, as when a firewall drops its packets")
 	}
 	if pair.Manual {
 		return finding.Saw("%s", line).Do("Start exactly the printed command on %s (iperf 2 and iperf3 do not talk to each other), and open port %d there.",

@@ -34,7 +34,7 @@ func (iperf) variants(t trial) ([]trial, error) {
 }
 
 func (iperf) op(t trial) exec.Op {
-	options := []string{"-t", itoa(t.seconds()), "-P", itoa(min(128, cmp.Or(t.answers.Int(optionQueuePairs), 4))), "-f", "m"}
+	options := []string{"-t", itoa(t.asked.seconds), "-P", itoa(min(128, cmp.Or(t.asked.queuePairs, 4))), "-f", "m"}
 	target := t.target(t.from)
 	if onlyIperf2(t) {
 		port := t.tcpPort(5001)
@@ -83,7 +83,7 @@ func (qperf) variants(t trial) ([]trial, error) {
 		run := t
 		run.variant, run.settings, run.overIP = name, name, strings.HasPrefix(name, "tcp")
 		if run.bulk = name == "rc_rdma_write_bw"; run.bulk {
-			run.bytes = cmp.Or(int64(t.answers.Int(optionSize)), 1<<20)
+			run.bytes = cmp.Or(t.asked.size, 1<<20)
 		}
 		trials = append(trials, run)
 	}
@@ -92,7 +92,7 @@ func (qperf) variants(t trial) ([]trial, error) {
 
 func (qperf) op(t trial) exec.Op {
 	port := t.tcpPort(19765)
-	client := []string{"qperf", "-lp", itoa(port), "-t", itoa(t.seconds()), "-uu"}
+	client := []string{"qperf", "-lp", itoa(port), "-t", itoa(t.asked.seconds), "-uu"}
 	if t.bytes != 0 {
 		client = append(client, "-m", itoa(t.bytes))
 	}

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"ibwizard/exec"
-	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps/system/packages"
 )
 
 type perftest struct{}
+
+const settingBothWays = "both ways"
 
 func (perftest) needs(t trial, host *probe.Host) []packages.Need {
 	needs := missing(host, "ib_"+t.name, packages.Perftest)
@@ -29,8 +30,6 @@ func missing(host *probe.Host, program string, need packages.Need) []packages.Ne
 	return []packages.Need{need}
 }
 
-func (t trial) transport() string { return cmp.Or(t.answers.Value(optionTransport), "RC") }
-
 func (t trial) latency() bool { return strings.HasSuffix(t.name, "_lat") }
 
 // queuePairs is 2 from 200 Gb/s on, where one does not fill the link.
@@ -39,7 +38,7 @@ func (t trial) queuePairs() int {
 	if t.from.Rate.Gbps >= 200 {
 		usual = 2
 	}
-	return cmp.Or(t.answers.Int(optionQueuePairs), usual)
+	return cmp.Or(t.asked.queuePairs, usual)
 }
 
 func (perftest) variants(t trial) ([]trial, error) {
@@ -47,27 +46,28 @@ func (perftest) variants(t trial) ([]trial, error) {
 	switch {
 	case t.latency():
 		usual = 2
-	case t.transport() == "UD":
+	case t.asked.transport == "UD":
 		usual = 1024 // one packet on every link
 	}
-	t.bytes = cmp.Or(int64(t.answers.Int(optionSize)), usual)
+	t.bytes = cmp.Or(t.asked.size, usual)
 	if strings.HasPrefix(t.name, "atomic") {
 		t.bytes = 8
 	}
-	t.sweep = t.answers.Is(optionSweep) && t.sized()
-	t.bothWays = t.answers.Is(optionBothWays) && !t.latency()
-	t.bulk = t.sized() && t.transport() != "UD"
-	var settings []string
-	if t.transport() != "RC" {
-		settings = append(settings, t.transport())
+	t.sweep = t.asked.sweep && t.sized()
+	t.bothWays = t.asked.bothWays && !t.latency()
+	t.bulk = t.sized() && t.asked.transport != "UD"
+	// These words are data: they stand in the JSON, and tell stored results apart.
+	var tokens []string
+	if t.asked.transport != "RC" {
+		tokens = append(tokens, t.asked.transport)
 	}
 	if !t.latency() && t.queuePairs() > 1 {
-		settings = append(settings, text.F("%s queue pairs", itoa(t.queuePairs())))
+		tokens = append(tokens, itoa(t.queuePairs())+" queue pairs")
 	}
 	if t.bothWays {
-		settings = append(settings, "both ways")
+		tokens = append(tokens, settingBothWays)
 	}
-	t.settings = strings.Join(settings, ", ")
+	t.settings = strings.Join(tokens, ", ")
 	return []trial{t}, nil
 }
 
@@ -80,11 +80,11 @@ func (p perftest) op(t trial) exec.Op {
 			options = append(options, words...)
 		}
 	}
-	add(t.transport() != "RC", "-c", t.transport())
+	add(t.asked.transport != "RC", "-c", t.asked.transport)
 	add(!t.sweep && !strings.HasPrefix(t.name, "atomic"), "-s", itoa(t.bytes))
 	add(t.sweep, "-a")
 	add(t.sweep || t.latency(), "-n", "1000")
-	add(!t.sweep && !t.latency(), "-D", itoa(t.seconds()))
+	add(!t.sweep && !t.latency(), "-D", itoa(t.asked.seconds))
 	add(!t.latency() && t.queuePairs() > 1, "-q", itoa(t.queuePairs()))
 	add(t.bothWays, "-b")
 	add(!t.latency(), "--report_gbits")

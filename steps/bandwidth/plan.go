@@ -17,7 +17,7 @@ import (
 
 // Plan implements steps.Step. What the tests need comes in a round of its own, since their commands depend on it.
 func (s Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Plan, error) {
-	if result.Status != steps.Todo || env.Notes.Marked(measured) {
+	if result.Status != steps.Todo || result.Fleeting {
 		return nil, nil
 	}
 	if err := s.Validate(env); err != nil {
@@ -30,7 +30,7 @@ func (s Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.
 	if plan, err := prepare(env, trials); err != nil || len(plan) > 0 {
 		return plan, err
 	}
-	stored, _ := steps.StoredMeasurements(env.Hosts[0].View) // the probe has told of any damage
+	earlier, _ := stored(env.Hosts[0].View) // the probe has told of any damage
 	watch := newWatch(trials)
 	var plan exec.Plan
 	for _, t := range trials {
@@ -39,15 +39,14 @@ func (s Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.
 			Title: text.F("%s from %s to %s", t.title(), t.from.Label(), t.far().Label()), Op: op, Passive: true,
 			// One failed test is a result, and no reason to stop the others.
 			Check: func(output exec.Output) error {
-				env.Notes.Mark(measured)
-				t.conclude(env, output, watch.lap(t), stored)
+				t.conclude(env, output, watch.lap(t), earlier)
 				return nil
 			},
 		}
-		if pair, paired := op.(exec.Pair); !paired {
+		if both, paired := op.(exec.Pair); !paired {
 			change.Host = t.from.ID.Host
-		} else if pair.Manual {
-			change.Note = text.F("On %s, start: %s", pair.Server.Host, pair.Server.Command.Shell())
+		} else if both.Manual {
+			change.Note = text.F("On %s, start: %s", both.Server.Host, both.Server.Command.Shell())
 		}
 		plan = append(plan, change)
 	}
@@ -71,9 +70,9 @@ func trialsOf(env steps.Env) ([]trial, error) {
 		return nil, steps.Refuse("no-far-end", "no Active port of this host reaches one of %s; `ibwizard doctor --peer` shows both ends", env.Hosts[1].Name())
 	}
 	var trials []trial
-	for _, chosen := range chosenTests(env.Answers) {
+	for _, chosen := range chosenTests(env) {
 		for _, pair := range pairs {
-			variants, err := chosen.tool.variants(trial{test: chosen, answers: env.Answers, from: pair[0], to: pair[1]})
+			variants, err := chosen.tool.variants(trial{test: chosen, asked: settingsOf(env), from: pair.from, to: pair.to})
 			if err != nil {
 				return nil, err
 			}
@@ -98,7 +97,7 @@ func prepare(env steps.Env, trials []trial) (exec.Plan, error) {
 		}
 		plan = append(plan, install...)
 	}
-	const waited = "waited for addresses"
+	done := steps.Noted[session](env)
 	var raised []*probe.Port
 	for _, t := range steps.Where(trials, func(t trial) bool { return t.overIP && t.to != nil }) {
 		_, _, shared := t.sharedAddresses()
@@ -110,10 +109,10 @@ func prepare(env steps.Env, trials []trial) (exec.Plan, error) {
 			case !port.Link().Up:
 				raised, plan = append(raised, port), append(plan, links.BringUp(port))
 			case shared || hasLinkLocal(port):
-			case !env.Notes.Marked(waited):
+			case !done.waitedForAddresses:
 				// It may have come up a moment ago.
 				wait := services.Settle()
-				env.Notes.MarkAfter(&wait, waited)
+				wait.Then(func() { done.waitedForAddresses = true })
 				raised, plan = append(raised, port), append(plan, wait)
 			default:
 				return nil, steps.Refuse("no-address", "%s needs addresses, and %s has no IPv6 link-local one; "+

@@ -1,8 +1,6 @@
 package bandwidth
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"ibwizard/exec"
@@ -51,43 +49,14 @@ var tests = []test{
 	{"rping", "reachability through rdma_cm", rping{}, nil},
 }
 
-func chosenTests(answers steps.Answers) []test {
-	var chosen []test
-	for _, name := range answers[optionTest] {
-		chosen = append(chosen, tests[slices.IndexFunc(tests, func(t test) bool { return t.name == name })])
+func (t test) String() string { return t.name }
+
+func chosenTests(env steps.Env) []test {
+	if chosen := optionTest.All(env); len(chosen) > 0 {
+		return chosen
 	}
-	if len(chosen) == 0 {
-		return tests[:1]
-	}
-	return chosen
+	return tests[:1]
 }
 
 // sized reports a bandwidth test whose message size can vary.
 func (t test) sized() bool { return strings.HasSuffix(t.name, "_bw") && t.name != "atomic_bw" }
-
-// Validate implements steps.Validator.
-func (Step) Validate(env steps.Env) error {
-	const largestDatagram = 4096
-	answers := env.Answers
-	transport, chosen := cmp.Or(answers.Value(optionTransport), "RC"), chosenTests(answers)
-	for _, t := range chosen {
-		_, manual := t.tool.(perftest)
-		switch {
-		case t.transports != nil && !slices.Contains(t.transports, transport):
-			return steps.BadInput("%s does not run over %s; it takes %s", t.name, transport, strings.Join(t.transports, " or "))
-		case answers.Value(optionConnect) != "" && !manual && t.name != "tcp":
-			return steps.BadInput("--connect serves the perftest tests and tcp; %s needs --peer", t.name)
-		}
-	}
-	switch {
-	case transport == "UD" && answers.Int(optionSize) > largestDatagram:
-		return steps.BadInput("a UD message is one packet, so --size can be at most %d", largestDatagram)
-	case answers.Is(optionSweep) && !slices.ContainsFunc(chosen, test.sized):
-		return steps.BadInput("--sweep needs write_bw, read_bw or send_bw")
-	case answers.Is(optionSweep) && (answers.Asked(optionSize) || answers.Is(optionMatrix)):
-		return steps.BadInput("--sweep goes through every size on each cable; leave out --size and --matrix")
-	case answers.Value(optionConnect) != "" && (answers.Value(steps.OptionPeer) != "" || answers.Is(optionMatrix)):
-		return steps.BadInput("--connect measures one link to a host without ssh; leave out --peer and --matrix")
-	}
-	return nil
-}

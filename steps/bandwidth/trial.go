@@ -1,7 +1,6 @@
 package bandwidth
 
 import (
-	"cmp"
 	"net/netip"
 	"strconv"
 	"time"
@@ -14,7 +13,7 @@ import (
 // trial is one run of a tool between two ports.
 type trial struct {
 	test
-	answers steps.Answers
+	asked settings
 	// from is the client's port. to is the server's; it is nil on a host that --connect names.
 	from, to *probe.Port
 	// variant tells the runs of one test apart, and settings what sets this one off from the default.
@@ -24,14 +23,12 @@ type trial struct {
 	overIP, bulk, sweep, bothWays bool
 }
 
-func (t trial) seconds() int { return cmp.Or(t.answers.Int(optionDuration), 5) }
-
 // limit ends a tool that hangs, as after a pulled cable.
 func (t trial) limit() time.Duration {
 	if t.sweep {
 		return 5 * time.Minute
 	}
-	return time.Duration(t.seconds())*time.Second + 40*time.Second
+	return time.Duration(t.asked.seconds)*time.Second + 40*time.Second
 }
 
 func (t trial) ends() []*probe.Port {
@@ -43,14 +40,14 @@ func (t trial) ends() []*probe.Port {
 
 func (t trial) far() steps.End {
 	if t.to == nil {
-		return steps.End{Host: t.answers.Value(optionConnect)}
+		return steps.End{Host: t.asked.connect}
 	}
-	return steps.EndAt(t.to)
+	return endAt(t.to)
 }
 
 // tcpPort is the tool's own port, or the next on which nothing listens.
 func (t trial) tcpPort(usual int) int {
-	if given := t.answers.Int(optionTCPPort); given != 0 {
+	if given := t.asked.tcpPort; given != 0 {
 		return given
 	}
 	for t.to != nil && t.to.Host().Listening(usual) {
@@ -89,7 +86,7 @@ func linkLocal(port *probe.Port) (netip.Addr, bool) {
 // would go over lo; a link-local address belongs to its interface, so that crosses the cable.
 func (t trial) target(through *probe.Port) string {
 	if t.to == nil {
-		return t.answers.Value(optionConnect)
+		return t.asked.connect
 	}
 	if _, far, found := t.sharedAddresses(); found {
 		return far.String()
@@ -101,7 +98,7 @@ func (t trial) target(through *probe.Port) string {
 // meetingPoint is where the client finds the server for the TCP handshake that precedes RDMA.
 func (t trial) meetingPoint() string {
 	if t.to == nil {
-		return t.answers.Value(optionConnect)
+		return t.asked.connect
 	}
 	if t.to.Host() == t.from.Host() {
 		return "127.0.0.1"

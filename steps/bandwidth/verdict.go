@@ -1,11 +1,9 @@
 package bandwidth
 
 import (
-	"maps"
+	"fmt"
 	"math"
-	"slices"
 
-	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
@@ -19,9 +17,24 @@ const smallestBulk = 64 << 10
 
 // limit is one ceiling on the way, in Gb/s.
 type limit struct {
-	kind, text string
-	gbps       float64
+	kind string
+	gbps float64
+	// reached is the verdict on a result that gets there.
+	reached text.Phrase
 }
+
+// The verdicts. They are stored with the results.
+var (
+	byLink     = text.Define("limited-by-link", "limited by the link (%s)")
+	bySlot     = text.Define("limited-by-slot", "limited by the %s slot of %s on %s")
+	byBridge   = text.Define("limited-by-bridge", "limited by the %s bridge %s above %s on %s")
+	noLimit    = text.Define("limits-unknown", "neither the link's rate nor the slot is known")
+	byTCP      = text.Define("limited-by-tcp", "TCP is bound by the processor and the MTU before the link; check those, or try more streams")
+	byMessages = text.Define("limited-by-messages", "small messages are bound by the message rate, not by the link; try --size 1M over RC")
+	tooLow     = text.Define("below-limits", "%s%% of what the link and the slots allow; check the processor's load and governor, and NUMA")
+	tooLowHere = text.Define("below-near-limits",
+		"%s%% of what the link and this slot allow; check the processor's load and governor, NUMA, and the far host's slot")
+)
 
 func linkLimit(port *probe.Port) limit {
 	efficiency := 0.98
@@ -33,16 +46,16 @@ func linkLimit(port *probe.Port) limit {
 		}
 		efficiency = payload / (payload + 82)
 	}
-	return limit{"link", text.F("the link (%s)", port.Rate.String()), efficiency * port.Rate.DataGbps()}
+	return limit{"link", efficiency * port.Rate.DataGbps(), byLink.With(port.Rate.String())}
 }
 
 func slotLimit(port *probe.Port) limit {
-	pcie := port.Card.PCIe()
-	content := text.F("the %s slot of %s on %s", pcie.Narrowest, probe.ShortName("", port.Card.PCI), hostName(port.Host()))
+	pcie, card, host := port.Card.PCIe(), probe.ShortName("", port.Card.PCI), hostName(port.Host())
+	reached := bySlot.With(pcie.Narrowest.String(), card, host)
 	if pcie.Upstream {
-		content = text.F("the %s bridge %s above %s on %s", pcie.Narrowest, pcie.Slot, probe.ShortName("", port.Card.PCI), hostName(port.Host()))
+		reached = byBridge.With(pcie.Narrowest.String(), pcie.Slot, card, host)
 	}
-	return limit{"pcie", content, pcie.Narrowest.PayloadGbps()}
+	return limit{"pcie", pcie.Narrowest.PayloadGbps(), reached}
 }
 
 func hostName(host *probe.Host) string {
@@ -71,70 +84,25 @@ func (t trial) judge(m *steps.Measurement) {
 		ceiling.gbps *= 2
 	}
 	// Two ports of one card share its slot, which carries each byte both ways.
-	if shared := slotLimit(t.from); t.bothWays && t.to != nil && t.to.Card == t.from.Card && shared.gbps > 0 && shared.gbps < ceiling.gbps {
+	oneCard := t.to != nil && t.to.Card == t.from.Card
+	if shared := slotLimit(t.from); t.bothWays && oneCard && shared.gbps > 0 && shared.gbps < ceiling.gbps {
 		ceiling = shared
 	}
 	m.ExpectedGbps, m.LimitedBy = math.Round(ceiling.gbps*10)/10, "unknown"
+	share := fmt.Sprintf("%.0f", 100*m.Gbps/ceiling.gbps)
 	switch {
 	case ceiling.kind == "":
-		m.Verdict = text.T("neither the link's rate nor the slot is known")
+		m.Why = noLimit.With()
 	case m.Gbps >= passMark*ceiling.gbps:
-		m.LimitedBy, m.Verdict = ceiling.kind, text.F("limited by %s", ceiling.text)
+		m.LimitedBy, m.Why = ceiling.kind, ceiling.reached
 	case t.overIP:
-		m.Verdict = text.T("TCP is bound by the processor and the MTU before the link; check those, or try more streams")
+		m.Why = byTCP.With()
 	case !t.bulk || m.Bytes < smallestBulk:
-		m.Verdict = text.T("small messages are bound by the message rate, not by the link; try --size 1M over RC")
+		m.Why = byMessages.With()
+	case t.to == nil:
+		m.Low, m.Why = true, tooLowHere.With(share)
 	default:
-		m.Low = true
-		m.Verdict = text.F("%.0f%% of what %s allows; check the processor's load and governor, and NUMA", 100*m.Gbps/ceiling.gbps, ceiling.text)
-		if t.to == nil {
-			m.Verdict += text.T(", and the far host's slot")
-		}
+		m.Low, m.Why = true, tooLow.With(share)
 	}
-}
-
-// conclude turns a trial's output into measurements, and any failure into a cause.
-func (t trial) conclude(env steps.Env, output exec.Output, seen lap, stored []steps.Measurement) {
-	base := steps.Measurement{
-		Test: t.name, Time: t.from.Host().Now().UTC().Truncate(1e9), From: steps.EndAt(t.from), To: t.far(), Bytes: t.bytes, Settings: t.settings, Sweep: t.sweep,
-	}
-	samples := t.tool.read(t, output.Text)
-	if seen.counted {
-		// A run moves seconds' worth of data, so a tenth of a second's is a safe floor.
-		crossed := seen.bytes > 0 && (len(samples) == 0 || t.sweep || seen.bytes >= samples[0].Gbps*1e9/8/10)
-		base.Crossed = &crossed
-	}
-	if finding, failed := t.failure(output, samples, seen, base.Crossed); failed {
-		base.Verdict = text.Clean(finding.Summary)
-		env.Notes.Measurements, env.Notes.Findings = append(env.Notes.Measurements, base), append(env.Notes.Findings, finding)
-		return
-	}
-	for i, sample := range samples {
-		m := base
-		m.OK, m.Gbps, m.LatencyUS = true, sample.Gbps, sample.LatencyUS
-		if sample.Bytes != 0 {
-			m.Bytes = sample.Bytes
-		}
-		if m.Gbps > 0 {
-			t.judge(&m)
-			m.Low = m.Low && i == len(samples)-1 // of a sweep, only the largest size has to get there
-		}
-		for _, old := range slices.Backward(stored) {
-			if old.OK && old.Repeats(m) {
-				m.Previous = &old
-				break
-			}
-		}
-		env.Notes.Measurements = append(env.Notes.Measurements, m)
-	}
-	for _, port := range t.ends() {
-		if risen := seen.errors[port]; len(risen) > 0 {
-			finding := errorsRose.OnPort(port, "errors rose on %s during %s", port.Label(), t.title())
-			for _, name := range slices.Sorted(maps.Keys(risen)) {
-				finding = finding.Saw("%s rose by %d", name, risen[name])
-			}
-			env.Notes.Findings = append(env.Notes.Findings, finding)
-			break
-		}
-	}
+	m.Verdict = m.Why.String()
 }

@@ -11,6 +11,8 @@ import (
 
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
+	"ibwizard/steps/engine/reboot"
+	"ibwizard/steps/engine/unfinished"
 )
 
 var update = flag.Bool("update", false, "write docs/findings.md anew")
@@ -43,7 +45,7 @@ func findingsPage() string {
 		d := step.Describe()
 		section(fmt.Sprintf("%s (`%s`)", d.Title, d.Name), d.Findings...)
 	}
-	section("Any step", steps.PowerCycleNeeded, steps.ActionUnfinished)
+	section("Any step", reboot.PowerCycleNeeded, unfinished.Kind)
 	return page.String()
 }
 
@@ -82,7 +84,7 @@ func TestPromisedCodesStay(t *testing.T) {
 }
 
 func TestEachKindIsCompleteAndHasItsOwnCode(t *testing.T) {
-	kinds, seen := []*steps.Kind{steps.PowerCycleNeeded, steps.ActionUnfinished}, map[string]bool{}
+	kinds, seen := []*steps.Kind{reboot.PowerCycleNeeded, unfinished.Kind}, map[string]bool{}
 	for _, step := range checklist.Steps() {
 		kinds = append(kinds, step.Describe().Findings...)
 	}

@@ -10,7 +10,8 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/state"
 	"ibwizard/fixtures"
-	"ibwizard/steps"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/survey"
 )
 
 const login = "SSH_CONNECTION=10.9.0.2 50000 10.9.0.1 22\x00"
@@ -53,11 +54,11 @@ func TestChangeThatIsNotKeptIsTakenBack(t *testing.T) {
 			want = h.Configuration()
 		}
 		// This is what the detached job does.
-		on(t, h).do([]string{"allow-disconnect"}, func(ctx context.Context, e *steps.Engine) (steps.Report, error) {
+		on(t, h).do([]string{"allow-disconnect"}, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
 			if keep {
 				_, _ = e.Keep(ctx)
 			}
-			return steps.Report{}, e.Revert(ctx)
+			return survey.Report{}, e.Revert(ctx)
 		}).exits(0)
 		sameConfiguration(t, want, h)
 	})

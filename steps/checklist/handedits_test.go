@@ -13,6 +13,8 @@ import (
 	"ibwizard/fixtures"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/answers"
 	"ibwizard/tui/plain"
 )
 
@@ -122,10 +124,10 @@ func (d *dying) Apply(ctx context.Context, op exec.Op, sink exec.Sink) exec.Outp
 }
 
 // dieAfter reports whether the step was cut off.
-func dieAfter(t *testing.T, h *fixtures.Host, operations int, step string, answers steps.Answers) bool {
+func dieAfter(t *testing.T, h *fixtures.Host, operations int, step string, given steps.Answers) bool {
 	machine := &dying{h, operations}
-	engine := &steps.Engine{Steps: checklist.Steps(), Yes: true, UI: &plain.UI{In: strings.NewReader(""), Out: new(strings.Builder)}}
-	given, err := steps.CleanAnswers(engine.Options(), answers, exec.Self{Home: "/root", Dir: "/root"})
+	engine := &engine.Engine{Steps: checklist.Steps(), Yes: true, UI: &plain.UI{In: strings.NewReader(""), Out: new(strings.Builder)}}
+	given, err := answers.Read(engine.Options(), given, exec.Self{Home: "/root", Dir: "/root"})
 	if err == nil {
 		err = engine.Open(t.Context(), []exec.Machine{machine}, given)
 	}

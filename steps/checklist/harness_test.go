@@ -13,6 +13,9 @@ import (
 	"ibwizard/fixtures"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/answers"
+	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/plain"
 )
 
@@ -25,7 +28,7 @@ type tester interface {
 
 func stepNamed(t tester, name string) steps.Step {
 	t.Helper()
-	step, err := steps.Find(checklist.Steps(), name)
+	step, err := engine.Find(checklist.Steps(), name)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -60,7 +63,7 @@ func (r rig) under(mishap *fixtures.Mishap) rig {
 // outcome is how one command ended. Its checks return it, so that they chain.
 type outcome struct {
 	t tester
-	steps.Report
+	survey.Report
 	err error
 	// text is all that a person would have read, and ran the changes that were made.
 	text string
@@ -68,7 +71,7 @@ type outcome struct {
 }
 
 // do takes answers as "name=value", or "name" for a switch. "dry-run" is taken too.
-func (r rig) do(answers []string, work func(context.Context, *steps.Engine) (steps.Report, error)) outcome {
+func (r rig) do(given []string, work func(context.Context, *engine.Engine) (survey.Report, error)) outcome {
 	var text strings.Builder
 	var machines []exec.Machine
 	ctx, stop := context.WithCancel(context.Background())
@@ -80,22 +83,22 @@ func (r rig) do(answers []string, work func(context.Context, *steps.Engine) (ste
 		}
 	}
 	typed := steps.Answers{}
-	for _, answer := range steps.Where(answers, func(a string) bool { return a != "dry-run" }) {
+	for _, answer := range steps.Where(given, func(a string) bool { return a != "dry-run" }) {
 		name, value, given := strings.Cut(answer, "=")
 		if !given {
 			value = "true"
 		}
 		typed[name] = append(typed[name], value)
 	}
-	dry := slices.Contains(answers, "dry-run")
+	dry := slices.Contains(given, "dry-run")
 	ui := &plain.UI{In: strings.NewReader(r.input), Out: &text, DryRun: dry}
 	if r.terminal != nil {
 		ui.Out = r.terminal(&text)
 	}
-	engine := &steps.Engine{Steps: checklist.Steps(), Yes: r.input == "", DryRun: dry, UI: ui}
+	engine := &engine.Engine{Steps: checklist.Steps(), Yes: r.input == "", DryRun: dry, UI: ui}
 	engine.Dial = func(context.Context, string) (exec.Machine, error) { return r.dialled, nil }
 	o := outcome{t: r.t}
-	given, err := steps.CleanAnswers(engine.Options(), typed, exec.Self{Home: "/root", Dir: "/root"})
+	given, err := answers.Read(engine.Options(), typed, exec.Self{Home: "/root", Dir: "/root"})
 	if o.err = err; err == nil {
 		o.err = engine.Open(ctx, machines, given)
 	}
@@ -116,31 +119,31 @@ func (r rig) do(answers []string, work func(context.Context, *steps.Engine) (ste
 }
 
 func (r rig) status(answers ...string) outcome {
-	return r.do(answers, func(ctx context.Context, e *steps.Engine) (steps.Report, error) { return e.FirstSurvey(ctx), nil })
+	return r.do(answers, func(ctx context.Context, e *engine.Engine) (survey.Report, error) { return e.FirstSurvey(ctx), nil })
 }
 
 func (r rig) doctor(answers ...string) outcome {
-	return r.do(answers, func(ctx context.Context, e *steps.Engine) (steps.Report, error) {
+	return r.do(answers, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
 		e.Doctor = true
 		return e.FirstSurvey(ctx), nil
 	})
 }
 
 func (r rig) fix(answers ...string) outcome {
-	return r.do(answers, func(ctx context.Context, e *steps.Engine) (steps.Report, error) {
+	return r.do(answers, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
 		e.Doctor = true
 		return e.Fix(ctx)
 	})
 }
 
 func (r rig) apply(answers ...string) outcome {
-	return r.do(answers, func(ctx context.Context, e *steps.Engine) (steps.Report, error) { return e.Apply(ctx) })
+	return r.do(answers, func(ctx context.Context, e *engine.Engine) (survey.Report, error) { return e.Apply(ctx) })
 }
 
 func (r rig) run(name string, answers ...string) outcome {
-	return r.do(answers, func(ctx context.Context, e *steps.Engine) (steps.Report, error) {
+	return r.do(answers, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
 		if err := e.Validate(stepNamed(r.t, name)); err != nil {
-			return steps.Report{}, err
+			return survey.Report{}, err
 		}
 		return e.Run(ctx, stepNamed(r.t, name))
 	})
@@ -148,7 +151,7 @@ func (r rig) run(name string, answers ...string) outcome {
 
 // undo with no name is the bare one.
 func (r rig) undo(name string, answers ...string) outcome {
-	return r.do(answers, func(ctx context.Context, e *steps.Engine) (steps.Report, error) {
+	return r.do(answers, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
 		if name == "" {
 			return e.Undo(ctx, nil)
 		}

@@ -10,16 +10,19 @@ import (
 	"testing"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
 	"ibwizard/steps/engine/guard"
+	"ibwizard/steps/engine/survey"
 )
 
-// state is the configuration of all hosts.
-type state map[string]string
+// configuration is the configuration of all hosts.
+type configuration map[string]string
 
-func stateOf(hosts []*fixtures.Host) state {
-	all := state{}
+func stateOf(hosts []*fixtures.Host) configuration {
+	all := configuration{}
 	for _, h := range hosts {
 		for name, value := range h.Configuration() {
 			all[h.Label+" "+name] = value
@@ -29,13 +32,13 @@ func stateOf(hosts []*fixtures.Host) state {
 }
 
 // matches wants each item as it is in one of the given states.
-func (s state) matches(o outcome, when string, wanted ...state) {
+func (s configuration) matches(o outcome, when string, wanted ...configuration) {
 	o.t.Helper()
 	names := maps.Clone(s)
 	maps.Copy(names, wanted[0])
 	var wrong []string
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if !slices.ContainsFunc(wanted, func(w state) bool { return w[name] == s[name] }) {
+		if !slices.ContainsFunc(wanted, func(w configuration) bool { return w[name] == s[name] }) {
 			wrong = append(wrong, fmt.Sprintf("%s is %q, not %q", name, s[name], wanted[0][name]))
 		}
 	}
@@ -86,7 +89,7 @@ func (o outcome) succeeds(when string) outcome {
 
 // baseline is a deed and its undo, uninterrupted.
 type baseline struct {
-	start, done, undone state
+	start, done, undone configuration
 	changes, undoings   int
 	acted               stage
 }
@@ -182,8 +185,8 @@ func (s stage) runOutReverts(earlier outcome) outcome {
 }
 
 func (r rig) revert() outcome {
-	return r.do([]string{"allow-disconnect", "restart-driver"}, func(ctx context.Context, e *steps.Engine) (steps.Report, error) {
-		return steps.Report{}, e.Revert(ctx)
+	return r.do([]string{"allow-disconnect", "restart-driver"}, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
+		return survey.Report{}, e.Revert(ctx)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
+	"ibwizard/steps/engine/answers"
 )
 
 var aHash = strings.Repeat("ab", 32)
@@ -33,7 +34,7 @@ var place = exec.Self{Home: "/root", Dir: "/tmp"}
 
 func TestWhatPeopleType(t *testing.T) {
 	checked := 0
-	for _, option := range steps.Options(checklist.Steps()) {
+	for _, option := range answers.Options(checklist.Steps()) {
 		checked += min(1, len(typed[option.Name]))
 		for text, want := range typed[option.Name] {
 			if got, err := option.Clean(text, place); (err != nil) != (want == "") || (err == nil && got != want) {
@@ -53,7 +54,7 @@ func FuzzEveryOption(f *testing.F) {
 			f.Add(text)
 		}
 	}
-	options := steps.Options(checklist.Steps())
+	options := answers.Options(checklist.Steps())
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, option := range steps.Where(options, func(o steps.Option) bool { return o.Parse != nil && !o.Path }) {
 			clean, err := option.Clean(text, place)

@@ -10,14 +10,15 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/state"
 	"ibwizard/fixtures"
-	"ibwizard/steps"
+	"ibwizard/steps/engine/reboot"
+	"ibwizard/steps/engine/survey"
 )
 
 const bootIDFile = "/proc/sys/kernel/random/boot_id"
 
 func (o outcome) tookEffect(want bool) outcome {
 	o.t.Helper()
-	return o.want(slices.ContainsFunc(o.Steps, func(s steps.Outcome) bool { return s.TookEffect }) == want, "took effect to be %t", want)
+	return o.want(slices.ContainsFunc(o.Steps, func(s survey.Outcome) bool { return s.TookEffect }) == want, "took effect to be %t", want)
 }
 
 func waitingForMode(t *testing.T) *fixtures.Host {
@@ -56,7 +57,7 @@ func TestTookEffectAndTheAnswersLastForOneBoot(t *testing.T) {
 	h.Write(bootIDFile, strings.Repeat("c", 32))
 	check := func(want bool) {
 		t.Helper()
-		on(t, h).status().tookEffect(want).want((steps.Remembered(exec.NewView(t.Context(), h)) != nil) == want, "remembered to be %t", want)
+		on(t, h).status().tookEffect(want).want((reboot.Remembered(exec.NewView(t.Context(), h)) != nil) == want, "remembered to be %t", want)
 	}
 	check(true)
 	h.Advance(48 * time.Hour)

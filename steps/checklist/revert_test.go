@@ -12,7 +12,9 @@ import (
 	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
 	"ibwizard/steps/engine/guard"
+	"ibwizard/steps/engine/survey"
 )
 
 func loggedIn(t tester) *fixtures.Host {
@@ -117,9 +119,9 @@ func TestKeepReachesThePeerThatWasChanged(t *testing.T) {
 	r.dialled = peer
 	o := r.run("linktype", "peer=root@peer", "link-type=eth", "allow-disconnect")
 	o.want(waitsToRevert(here) && waitsToRevert(peer), "a revert at both ends")
-	r.do(nil, func(ctx context.Context, e *steps.Engine) (steps.Report, error) {
+	r.do(nil, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
 		_, err := e.Keep(ctx)
-		return steps.Report{}, err
+		return survey.Report{}, err
 	}).exits(0).want(!waitsToRevert(here) && !waitsToRevert(peer), "both ends kept")
 }
 
@@ -203,7 +205,9 @@ func (secondThoughts) Plan(_ context.Context, env steps.Env, _ steps.Result) (ex
 func TestRefusalThatComesLateTakesTheActionBack(t *testing.T) {
 	h := loggedIn(t)
 	before := h.Configuration()
-	o := on(t, h).do(nil, func(ctx context.Context, e *steps.Engine) (steps.Report, error) { return e.Run(ctx, secondThoughts{}) })
+	o := on(t, h).do(nil, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
+		return e.Run(ctx, secondThoughts{})
+	})
 	o.want(steps.ErrorCode(o.err) == "would-disconnect", "the refusal")
 	sameConfiguration(t, before, h)
 }

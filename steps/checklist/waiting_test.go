@@ -14,6 +14,8 @@ import (
 	"ibwizard/probe/replay"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/plain"
 )
 
@@ -47,13 +49,13 @@ func (h slowHost) Read(ctx context.Context, request exec.Request) exec.Response 
 	return response
 }
 
-func doctorOn(t *testing.T, machines ...exec.Machine) (survey func() steps.Report, said *strings.Builder) {
+func doctorOn(t *testing.T, machines ...exec.Machine) (look func() survey.Report, said *strings.Builder) {
 	ctx, said := exec.RememberWaits(t.Context()), new(strings.Builder)
-	engine := &steps.Engine{Steps: checklist.Steps(), Doctor: true, UI: &plain.UI{Out: said}}
+	engine := &engine.Engine{Steps: checklist.Steps(), Doctor: true, UI: &plain.UI{Out: said}}
 	if err := engine.Open(ctx, machines, nil); err != nil {
 		t.Fatal(err)
 	}
-	return func() steps.Report { return engine.Survey(ctx) }, said
+	return func() survey.Report { return engine.Survey(ctx) }, said
 }
 
 func TestAnOpenSMThatNeverAnswersIsWaitedForOnce(t *testing.T) {

@@ -1,4 +1,5 @@
-// Package detect finds the cards and their ports, and sees that each has its driver.
+// Package detect finds the cards and their ports, and sees that each has its driver and a fitting slot.
+// It is the one step that has something to say with no card.
 package detect
 
 import (
@@ -19,7 +20,8 @@ type Step struct{}
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.Detect, Title: "Cards", Purpose: "Finds the cards, and lets you choose the ports to work on.",
-		Findings: []*steps.Kind{noCard, notBound, driverFailed, driverMissing, passedThrough, inRecovery, pcieLimited, slotPowerLow},
+		FindsCards: true,
+		Findings:   []*steps.Kind{noCard, notBound, driverFailed, driverMissing, passedThrough, inRecovery, pcieLimited, slotPowerLow},
 	}
 }
 
@@ -43,12 +45,13 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 			result.Detail("Other RDMA devices, left alone: %s.", strings.Join(inventory.Foreign, ", "))
 		}
 	}
-	result.Set(steps.OK, "%s", steps.CardTally(cards))
-	if len(cards) == 0 {
+	switch {
+	case len(cards) == 0:
 		result.Set(steps.Unknown, "the list of PCI devices could not be read")
-	}
-	if len(env.Ports) > 0 {
-		result.Summary += text.F("; working on %s", steps.Labels(env.Ports))
+	case len(env.Ports) == 0:
+		result.Set(steps.OK, "%s", steps.CardTally(cards))
+	default:
+		result.Set(steps.OK, "%s; working on %s", steps.CardTally(cards), steps.Labels(env.Ports))
 	}
 	if host := env.Hosts[0]; host.Has("lspci") {
 		lspci := exec.Run("lspci", "-d", "15b3:")
@@ -59,8 +62,10 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 
 // matters leaves out the cards that --port has passed over.
 func matters(env steps.Env, card *probe.Card) bool {
-	return len(env.Answers[steps.OptionPort]) == 0 || slices.Contains(env.Cards(), card)
+	return len(steps.NamedPorts.All(env)) == 0 || slices.Contains(env.Cards(), card)
 }
+
+var virtualFunctions = text.Plural("%d virtual function", "%d virtual functions")
 
 func describe(env steps.Env, card *probe.Card, result *steps.Result) {
 	facts := []string{card.Model.Name}
@@ -70,24 +75,26 @@ func describe(env steps.Env, card *probe.Card, result *steps.Result) {
 		facts = append(facts, pcie.Narrowest.String())
 	}
 	for _, port := range card.Ports {
-		result.Pass(port, steps.RungCard, "%s", strings.Join(facts, ", "))
-		if port.Device != "" {
-			result.Pass(port, steps.RungDriver, "%s", strings.TrimPrefix(text.F("%s, as %s", port.Function().Driver, port.Device), ", as "))
+		result.Pass(port, steps.RungCard, "%s", text.Series(facts))
+		if driver := port.Function().Driver; port.Device != "" && driver != "" {
+			result.Pass(port, steps.RungDriver, "%s, as %s", driver, port.Device)
+		} else if port.Device != "" {
+			result.Pass(port, steps.RungDriver, "%s", port.Device)
 		}
 	}
 	if card.HasPCI() && card.Functions[0].Driver != "" {
 		facts = append(facts, card.Functions[0].Driver)
 	}
 	if card.VirtualFunctions > 0 {
-		facts = append(facts, steps.Count(card.VirtualFunctions, "virtual function"))
+		facts = append(facts, virtualFunctions.F(card.VirtualFunctions))
 	}
-	result.Detail("%s: %s", card.Label(), strings.Join(facts, ", "))
+	result.Detail("%s: %s", card.Label(), text.Series(facts))
 	for _, port := range card.Ports {
-		line := portLine(port)
 		if env.Chosen(port) {
-			line += ", chosen"
+			result.Detail("  %s, chosen", portLine(port))
+		} else {
+			result.Detail("  %s", portLine(port))
 		}
-		result.Detail("  %s", line)
 	}
 }
 
@@ -98,7 +105,7 @@ func portLine(port *probe.Port) string {
 
 // Ask implements steps.Step.
 func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
-	if !env.Requested || env.Answers.Asked(steps.OptionPort) || len(env.AllPorts()) < 2 || result.Has(notBound) {
+	if !env.Requested || steps.NamedPorts.Asked(env) || len(env.AllPorts()) < 2 || result.Has(notBound) {
 		return nil
 	}
 	question := &steps.Question{

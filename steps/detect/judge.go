@@ -1,17 +1,10 @@
 package detect
 
 import (
-	"context"
-	"path"
 	"slices"
-	"time"
 
-	"ibwizard/exec"
-	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system/packages"
-	"ibwizard/steps/system/services"
 )
 
 func judge(env steps.Env, card *probe.Card, result *steps.Result) {
@@ -47,11 +40,8 @@ func judgeDriver(card *probe.Card, function probe.Function) (steps.Finding, bool
 			Saw("%s is bound and %s is loaded", function.Driver, family.RDMA()).
 			Do("Read `dmesg | grep mlx`. On an Ethernet card, see that RoCE is not switched off."), failed
 	}
-	for _, known := range driverFailures {
-		if event, found := host.LastKernelEvent(function.PCI, known.kind); found {
-			finding := driverFailed.OnCard(card, "the driver gave up on %s: %s", card.Label(), known.cause)
-			return finding.Saw("kernel: %s", event.Line).Do("%s", known.fix), true
-		}
+	if finding, failed := gaveUp(card, function); failed {
+		return finding, true
 	}
 	if has, known := host.DriverForID(function); known && !has && len(host.Blacklisted(family.Core())) == 0 {
 		return driverMissing.OnCard(card, "kernel %s has no %s driver for the %s", host.Kernel(), family, card.Model.Name).
@@ -64,13 +54,23 @@ func judgeDriver(card *probe.Card, function probe.Function) (steps.Finding, bool
 	return finding.Do("`ibwizard run detect` binds it."), true
 }
 
-var driverFailures = []struct {
-	kind       probe.KernelEventKind
-	cause, fix string
-}{
-	{probe.MissingUAR, "the kernel moved its PCI address space", "Boot with pci=realloc=off."},
-	{probe.FirmwareStuck, "its firmware does not finish starting", "Power-cycle the host. If it stays so, the firmware needs a recovery flash."},
-	{probe.ProbeFailed, "it could not start the card", driverFailed.ByHand},
+// gaveUp gives the finding for a driver that the kernel's log shows to have failed.
+func gaveUp(card *probe.Card, function probe.Function) (steps.Finding, bool) {
+	for _, known := range []struct {
+		kind    probe.KernelEventKind
+		finding steps.Finding
+	}{
+		{probe.MissingUAR, driverFailed.OnCard(card, "the driver gave up on %s: the kernel moved its PCI address space", card.Label()).
+			Do("Boot with pci=realloc=off.")},
+		{probe.FirmwareStuck, driverFailed.OnCard(card, "the driver gave up on %s: its firmware does not finish starting", card.Label()).
+			Do("Power-cycle the host. If it stays so, the firmware needs a recovery flash.")},
+		{probe.ProbeFailed, driverFailed.OnCard(card, "the driver gave up on %s: it could not start the card", card.Label())},
+	} {
+		if event, found := card.Host.LastKernelEvent(function.PCI, known.kind); found {
+			return known.finding.Saw("kernel: %s", event.Line), true
+		}
+	}
+	return steps.Finding{}, false
 }
 
 func judgeSlot(card *probe.Card, result *steps.Result) {
@@ -91,50 +91,9 @@ func judgeSlot(card *probe.Card, result *steps.Result) {
 	finding := pcieLimited.OnCard(card, "%s is held to about %.0f Gb/s by %s", card.Label(), pcie.Narrowest.PayloadGbps(), pcie.Narrowest).
 		Saw("%s at %s", pcie.Narrowest, pcie.Slot).Wanted("%s", pcie.Capable)
 	linked := steps.Where(card.Ports, (*probe.Port).Linked)
-	if len(linked) > 0 && !slices.ContainsFunc(linked, func(port *probe.Port) bool { return port.Rate.DataGbps() > pcie.Narrowest.PayloadGbps() }) {
+	outrunsSlot := func(port *probe.Port) bool { return port.Rate.DataGbps() > pcie.Narrowest.PayloadGbps() }
+	if len(linked) > 0 && !slices.ContainsFunc(linked, outrunsSlot) {
 		finding = finding.As(steps.Info, steps.OK).Saw("that is enough for the link of %s", linked[0].Rate)
 	}
 	result.Find(finding)
-}
-
-// Plan implements steps.Step.
-func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Plan, error) {
-	var plan exec.Plan
-	for _, host := range env.Hosts {
-		var loaded []probe.Family
-		var binds exec.Plan
-		for _, card := range host.Cards() {
-			family := card.Model.Family
-			switch {
-			case !slices.ContainsFunc(result.Findings, func(f steps.Finding) bool { return f.Kind == notBound && f.Host == host.Name() && f.Card == card.PCI }):
-			case !host.ModuleMissing(family.Core()):
-				binds = append(binds, bind(card)...)
-			case !slices.Contains(loaded, family):
-				load, err := packages.LoadModules(host, family.Core())
-				if err != nil {
-					return nil, err
-				}
-				loaded, binds = append(loaded, family), append(binds, load...)
-			}
-		}
-		if len(binds) > 0 {
-			plan = append(plan, append(binds, services.Settle()).On(host.Name())...)
-		}
-	}
-	return plan, nil
-}
-
-func bind(card *probe.Card) exec.Plan {
-	var plan exec.Plan
-	driver := card.Model.Family.Core()
-	for _, function := range steps.Where(card.Functions, func(f probe.Function) bool { return f.Unbound }) {
-		plan = append(plan, exec.Change{
-			Title: text.F("bind %s to %s", driver, function.PCI), Permanent: text.F("the binding of the driver to %s", function.PCI),
-			Op: exec.SetAttribute{Path: path.Join("/sys/bus/pci/drivers", driver, "bind"), Value: function.PCI},
-			Until: &exec.Wait{For: text.T("a link"), Limit: 10 * time.Second, Optional: true, Done: func(context.Context) bool {
-				return slices.ContainsFunc(card.Ports, func(port *probe.Port) bool { return port.Again().Linked() })
-			}},
-		})
-	}
-	return plan
 }

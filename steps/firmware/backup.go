@@ -69,7 +69,7 @@ func (b burn) backingUp(backup string) (exec.Plan, error) {
 	settings, err := b.card.SettingsTable()
 	if err != nil {
 		return nil, steps.Refuse("backup-failed", "the settings of %s could not be read for the backup (%v), so nothing was burned",
-			b.card.Label(), err).Unless(optionNoBackup)
+			b.card.Label(), err).Unless(optionNoBackup.Name)
 	}
 	var plan exec.Plan
 	if leftovers := b.leftovers(); len(leftovers) > 0 {

@@ -17,9 +17,13 @@ const (
 	continuing     = `\s+Do you want to continue \? \(y/n\) \[n\] : $`
 )
 
+var burnOf = text.Define("burn", "the burn of %s on %s")
+
 func (b burn) burning() exec.Change {
-	title := text.F("the burn of %s on %s", b.image.Version, b.card.Label())
-	job := exec.Job{Name: b.card.BurnJob(), Title: title, Command: b.flint("-i", b.staged(), "burn"), Prompt: prompt, Exclusive: true}
+	says := burnOf.With(string(b.image.Version), b.card.Label())
+	job := exec.Job{
+		Name: b.card.BurnJob(), Title: says.String(), Says: says, Command: b.flint("-i", b.staged(), "burn"), Prompt: prompt, Exclusive: true,
+	}
 	change := exec.Change{
 		Title: text.F("burn %s on %s", b.image.Version, b.card.Label()), Check: checkBurn, Confirm: "burn",
 		Note: text.F("%s goes from %s to %s. Keep the power on; a dropped connection does no harm.", b.card.Label(), b.flash.Version, b.image.Version),
@@ -32,7 +36,7 @@ func (b burn) burning() exec.Change {
 		job.Agree = append(job.Agree, versionsHeader+`You are about to replace current PSID on flash - "`+regexp.QuoteMeta(b.flash.PSID)+
 			`" with a different PSID - "`+regexp.QuoteMeta(b.image.PSID)+`"\.\s+Note: It is highly recommended not to change the PSID\.`+continuing)
 		change.Confirm, change.Insist = b.image.PSID, true
-		change.Note += text.F(" Its PSID changes from %s to %s: on the wrong board, that can cost a port or the card.", b.flash.PSID, b.image.PSID)
+		change.Note = text.Paragraph(change.Note, text.F("Its PSID changes from %s to %s: on the wrong board, that can cost a port or the card.", b.flash.PSID, b.image.PSID))
 	}
 	change.Op = job
 	return change
@@ -50,7 +54,7 @@ func checkBurn(output exec.Output) error {
 	err := probe.ToolError(output)
 	for cause, advice := range afterRefusal {
 		if errors.Is(err, cause) {
-			return text.Errorf("%w (%s)", err, advice)
+			return text.Errorf("%w (%s)", err, text.T(advice))
 		}
 	}
 	if asked := strings.LastIndex(output.Text, prompt); err != nil && asked >= 0 && !strings.Contains(output.Text[asked:], "Burning") {

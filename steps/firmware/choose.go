@@ -22,8 +22,8 @@ type burn struct {
 // consents are the checks that the user has lifted.
 type consents struct{ reflash, psidChange, noBackup bool }
 
-func consentsOf(answers steps.Answers) consents {
-	return consents{answers.Is(optionReflash), answers.Is(optionPSIDChange), answers.Is(optionNoBackup)}
+func consentsOf(env steps.Env) consents {
+	return consents{optionReflash.Get(env), optionPSIDChange.Get(env), optionNoBackup.Get(env)}
 }
 
 // unreachable is a flash that cannot be read. That blocks the step, and is no fault of the image.
@@ -43,7 +43,7 @@ type misfit struct{ error }
 func (m misfit) Unwrap() error { return m.error }
 
 func chooseBurns(env steps.Env) ([]burn, error) {
-	images, err := loadImages(env.Hosts[0], env.Answers.Value(optionImage), env.Answers.Value(optionSHA256))
+	images, err := loadImages(env.Hosts[0], optionImage.Get(env), optionSHA256.Get(env))
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func chooseBurns(env steps.Env) ([]burn, error) {
 	var burns []burn
 	var misfits []error
 	for _, card := range cards {
-		b, needed, err := check(card, images, consentsOf(env.Answers))
+		b, needed, err := check(card, images, consentsOf(env))
 		if _, other := err.(misfit); other && !slices.ContainsFunc(card.Ports, env.Named) { //nolint:errorlint // check returns it bare
 			misfits = append(misfits, err)
 			continue
@@ -143,7 +143,7 @@ func (b burn) checkIdentity(allowed consents) error {
 		return misfit{steps.Refuse("wrong-psid", "%s is for PSID %s, and the secure firmware of %s takes only %s", image.name(), image.PSID, card.Label(), b.flash.PSID)}
 	case b.changesPSID() && !allowed.psidChange:
 		return misfit{steps.Refuse("wrong-psid", "%s is for PSID %s, and %s has PSID %s; another board's image can ruin a card, and needs --%s",
-			image.name(), image.PSID, card.Label(), b.flash.PSID, optionPSIDChange)}
+			image.name(), image.PSID, card.Label(), b.flash.PSID, optionPSIDChange.Name)}
 	}
 	return nil
 }

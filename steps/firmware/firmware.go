@@ -1,4 +1,5 @@
 // Package firmware shows what each card holds, and burns an image after checking it and backing the card up.
+// The burn is a job of its own, which outlives the wizard.
 package firmware
 
 import (
@@ -7,22 +8,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"ibwizard/exec"
-	"ibwizard/exec/state"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
 )
 
-const (
-	optionImage      = "image"
-	optionSHA256     = "sha256"
-	optionReflash    = "reflash"
-	optionPSIDChange = "allow-psid-change"
-	optionNoBackup   = "no-backup"
+var (
+	optionImage = steps.Word(steps.Option{
+		Name: "image", Argument: "FILE", Path: true, Transient: true, Help: "burn this firmware image (.bin or .zip)",
+	})
+	optionSHA256 = steps.Declare(steps.Option{
+		Name: "sha256", Argument: "HASH", Transient: true, Help: "refuse the image unless it has this SHA-256",
+	}, parseHash)
+	optionReflash    = steps.Switch(steps.Consent("reflash", "burn the same or an older firmware version"))
+	optionPSIDChange = steps.Switch(steps.Consent("allow-psid-change", "burn an image that was made for another board"))
+	optionNoBackup   = steps.Switch(steps.Consent("no-backup", "burn without a backup of the card"))
 )
 
 // Step burns only when it is given an image.
@@ -32,14 +35,8 @@ type Step struct{}
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: "firmware", Title: "Firmware", Purpose: "Checks a firmware image, backs the card up, and burns it. Optional.",
-		Optional: true, Triggers: []string{optionImage}, UndoByName: true,
-		Options: []steps.Option{
-			{Name: optionImage, Argument: "FILE", Path: true, Transient: true, Help: "burn this firmware image (.bin or .zip)"},
-			{Name: optionSHA256, Argument: "HASH", Transient: true, Parse: parseHash, Help: "refuse the image unless it has this SHA-256"},
-			steps.Consent(optionReflash, "burn the same or an older firmware version"),
-			steps.Consent(optionPSIDChange, "burn an image that was made for another board"),
-			steps.Consent(optionNoBackup, "burn without a backup of the card"),
-		},
+		Optional: true, Triggers: []string{optionImage.Name}, UndoByName: true,
+		Options:  []steps.Option{optionImage.Option, optionSHA256.Option, optionReflash.Option, optionPSIDChange.Option, optionNoBackup.Option},
 		Findings: []*steps.Kind{outdated, pending, guidBlank, burnRunning, burnInterrupted, semaphoreHeld},
 	}
 }
@@ -71,12 +68,10 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 			versions = append(versions, string(card.Firmware))
 		}
 	}
-	running := text.F("firmware %s", text.List(versions))
-	if len(versions) == 0 {
-		running = "the version is not known"
+	if result.Set(steps.Skipped, "the version is not known; no image was given"); len(versions) > 0 {
+		result.Set(steps.Skipped, "firmware %s; no image was given", text.List(versions))
 	}
-	result.Set(steps.Skipped, "%s; no image was given", running)
-	if env.Answers.Value(optionImage) == "" {
+	if optionImage.Get(env) == "" {
 		return result
 	}
 	switch burns, err := chooseBurns(env); {
@@ -85,85 +80,27 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	case err != nil:
 		result.Set(steps.Todo, "the image is not fit to burn")
 	case len(burns) > 0:
-		result.Set(steps.Todo, "firmware %s is to be burned on %s", burns[0].image.Version, steps.Count(len(burns), "card"))
+		result.Set(steps.Todo, "%s", toBeBurned.F(len(burns), burns[0].image.Version))
+	case len(versions) > 0:
+		result.Set(steps.OK, "firmware %s; the flash holds the image's version", text.List(versions))
 	default:
-		result.Set(steps.OK, "%s; the flash holds the image's version", running)
+		result.Set(steps.OK, "the flash holds the image's version")
 	}
 	return result
 }
 
-func describe(card *probe.Card, flash probe.Flash, result *steps.Result) {
-	switch {
-	case flash.Err == nil && flash.Running != "":
-		result.Detail("%s: PSID %s, %s on the flash, %s running", card.Label(), flash.PSID, flash.Version, flash.Running)
-	case flash.Err == nil:
-		result.Detail("%s: PSID %s, %s on the flash and running", card.Label(), flash.PSID, flash.Version)
-	case card.Firmware != "":
-		result.Detail("%s: PSID %s, %s running", card.Label(), card.PSID, card.Firmware)
-	}
-	if flash.Err != nil && !errors.Is(flash.Err, exec.ErrUnknown) {
-		result.Detail("The flash was not read: %v.", flash.Err)
-	}
-}
-
-func judge(card *probe.Card, flash probe.Flash, result *steps.Result) {
-	job, _ := state.ReadJob(card.Host.View, card.BurnJob())
-	burnedThisBoot := succeeded(job) && job.BootID == card.Host.BootID()
-	switch {
-	case job.Running:
-		result.Find(burnRunning.OnCard(card, "%s is still running", job.Job.Title))
-	case errors.Is(flash.Err, probe.ErrSemaphore):
-		result.Find(semaphoreHeld.OnCard(card, "the flash semaphore of %s is held", card.Label()).Saw("%v", flash.Err))
-	case flash.Running != "" && flash.Running.Compare(flash.Version) != 0:
-		result.Find(pending.OnCard(card, "firmware %s on %s waits for a reboot", flash.Version, card.Label()).Saw("%s is running", flash.Running))
-	// After a burn of the same version, only the job's record shows that the card runs the old bytes.
-	case burnedThisBoot && flash.Err == nil && card.Model.Family == probe.Mlx4:
-		result.Find(pending.OnCard(card, "the new image on %s waits for a reboot", card.Label()).Saw("it was burned during this boot"))
-	case card.Firmware != "" && card.Firmware.Compare(probe.Version(card.Model.LastFirmware)) < 0:
-		result.Find(outdated.OnCard(card, "%s runs firmware %s; the last release is %s", card.Label(), card.Firmware, card.Model.LastFirmware))
-	}
-	const worthTelling = 7 * 24 * time.Hour
-	if job.Job.Name != "" && !job.Running && !succeeded(job) && card.Host.Now().Sub(job.Started) < worthTelling {
-		result.Find(interrupted(card, flash, job))
-	}
-	for _, port := range card.Ports {
-		if port.GUID.Blank() || (port.Layer == probe.InfiniBand && card.GUID.Blank()) {
-			finding := guidBlank.OnCard(card, "%s has no GUIDs", card.Label()).Saw("port GUID %s", port.GUID).Wanted("a unique value")
-			if port.State == probe.Active {
-				finding = finding.As(steps.Warning, steps.Warn)
-			}
-			result.Find(finding)
-			break
-		}
-	}
-}
-
-func succeeded(job state.JobRecord) bool {
-	return job.Result != nil && probe.ToolError(*job.Result) == nil
-}
-
-func interrupted(card *probe.Card, flash probe.Flash, job state.JobRecord) steps.Finding {
-	holds := text.F("the card holds firmware %s", string(flash.Version))
-	if flash.Err != nil {
-		holds = text.F("the card runs firmware %s, and its flash was not read", string(card.Firmware))
-	}
-	finding := burnInterrupted.OnCard(card, "%s was interrupted; %s", job.Job.Title, holds)
-	if job.Result == nil {
-		return finding.Saw("it began at %s and left no result, as after a power cut", job.Started.Format(time.DateTime))
-	}
-	return finding.Saw("%v", probe.ToolError(*job.Result))
-}
+var toBeBurned = text.Plural("firmware %[2]s is to be burned on %[1]d card", "firmware %[2]s is to be burned on %[1]d cards")
 
 // Ask implements steps.Step.
 func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 	if question := system.AskReset(env, result); question != nil {
 		return question
 	}
-	if !env.Requested || env.Answers.Asked(optionImage) || result.Has(burnRunning) || env.Notes.Marked(followed) {
+	if !env.Requested || optionImage.Asked(env) || result.Has(burnRunning) || steps.Noted[progress](env).followed {
 		return nil
 	}
 	return &steps.Question{
-		Option: optionImage, Form: steps.PickFile, Title: text.T("Firmware image to burn"), Help: text.T("A link that works needs none."),
+		Option: optionImage.Name, Form: steps.PickFile, Title: text.T("Firmware image to burn"), Help: text.T("A link that works needs none."),
 		Files: &steps.Browser{Host: env.Hosts[0], Endings: []string{".bin", ".zip"}, None: text.T("Keep the firmware as it is")},
 	}
 }

@@ -81,6 +81,8 @@ func parseImages(file string, content exec.Blob) ([]image, error) {
 	return []image{{file: file, data: content}}, nil
 }
 
+var noImageInZip = text.Plural("the zip holds %d item, and it is no .bin file", "the zip holds no .bin file among its %d items")
+
 func unzip(file string, content []byte) ([]image, error) {
 	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
@@ -107,7 +109,7 @@ func unzip(file string, content []byte) ([]image, error) {
 		images = append(images, image{file: file, member: entry.Name, data: data})
 	}
 	if len(images) == 0 {
-		return nil, text.Errorf("the zip holds no .bin file among its %s", steps.Count(len(archive.File), "item"))
+		return nil, text.Errorf("%s", noImageInZip.F(len(archive.File)))
 	}
 	return images, nil
 }
@@ -124,10 +126,10 @@ func readEntry(entry *zip.File) (exec.Blob, error) {
 
 // Validate implements steps.Validator, with the checks that need no tool.
 func (Step) Validate(env steps.Env) error {
-	file := env.Answers.Value(optionImage)
+	file := optionImage.Get(env)
 	if file == "" {
 		return nil
 	}
-	_, err := loadImages(env.Hosts[0], file, env.Answers.Value(optionSHA256))
+	_, err := loadImages(env.Hosts[0], file, optionSHA256.Get(env))
 	return err
 }

@@ -3,6 +3,7 @@ package firmware
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"ibwizard/exec"
 	"ibwizard/exec/state"
@@ -13,11 +14,19 @@ import (
 )
 
 const (
-	followed    = "followed"
 	keyBackup   = "backup"
 	keyImage    = "image"
 	keyIdentity = "identity"
 )
+
+// progress is what an action has done so far. Cards are named by their labels, which last from pass to pass.
+type progress struct {
+	followed bool
+	// compared cards have been read out for an undo, and those in holdBackup were found to hold it.
+	burned, compared, holdBackup []string
+}
+
+var staysBurned = text.Define("burned-without-backup", "the burn of %s, which was made without a backup")
 
 // Plan implements steps.Step.
 func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Plan, error) {
@@ -25,10 +34,10 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 		return plan, nil
 	}
 	var plan exec.Plan
-	if env.Answers.Value(optionImage) != "" {
+	if optionImage.Get(env) != "" {
 		burns, err := chooseBurns(env)
 		if errors.Is(err, probe.ErrNeedsRoot) {
-			return nil, steps.NeedsRoot("reading and burning the flash")
+			return nil, steps.Refuse(steps.CodeNeedsRoot, "reading and burning the flash needs root; start ibwizard again with sudo")
 		}
 		if errors.As(err, new(*unreachable)) {
 			return nil, nil // the probe has said why
@@ -37,7 +46,7 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 			return nil, err
 		}
 		for _, b := range burns {
-			own, err := b.plan(env, consentsOf(env.Answers))
+			own, err := b.plan(env, consentsOf(env))
 			if err != nil {
 				return nil, err
 			}
@@ -53,8 +62,8 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 func follow(env steps.Env) exec.Plan {
 	for _, host := range env.Hosts {
 		if job, running := state.ExclusiveJob(host.View); running {
-			change := exec.Change{Title: text.F("follow %s", job.Job.Title), Host: host.Name(), Op: state.Follow(job.Job.Name), Passive: true, Check: probe.ToolError}
-			env.Notes.MarkAfter(&change, followed)
+			change := exec.Change{Title: text.F("follow %s", job.Job.Label()), Host: host.Name(), Op: state.Follow(job.Job.Name), Passive: true, Check: probe.ToolError}
+			change.Then(func() { steps.Noted[progress](env).followed = true })
 			return exec.Plan{change}
 		}
 	}
@@ -62,12 +71,12 @@ func follow(env steps.Env) exec.Plan {
 }
 
 func (b burn) plan(env steps.Env, allowed consents) (exec.Plan, error) {
-	card, burned := b.card, text.F("burned %s", b.card.Label())
-	if env.Notes.Marked(burned) {
+	card, done := b.card, steps.Noted[progress](env)
+	if slices.Contains(done.burned, card.Label()) {
 		return nil, text.Errorf("%s was burned, but does not read back as the image", card.Label())
 	}
 	if b.flash.Secure && !allowed.noBackup {
-		return nil, steps.Refuse("no-backup", "%s has secure firmware, which cannot be read out, so no backup is possible", card.Label()).Unless(optionNoBackup)
+		return nil, steps.Refuse("no-backup", "%s has secure firmware, which cannot be read out, so no backup is possible", card.Label()).Unless(optionNoBackup.Name)
 	}
 	// The copy of the image, and a backup that may be larger than it.
 	needed := int64(len(b.image.data)) + 1<<16
@@ -84,7 +93,7 @@ func (b burn) plan(env steps.Env, allowed consents) (exec.Plan, error) {
 	}}
 	burning := b.burning()
 	if allowed.noBackup {
-		burning.Permanent = text.F("the burn of %s, which was made without a backup", card.Label())
+		burning.Stays = staysBurned.With(card.Label())
 	} else {
 		backup := b.newBackupName()
 		backingUp, err := b.backingUp(backup)
@@ -98,11 +107,16 @@ func (b burn) plan(env steps.Env, allowed consents) (exec.Plan, error) {
 			{Subject: card.PCI, Key: keyIdentity, Old: identity(b.flash), New: identity(b.image.Firmware)},
 		}
 	}
-	env.Notes.MarkAfter(&burning, burned)
+	burning.Then(func() { done.burned = append(done.burned, card.Label()) })
 	burning.Later = system.ForeseeReset(env, card)
 	return append(plan, burning, b.readingBack()).On(card.Host.Name()), nil
 }
 
 func (b burn) flint(words ...string) exec.Command {
 	return exec.Run(append([]string{b.tools.Flint, "-d", b.card.ToolDevice(b.tools)}, words...)...)
+}
+
+// Finish implements steps.Finisher, for a restart of the card. A burn finishes by itself.
+func (Step) Finish(_ context.Context, _ steps.Env, host *probe.Host, entry exec.Entry) (exec.Plan, error) {
+	return system.BringBack(host, entry), nil
 }

@@ -14,17 +14,12 @@ import (
 	"ibwizard/steps"
 )
 
-// The marks of an undo, each followed by a card's label.
-const (
-	compared    = "compared "
-	holdsBackup = "holds its backup "
-)
-
 // Undo implements steps.Undoer: it burns the backup, with the checks of any other burn.
 func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.Plan, error) {
 	// Going back is what was asked for, to an older version and to the card's own PSID too.
-	allowed := consents{reflash: true, psidChange: true, noBackup: env.Answers.Is(optionNoBackup)}
+	allowed := consents{reflash: true, psidChange: true, noBackup: optionNoBackup.Get(env)}
 	var plan exec.Plan
+	done := steps.Noted[progress](env)
 	for _, saved := range steps.Where(undoing.Entry.Values, func(value exec.Value) bool { return value.Key == keyBackup }) {
 		card, err := cardOf(undoing.Host, saved.Old)
 		if err != nil {
@@ -40,14 +35,14 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 		}
 		staged, _ := undoing.Entry.Value(saved.Subject, keyImage)
 		burned, _ := undoing.Entry.Value(saved.Subject, keyIdentity)
-		if !needed || env.Notes.Marked(holdsBackup+card.Label()) {
+		if !needed || slices.Contains(done.holdBackup, card.Label()) {
 			continue
 		}
-		if b.mayHoldBackup(staged.New, burned) && !env.Notes.Marked(compared+card.Label()) {
-			plan = append(plan, b.comparing(env)...)
+		if b.mayHoldBackup(staged.New, burned) && !slices.Contains(done.compared, card.Label()) {
+			plan = append(plan, b.comparing(done)...)
 			continue
 		}
-		if now := identity(b.flash); now != burned.New && now != burned.Old && !env.Answers.Is(optionReflash) {
+		if now := identity(b.flash); now != burned.New && now != burned.Old && !optionReflash.Get(env) {
 			return nil, steps.Refuse("burned-since", "%s holds %s, not the %s that ibwizard burned; --reflash burns the backup over it",
 				card.Label(), now, burned.New)
 		}
@@ -88,15 +83,15 @@ func (b burn) mayHoldBackup(staged string, burned exec.Value) bool {
 }
 
 // comparing reads the flash: after a burn that was cut off, only its bytes tell which image it holds.
-func (b burn) comparing(env steps.Env) exec.Plan {
+func (b burn) comparing(done *progress) exec.Plan {
 	host, label, file := b.card.Host, b.card.Label(), path.Join(b.dir(), "compared"+unfinished)
 	compare := func(output exec.Output) error {
 		if err := probe.ToolError(output); err != nil {
 			return err
 		}
 		flash, err := host.Live().Bytes(file, MaxImageSize)
-		if env.Notes.Mark(compared + label); err == nil && bytes.Equal(flash, b.image.data) {
-			env.Notes.Mark(holdsBackup + label)
+		if done.compared = append(done.compared, label); err == nil && bytes.Equal(flash, b.image.data) {
+			done.holdBackup = append(done.holdBackup, label)
 		}
 		return err
 	}

@@ -1,44 +1,52 @@
 package ip
 
 import (
-	"fmt"
 	"net"
 	"net/netip"
-	"slices"
 	"strconv"
 	"strings"
 
 	"ibwizard/exec/text"
+	"ibwizard/steps"
 )
 
-const automatic = "auto"
-
 // parseAddress takes 10.0.0.1/24, 10.0.0.1 255.255.255.0 and the like. It never guesses a prefix length.
-func parseAddress(typed string) (string, error) {
-	if strings.EqualFold(typed, automatic) {
-		return automatic, nil
+func parseAddress(typed string) (netip.Prefix, error) {
+	words := steps.Where(strings.Fields(strings.ReplaceAll(typed, "/", " ")), func(word string) bool {
+		return word != "netmask" && word != "mask"
+	})
+	notAnAddress := text.Errorf("%q is not an address; write it as 10.77.1.1/24", typed)
+	if len(words) == 0 || len(words) > 2 {
+		return netip.Prefix{}, notAnAddress
 	}
-	words := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(typed, "/", " ")), func(word string) bool { return word == "netmask" || word == "mask" })
-	address, err := netip.ParseAddr(append(words, "")[0])
+	address, err := netip.ParseAddr(words[0])
 	switch {
-	case err != nil || address.Zone() != "" || address.Is4In6() || len(words) > 2:
-		return "", text.Errorf("%q is not an address; write it as 10.77.1.1/24", typed)
+	case err != nil || address.Zone() != "" || address.Is4In6():
+		return netip.Prefix{}, notAnAddress
 	case len(words) == 1:
-		return "", text.Errorf("%s has no prefix length; write it as %[1]s/24, or with its netmask", address)
+		return netip.Prefix{}, text.Errorf("%s has no prefix length; write it as %[1]s/24, or with its netmask", address)
 	}
-	bits, err := strconv.Atoi(words[1])
-	if mask, maskErr := netip.ParseAddr(words[1]); maskErr == nil && mask.Is4() && address.Is4() {
+	bits, err := parseLength(address, words[1])
+	if err != nil {
+		return netip.Prefix{}, err
+	}
+	prefix := netip.PrefixFrom(address, bits)
+	return prefix, usable(prefix)
+}
+
+func parseLength(address netip.Addr, typed string) (int, error) {
+	bits, err := strconv.Atoi(typed)
+	if mask, maskErr := netip.ParseAddr(typed); maskErr == nil && mask.Is4() && address.Is4() {
 		var size int
 		if bits, size = net.IPMask(mask.AsSlice()).Size(); size == 0 {
-			return "", text.Errorf("%s is not a netmask", mask)
+			return 0, text.Errorf("%s is not a netmask", mask)
 		}
 		err = nil
 	}
 	if err != nil || bits < 1 || bits > address.BitLen() {
-		return "", text.Errorf("%q is not a prefix length or a netmask", words[1])
+		return 0, text.Errorf("%q is not a prefix length or a netmask", typed)
 	}
-	prefix := netip.PrefixFrom(address, bits)
-	return prefix.String(), usable(prefix)
+	return bits, nil
 }
 
 func usable(prefix netip.Prefix) error {
@@ -59,14 +67,14 @@ func usable(prefix netip.Prefix) error {
 const fullMember, defaultPartition = 0x8000, 0x7fff
 
 // parsePKey reads hexadecimal, as every tool prints a P_Key. The kernel sets the top bit by itself.
-func parsePKey(typed string) (string, error) {
+func parsePKey(typed string) (pkey, error) {
 	digits, marked := strings.CutPrefix(strings.ToLower(typed), "0x")
 	key, err := strconv.ParseUint(digits, 16, 16)
 	switch {
 	case err != nil || key&defaultPartition == 0 || key&defaultPartition == defaultPartition:
-		return "", text.Errorf("%q is not a P_Key from 0x0001 to 0x7ffe (or 0x8001 to 0xfffe)", typed)
+		return 0, text.Errorf("%q is not a P_Key from 0x0001 to 0x7ffe (or 0x8001 to 0xfffe)", typed)
 	case !marked && len(digits) != 4 && key > 9:
-		return "", text.Errorf("%q could be decimal or hexadecimal; write it with 0x", typed)
+		return 0, text.Errorf("%q could be decimal or hexadecimal; write it with 0x", typed)
 	}
-	return fmt.Sprintf("0x%04x", key|fullMember), nil
+	return pkey(key | fullMember), nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
-	"strconv"
 
 	"ibwizard/probe"
 	"ibwizard/steps"
@@ -42,16 +41,17 @@ func (Step) Validate(env steps.Env) error {
 }
 
 // addressFor applies a bare address to this host's port only; the peer's end gets its partner.
-func addressFor(env steps.Env, port *probe.Port) string {
-	if own, given := env.Answers.Own(port.ID, optionAddress); given || port.ID.Host != "" && env.Answers.Bare(optionAddress) != automatic {
+func addressFor(env steps.Env, port *probe.Port) wish {
+	own, given := optionAddress.Own(env, port)
+	if onPeer := port.ID.Host != ""; given || (onPeer && !optionAddress.Get(env).any) {
 		return own
 	}
-	return env.For(port, optionAddress)
+	return optionAddress.For(env, port)
 }
 
 func wantedConfigs(env steps.Env) ([]config, error) {
 	local := env.PortsOn(env.Hosts[0])
-	if bare := env.Answers.Bare(optionAddress); bare != "" && bare != automatic && len(local) > 1 {
+	if bare := optionAddress.Get(env).prefix; bare.IsValid() && len(local) > 1 {
 		return nil, steps.BadInput("--address %s needs exactly one port, and %s are chosen; write --address %s=%[1]s, or use --port",
 			bare, steps.Labels(local), local[0].Label())
 	}
@@ -59,12 +59,12 @@ func wantedConfigs(env steps.Env) ([]config, error) {
 	// Typed addresses go first, so that suggested ones keep clear of them.
 	for _, typed := range []bool{true, false} {
 		for _, port := range env.Ports {
-			text := addressFor(env, port)
-			address, err := netip.ParsePrefix(text)
-			if (err == nil) != typed {
+			asked := addressFor(env, port)
+			address := asked.prefix
+			if address.IsValid() != typed {
 				continue
 			}
-			if !typed && (text == automatic || hasConfiguredPartner(env, port, configs)) {
+			if !typed && (asked.any || hasConfiguredPartner(env, port, configs)) {
 				address, _ = proposal(env, port, configs)
 			}
 			if !address.IsValid() {
@@ -82,7 +82,7 @@ func wantedConfigs(env steps.Env) ([]config, error) {
 }
 
 func remoteEnd(env steps.Env, port *probe.Port) *probe.Port {
-	if other, _ := env.OtherEnd(port); other != nil && other.ID.Host != port.ID.Host {
+	if other := env.Map.Across(port); other != nil && other.ID.Host != port.ID.Host {
 		return other
 	}
 	return nil
@@ -90,35 +90,27 @@ func remoteEnd(env steps.Env, port *probe.Port) *probe.Port {
 
 func hasConfiguredPartner(env steps.Env, port *probe.Port, configs []config) bool {
 	_, configured := findConfig(configs, remoteEnd(env, port))
-	_, declined := env.Answers.Own(port.ID, optionAddress)
+	_, declined := optionAddress.Own(env, port)
 	return configured && !declined && port.ID.Host != ""
 }
 
-func pkeyFor(env steps.Env, port *probe.Port) uint16 {
-	key, _ := strconv.ParseUint(env.For(port, optionPKey), 0, 16)
-	return uint16(key)
-}
-
 // setting gives the peer's end what this host's was given, since both need the same.
-func setting(env steps.Env, port *probe.Port, option string) string {
+func setting[T comparable](env steps.Env, port *probe.Port, option steps.Key[T]) T {
 	if other := remoteEnd(env, port); other != nil {
-		return cmp.Or(env.For(port, option), env.For(other, option))
+		return cmp.Or(option.For(env, port), option.For(env, other))
 	}
-	return env.For(port, option)
+	return option.For(env, port)
 }
 
 func newConfig(env steps.Env, port *probe.Port, address netip.Prefix, others []config) (config, error) {
 	c := config{Config: networks.Config{Port: port, Address: address, Mode: setting(env, port, optionMode)}}
-	c.MTU, _ = strconv.Atoi(setting(env, port, optionMTU))
-	key, _ := strconv.ParseUint(setting(env, port, optionPKey), 0, 16)
-	c.PKey = uint16(key)
+	c.MTU, c.PKey = setting(env, port, optionMTU), uint16(setting(env, port, optionPKey))
 	c.askedMTU = c.MTU != 0
-	c.tuned = c.Mode != "" || c.MTU != 0 || c.PKey != 0 || env.Answers.Asked(optionManager)
-	infiniband := (port.Layer != probe.Ethernet) != env.ModeWillChange(port)
-	if err := c.checkLayer(infiniband); err != nil {
+	c.tuned = c.Mode != "" || c.MTU != 0 || c.PKey != 0 || optionManager.Asked(env)
+	if err := c.checkLayer(env.FutureLayer(port) != probe.Ethernet); err != nil {
 		return c, err
 	}
-	if port.Link() != nil && !env.ModeWillChange(port) {
+	if port.Link() != nil && !env.WillBeReplaced(port) {
 		if err := c.chooseManager(env); err != nil {
 			return c, err
 		}
@@ -133,7 +125,7 @@ func (c *config) checkLayer(infiniband bool) error {
 	port := c.Port
 	if !infiniband {
 		if c.Mode != "" || c.PKey != 0 {
-			return steps.BadInput("--%s and --%s are for InfiniBand, and %s is Ethernet", optionMode, optionPKey, port.Label())
+			return steps.BadInput("--ipoib-mode and --pkey are for InfiniBand, and %s is Ethernet", port.Label())
 		}
 		if c.MTU > maxEthernetMTU {
 			return steps.BadInput("MTU %d is too large for Ethernet; 9000 is usual", c.MTU)
@@ -145,7 +137,7 @@ func (c *config) checkLayer(infiniband bool) error {
 	}
 	switch c.Mode = cmp.Or(c.Mode, system.Datagram); {
 	case c.Mode == system.Datagram && c.MTU > maxDatagramMTU:
-		return steps.BadInput("MTU %d is impossible in datagram mode, which allows %d; it needs --%s connected", c.MTU, maxDatagramMTU, optionMode)
+		return steps.BadInput("MTU %d is impossible in datagram mode, which allows %d; it needs --ipoib-mode connected", c.MTU, maxDatagramMTU)
 	case c.Mode == system.Connected && port.IPoIBMode() != "" && !port.CanConnect():
 		return steps.BadInput("the %s at %s has no connected mode; use datagram, which is as fast on this card", port.Card.Model.Name, port.Label())
 	case c.Mode == system.Connected && c.MTU == 0:
@@ -158,8 +150,8 @@ func (c *config) checkLayer(infiniband bool) error {
 }
 
 func (c *config) chooseManager(env steps.Env) error {
-	port, named := c.Port, env.Answers.Value(optionManager)
-	if c.manager = networks.ManagerNamed(named); c.manager == nil {
+	port := c.Port
+	if c.manager = optionManager.Get(env).Manager; c.manager == nil {
 		c.manager = networks.ManagerOf(port)
 	}
 	switch {
@@ -170,10 +162,10 @@ func (c *config) chooseManager(env steps.Env) error {
 	case c.manager == nil:
 		return steps.Refuse("no-network-manager", "%s runs no network manager that ibwizard knows, so an address would not last", port.Host().Label())
 	case !c.manager.Present(port.Host()):
-		return steps.Refuse("no-network-manager", "%s is not in use on %s", named, port.Host().Label())
+		return steps.Refuse("no-network-manager", "%s is not in use on %s", c.manager.Name(), port.Host().Label())
 	case c.PKey != 0:
 		if c.Child = c.manager.ChildName(port.Netdev, c.PKey); c.Child == "" {
-			return steps.Refuse("no-pkey-child", "%s cannot make a P_Key child; add --%s networkd or networkmanager", c.manager.Name(), optionManager)
+			return steps.Refuse("no-pkey-child", "%s cannot make a P_Key child; add --network-manager networkd or networkmanager", c.manager.Name())
 		}
 	}
 	return nil
@@ -182,7 +174,7 @@ func (c *config) chooseManager(env steps.Env) error {
 // checkRange lets the two ends of one cable share a subnet, and nothing else on a host.
 func (c config) checkRange(env steps.Env, others []config) error {
 	port := c.Port
-	end, _ := env.OtherEnd(port)
+	end := env.Map.Across(port)
 	for _, other := range others {
 		sameHost := other.Port.Host() == port.Host()
 		switch {

@@ -39,7 +39,7 @@ func (c config) checkIPv6() error {
 	setting := c.Name()
 	switch {
 	case link != nil && link.MTU < minIPv6MTU && c.MTU == 0:
-		return steps.BadInput("%s has MTU %d, and IPv6 needs at least %d; add --%s", link.Name, link.MTU, minIPv6MTU, optionMTU)
+		return steps.BadInput("%s has MTU %d, and IPv6 needs at least %d; add --mtu", link.Name, link.MTU, minIPv6MTU)
 	case c.manager.Activate(c.Config) != nil:
 		setting = "all" // such a manager sets the interface's own switch
 	case link == nil || link.MTU < minIPv6MTU:

@@ -33,7 +33,7 @@ func judgePartitions(env steps.Env, port *probe.Port, result *steps.Result) {
 		member, full := membership(port, link.PKey)
 		finding := notMember.OnPort(port, "%s uses partition 0x%04x, which %s is not a member of", link.Name, link.PKey, port.Label()).
 			Saw("the port's P_Keys are %#04x", port.PKeys()).Wanted("0x%04x among them", link.PKey|fullMember)
-		if other, _ := env.OtherEnd(port); member && !full && other != nil {
+		if other := env.Map.Across(port); member && !full && other != nil {
 			if _, otherFull := membership(other, link.PKey); !otherFull {
 				member = false
 				finding.Summary = text.F("%s and %s are both limited members of partition 0x%04x, so they cannot talk", port.Label(), other.Label(), link.PKey)
@@ -50,12 +50,8 @@ func judgePartitions(env steps.Env, port *probe.Port, result *steps.Result) {
 
 // managerHost is the known host on which the port's subnet manager runs; nil for somebody else's.
 func managerHost(env steps.Env, port *probe.Port) *probe.Host {
-	if manager := port.Fabric().Manager; manager != nil {
-		for _, candidate := range env.AllPorts() {
-			if candidate.GUID == manager.GUID {
-				return candidate.Host()
-			}
-		}
+	if manager := env.Map.ManagerOf(port); manager != nil {
+		return manager.Host()
 	}
 	return nil
 }

@@ -31,9 +31,9 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 	for _, port := range env.Ports {
 		for _, finding := range steps.Where(result.Findings, func(f steps.Finding) bool { return f.Fixable() && f.Concerns(port) }) {
 			switch {
-			case finding.Kind == notPersistent && env.Open(port, optionAddress):
-				env = env.With(port, optionAddress, port.Link().Prefixes()[0].String())
-			case finding.Kind == ipoibDown && addressFor(env, port) == "":
+			case finding.Kind == notPersistent && optionAddress.Open(env, port):
+				env = optionAddress.With(env, port, wish{prefix: port.Link().Prefixes()[0]})
+			case finding.Kind == ipoibDown && !addressFor(env, port).given():
 				plan = append(plan, bringUp(port)...)
 			}
 		}

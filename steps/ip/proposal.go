@@ -11,10 +11,10 @@ import (
 // proposal is the address that a port has, else the partner of the other host's, else one in a free subnet.
 func proposal(env steps.Env, port *probe.Port, configs []config) (netip.Prefix, bool) {
 	own := port.Link().Prefixes()
-	if env.For(port, optionPKey) != "" {
+	if optionPKey.For(env, port) != 0 {
 		own = nil
 		for _, child := range port.Children() {
-			if child.PKey == pkeyFor(env, port) {
+			if pkey(child.PKey) == optionPKey.For(env, port) {
 				own = child.Prefixes()
 			}
 		}
@@ -29,7 +29,7 @@ func proposal(env steps.Env, port *probe.Port, configs []config) (netip.Prefix, 
 	if len(own) > 0 {
 		return own[0], true
 	}
-	if other != nil && len(other.Link().Prefixes()) > 0 && env.For(port, optionPKey) == "" {
+	if other != nil && len(other.Link().Prefixes()) > 0 && optionPKey.For(env, port) == 0 {
 		return partner(other.Link().Prefixes()[0]), true
 	}
 	return suggest(takenRanges(env, configs))

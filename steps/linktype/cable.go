@@ -12,12 +12,11 @@ import (
 
 func judgeLinked(env steps.Env, ports []*probe.Port, result *steps.Result) {
 	linked := steps.Where(ports, (*probe.Port).Linked)
-	probe.Each(linked, (*probe.Port).FarEnd)
 	rises := errorRises(linked)
 	for _, port := range linked {
-		result.Pass(port, steps.RungCable, "%s", env.Cable(port))
-		result.Detail("%s: %s", port.Label(), env.Cable(port))
-		other, _ := env.OtherEnd(port)
+		result.Pass(port, steps.RungCable, "%s", env.Map.Describe(port))
+		result.Detail("%s: %s", port.Label(), env.Map.Describe(port))
+		other := env.Map.Across(port)
 		for _, finding := range slices.Concat(judgeRate(port), judgeErrors(port, rises[port]), judgeRoCE(env, port, other)) {
 			findOnce(result, finding, other)
 		}

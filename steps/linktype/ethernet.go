@@ -1,6 +1,7 @@
 package linktype
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -14,12 +15,15 @@ import (
 
 // Validate implements steps.Validator.
 func (Step) Validate(env steps.Env) error {
-	for _, option := range []string{optionSpeed, optionRoCE} {
-		given := steps.Where(env.Ports, func(port *probe.Port) bool { return env.For(port, option) != "" })
-		wrong := steps.Where(given, func(port *probe.Port) bool { return wantedOrNow(env, port) == probe.ModeIB })
-		if len(wrong) > 0 && (len(wrong) == len(given) || env.Answers.Bare(option) == "") {
-			return steps.BadInput("--%s is for Ethernet, and %s is InfiniBand; add --link-type eth", option, wrong[0].Label())
-		}
+	return cmp.Or(checkForEthernet(env, optionSpeed), checkForEthernet(env, optionRoCE))
+}
+
+// checkForEthernet lets an answer for all ports pass over InfiniBand ones, as long as it applies to some port.
+func checkForEthernet[T ~int](env steps.Env, option steps.Key[T]) error {
+	given := steps.Where(env.Ports, func(port *probe.Port) bool { return option.For(env, port) != 0 })
+	wrong := steps.Where(given, func(port *probe.Port) bool { return wantedOrNow(env, port) == probe.ModeIB })
+	if len(wrong) > 0 && (len(wrong) == len(given) || option.Get(env) == 0) {
+		return steps.BadInput("--%s is for Ethernet, and %s is InfiniBand; add --link-type eth", option.Name, wrong[0].Label())
 	}
 	return nil
 }
@@ -38,19 +42,18 @@ func planEthernet(env steps.Env) (exec.Plan, error) {
 			return nil, err
 		}
 		for _, port := range ports {
-			speed, speedErr := planSpeed(port, env.For(port, optionSpeed))
-			if len(speed) > 0 && !host.Has("ethtool") {
+			forcing, speedErr := planSpeed(port, optionSpeed.For(env, port))
+			if len(forcing) > 0 && !host.Has("ethtool") {
 				return system.Install(env, host, packages.Ethtool)
 			}
 			if speedErr != nil {
 				return nil, speedErr
 			}
-			version, _ := strconv.Atoi(env.For(port, optionRoCE))
-			roce, err := planRoCE(port, version)
+			roce, err := planRoCE(port, optionRoCE.For(env, port))
 			if err != nil {
 				return nil, err
 			}
-			own = slices.Concat(own, speed, roce)
+			own = slices.Concat(own, forcing, roce)
 		}
 		plan = append(plan, own.On(host.Name())...)
 	}
@@ -61,7 +64,7 @@ func planEthernet(env steps.Env) (exec.Plan, error) {
 func dropEthernetTasks(env steps.Env, host *probe.Host) (exec.Plan, error) {
 	var plan exec.Plan
 	for _, port := range steps.Where(host.Ports(), func(port *probe.Port) bool { return wantedMode(env, port) == probe.ModeIB }) {
-		for _, what := range []string{optionSpeed, optionRoCE} {
+		for _, what := range []string{keySpeed, keyRoCE} {
 			removal, err := services.BootTask{What: what, Subject: port.ID.String(), Card: port.Card}.Plan()
 			if err != nil {
 				return nil, err
@@ -76,7 +79,7 @@ func dropEthernetTasks(env steps.Env, host *probe.Host) (exec.Plan, error) {
 func speedChanges(env steps.Env) exec.Plan {
 	var plan exec.Plan
 	for _, port := range steps.Where(env.Ports, isEthernet) {
-		own, _ := planSpeed(port, env.For(port, optionSpeed)) // an error comes again in its turn
+		own, _ := planSpeed(port, optionSpeed.For(env, port)) // an error comes again in its turn
 		plan = append(plan, own.On(port.ID.Host)...)
 	}
 	return plan
@@ -87,8 +90,9 @@ func isEthernet(port *probe.Port) bool { return port.Layer == probe.Ethernet && 
 func undoSpeeds(undoing steps.Undoing) exec.Plan {
 	var plan exec.Plan
 	for _, port := range steps.Where(undoing.Host.Ports(), isEthernet) {
-		if saved, found := undoing.Entry.Value(port.ID.String(), optionSpeed); found && saved.Old != "0" && saved.Old != speedNow(port) {
-			plan = append(plan, setSpeed(port, saved.Old))
+		saved, _ := undoing.Entry.Value(port.ID.String(), keySpeed)
+		if old := savedSpeed(saved.Old); old != forcedToUnknown && old != speedNow(port) {
+			plan = append(plan, setSpeed(port, old))
 		}
 	}
 	return plan
@@ -96,19 +100,16 @@ func undoSpeeds(undoing steps.Undoing) exec.Plan {
 
 // undoEthernet runs once, since a speed does not read back without a link.
 func undoEthernet(env steps.Env, undoing steps.Undoing) exec.Plan {
-	const mark = "ethernet undone"
-	if env.Notes.Marked(mark) {
+	done := steps.Noted[progress](env)
+	if done.ethernetUndone {
 		return nil
 	}
 	plan := undoSpeeds(undoing)
 	for _, port := range steps.Where(undoing.Host.Ports(), isEthernet) {
-		saved, _ := undoing.Entry.Value(port.ID.String(), optionRoCE)
+		saved, _ := undoing.Entry.Value(port.ID.String(), keyRoCE)
 		if old, _ := strconv.Atoi(saved.Old); (old == 1 || old == 2) && old != port.DefaultRoCE() {
 			plan = append(plan, setRoCE(port, old)...)
 		}
 	}
-	if len(plan) > 0 {
-		env.Notes.MarkAfter(&plan[len(plan)-1], mark)
-	}
-	return plan
+	return plan.Then(func() { done.ethernetUndone = true })
 }

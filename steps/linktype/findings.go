@@ -3,6 +3,16 @@ package linktype
 import "ibwizard/steps"
 
 var (
+	// deadEnds leave a card's ports silent, so that the far end of its cable looks unplugged.
+	deadEnds = []string{
+		"driver-not-bound", "driver-failed", "driver-missing", "card-in-recovery",
+		"rdma-driver-not-loaded", "kernel-modules-missing", "ofed-drops-card", "ofed-modules-missing",
+	}
+	// darkCables are this step's reasons for a port to have no link.
+	darkCables = []string{"link-type-mismatch", "port-disabled", "interface-down", "speed-mismatch", "no-link"}
+)
+
+var (
 	modePending = &steps.Kind{
 		Code: "link-type-pending", Severity: steps.Warning, Status: steps.Reboot, Rung: steps.RungMode,
 		Symptom: "mlxconfig shows one LINK_TYPE, and the port speaks the other.",
@@ -23,21 +33,24 @@ var (
 	}
 	portDisabled = &steps.Kind{
 		Code: "port-disabled", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungCable,
-		Symptom: "The physical state is Disabled. The far end looks unplugged.",
-		Cause:   "The port was switched off, as with ibportstate.",
-		ByHand:  "Run `ibportstate -C DEVICE -P PORT -D 0 PORT enable`, or reboot.",
+		HiddenBy: []string{"link-type-mismatch"},
+		Symptom:  "The physical state is Disabled. The far end looks unplugged.",
+		Cause:    "The port was switched off, as with ibportstate.",
+		ByHand:   "Run `ibportstate -C DEVICE -P PORT -D 0 PORT enable`, or reboot.",
 	}
 	interfaceDown = &steps.Kind{
 		Code: "interface-down", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungCable,
-		Symptom: "An Ethernet port is Down and Disabled, as if it had no cable.",
-		Cause:   "An Ethernet link trains only while the interfaces at both ends are up.",
-		ByHand:  "Run `ip link set INTERFACE up` at both ends. An address from the ip step keeps it up across reboots.",
+		HiddenBy: []string{"link-type-mismatch"},
+		Symptom:  "An Ethernet port is Down and Disabled, as if it had no cable.",
+		Cause:    "An Ethernet link trains only while the interfaces at both ends are up.",
+		ByHand:   "Run `ip link set INTERFACE up` at both ends. An address from the ip step keeps it up across reboots.",
 	}
 	noLink = &steps.Kind{
 		Code: "no-link", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCable, Watched: true,
-		Symptom: "The port is Down, and Polling.",
-		Cause:   "Nothing answers at the other end: no cable, a dead one, or a far end that is off or in the other mode.",
-		ByHand:  "Reseat the cable at both ends, then try another. See that the far end is on, has its driver, and is in the same mode.",
+		HiddenBy: append([]string{"link-type-mismatch", "port-disabled", "interface-down", "speed-mismatch"}, deadEnds...),
+		Symptom:  "The port is Down, and Polling.",
+		Cause:    "Nothing answers at the other end: no cable, a dead one, or a far end that is off or in the other mode.",
+		ByHand:   "Reseat the cable at both ends, then try another. See that the far end is on, has its driver, and is in the same mode.",
 	}
 	linkSlow = &steps.Kind{
 		Code: "link-slow", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCable, Watched: true,
@@ -53,9 +66,10 @@ var (
 	}
 	speedMismatch = &steps.Kind{
 		Code: "speed-mismatch", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCable,
-		Symptom: "Both Ethernet interfaces are up, and there is no link.",
-		Cause:   "A forced speed works only where the other end is forced to the same.",
-		ByHand:  "Give both ends the same: `ibwizard run linktype --speed auto`, or one speed.",
+		HiddenBy: append([]string{"link-type-mismatch", "port-disabled", "interface-down"}, deadEnds...),
+		Symptom:  "Both Ethernet interfaces are up, and there is no link.",
+		Cause:    "A forced speed works only where the other end is forced to the same.",
+		ByHand:   "Give both ends the same: `ibwizard run linktype --speed auto`, or one speed.",
 	}
 	roceMismatch = &steps.Kind{
 		Code: "roce-mismatch", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungMode,

@@ -12,6 +12,14 @@ import (
 	"ibwizard/steps/system/services"
 )
 
+func parseRoCE(typed string) (int, error) {
+	version, err := steps.OneOf(map[string][]string{"1": {"v1", "rocev1", "roce v1"}, "2": {"v2", "rocev2", "roce v2"}})(typed)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(version)
+}
+
 func setRoCE(port *probe.Port, version int) exec.Plan {
 	var plan exec.Plan
 	if !port.Host().Exists(port.RoCEModeFile()) {
@@ -21,7 +29,7 @@ func setRoCE(port *probe.Port, version int) exec.Plan {
 	return append(plan, exec.Change{
 		Title: text.F("make RoCE v%d the default on %s", version, port.Label()),
 		Op:    exec.SetAttribute{Path: port.RoCEModeFile(), Value: probe.RoCEModes[version]},
-		Saves: []exec.Value{{Subject: port.ID.String(), Key: optionRoCE, Old: strconv.Itoa(port.DefaultRoCE()), New: strconv.Itoa(version)}},
+		Saves: []exec.Value{{Subject: port.ID.String(), Key: keyRoCE, Old: strconv.Itoa(port.DefaultRoCE()), New: strconv.Itoa(version)}},
 	})
 }
 
@@ -35,7 +43,7 @@ func planRoCE(port *probe.Port, version int) (exec.Plan, error) {
 	// The device's name depends on udev's rules, so the task looks it up, once they have run.
 	devices := port.Function().Dir() + "/infiniband"
 	files, err := services.BootTask{
-		What: optionRoCE, Subject: port.ID.String(), Card: port.Card, WaitFor: devices + "/*",
+		What: keyRoCE, Subject: port.ID.String(), Card: port.Card, WaitFor: devices + "/*",
 		Script: fmt.Sprintf(`udevadm settle || true; modprobe rdma_cm; cd %s; d=`+"`ls %s`"+`; mkdir -p $d; echo "%s" > $d/ports/%d/default_roce_mode`,
 			probe.RoCEConfig, devices, probe.RoCEModes[version], port.ID.Number),
 	}.Plan()
@@ -46,7 +54,7 @@ func planRoCE(port *probe.Port, version int) (exec.Plan, error) {
 }
 
 func judgeRoCE(env steps.Env, port, other *probe.Port) []steps.Finding {
-	if port.Layer != probe.Ethernet || other == nil || other.ID.Host == port.ID.Host || env.For(port, optionRoCE) != "" {
+	if port.Layer != probe.Ethernet || other == nil || other.ID.Host == port.ID.Host || optionRoCE.For(env, port) != 0 {
 		return nil
 	}
 	here, there := port.DefaultRoCE(), other.DefaultRoCE()

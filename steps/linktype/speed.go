@@ -14,21 +14,56 @@ import (
 	"ibwizard/steps/system/services"
 )
 
-func speedWords(port *probe.Port, speed string) []string {
-	switch {
-	case speed == auto:
-		return []string{"autoneg", "on"}
-	case speed == "56000" && port.Card.Model.Family == probe.Mlx5: // it takes this speed only by negotiation
-		return []string{"speed", speed, "duplex", "full", "autoneg", "on"}
+// speed is in Mb/s, as ethtool takes it. As an answer, zero is none.
+type speed int
+
+const (
+	negotiated speed = -1
+	// forcedToUnknown is what a port without a link shows: that a speed is forced, but not which.
+	forcedToUnknown speed = 0
+)
+
+// String is the spelling in flags and in the journal.
+func (s speed) String() string {
+	if s == negotiated {
+		return "auto"
 	}
-	return []string{"speed", speed, "duplex", "full", "autoneg", "off"}
+	return strconv.Itoa(int(s))
 }
 
-func setSpeed(port *probe.Port, speed string) exec.Change {
+func savedSpeed(value string) speed {
+	if value == negotiated.String() {
+		return negotiated
+	}
+	mbps, _ := strconv.Atoi(value) // what cannot be read counts as unknown
+	return speed(mbps)
+}
+
+func (s speed) describe(port *probe.Port) string {
+	switch s {
+	case negotiated:
+		return text.F("%s negotiates", port.Label())
+	case forcedToUnknown:
+		return text.F("%s has a forced speed", port.Label())
+	}
+	return text.F("%s is forced to %s", port.Label(), probe.Rate{Gbps: float64(s) / 1000})
+}
+
+func speedWords(port *probe.Port, wanted speed) []string {
+	switch {
+	case wanted == negotiated:
+		return []string{"autoneg", "on"}
+	case wanted == 56000 && port.Card.Model.Family == probe.Mlx5: // it takes this speed only by negotiation
+		return []string{"speed", wanted.String(), "duplex", "full", "autoneg", "on"}
+	}
+	return []string{"speed", wanted.String(), "duplex", "full", "autoneg", "off"}
+}
+
+func setSpeed(port *probe.Port, wanted speed) exec.Change {
 	return exec.Change{
-		Title: text.F("set the speed of %s to %s", port.Netdev, speed), Cuts: []string{port.Netdev},
-		Saves: []exec.Value{{Subject: port.ID.String(), Key: optionSpeed, Old: speedNow(port), New: speed}},
-		Op:    exec.Run(append([]string{"ethtool", "-s", port.Netdev}, speedWords(port, speed)...)...),
+		Title: text.F("set the speed of %s to %s", port.Netdev, wanted), Cuts: []string{port.Netdev},
+		Saves: []exec.Value{{Subject: port.ID.String(), Key: keySpeed, Old: speedNow(port).String(), New: wanted.String()}},
+		Op:    exec.Run(append([]string{"ethtool", "-s", port.Netdev}, speedWords(port, wanted)...)...),
 		Check: func(output exec.Output) error {
 			// Older releases print the refusal and exit 0.
 			if output.Failed() != nil || output.LastLine() != "" {
@@ -39,50 +74,50 @@ func setSpeed(port *probe.Port, speed string) exec.Change {
 	}
 }
 
-func speedNow(port *probe.Port) string {
+func speedNow(port *probe.Port) speed {
 	if speeds, err := port.Host().Speeds(port.Netdev); err == nil && speeds.Forced {
-		return strconv.Itoa(speeds.Speed)
+		return speed(speeds.Speed)
 	}
-	return auto
+	return negotiated
 }
 
 // planSpeed keeps the speed through a service of its own, which serves under every network manager.
-func planSpeed(port *probe.Port, speed string) (exec.Plan, error) {
-	if speed == "" {
+func planSpeed(port *probe.Port, wanted speed) (exec.Plan, error) {
+	if wanted == 0 {
 		return nil, nil
 	}
 	if !networks.PlainName(port.Netdev) {
 		return nil, steps.BadInput("the interface name %q cannot go into a configuration file", port.Netdev)
 	}
-	words := speedWords(port, speed)
-	task := services.BootTask{What: optionSpeed, Subject: port.ID.String(), Card: port.Card, WaitFor: "/sys/class/net/" + port.Netdev}
-	if speed != auto {
+	words := speedWords(port, wanted)
+	task := services.BootTask{What: keySpeed, Subject: port.ID.String(), Card: port.Card, WaitFor: "/sys/class/net/" + port.Netdev}
+	if wanted != negotiated {
 		task.Script = exec.Quote(append([]string{"ethtool", "-s", port.Netdev}, words...)...)
 	}
 	files, err := task.Plan()
-	// Without a link the driver shows that a speed is forced, but not which.
 	now := speedNow(port)
-	if inForce := now == speed || (now == "0" && speed != auto) || (now == auto && slices.Contains(words, "on")); inForce && len(files) == 0 {
+	mayBeForced := now == forcedToUnknown && wanted != negotiated
+	if inForce := now == wanted || mayBeForced || (now == negotiated && slices.Contains(words, "on")); inForce && len(files) == 0 {
 		return nil, err
 	}
-	return append(exec.Plan{setSpeed(port, speed)}, files...), err
+	return append(exec.Plan{setSpeed(port, wanted)}, files...), err
 }
 
 var ethernetGbps = []int{1, 10, 20, 25, 40, 50, 56, 100, 200, 400, 800}
 
 var speedUnit = regexp.MustCompile(` ?[gm](b|be|bit|bps|b/s|bit/s)?$`)
 
-// parseSpeed gives Mb/s, as ethtool takes it.
-func parseSpeed(typed string) (string, error) {
+// parseSpeed takes Gb/s or Mb/s, with or without the unit.
+func parseSpeed(typed string) (speed, error) {
 	typed = strings.ToLower(typed)
 	number, _ := strconv.Atoi(speedUnit.ReplaceAllString(typed, ""))
 	switch {
-	case typed == auto:
-		return auto, nil
+	case typed == negotiated.String():
+		return negotiated, nil
 	case slices.Contains(ethernetGbps, number) && !strings.Contains(typed, "m"):
-		return strconv.Itoa(number * 1000), nil
+		return speed(number * 1000), nil
 	case number%1000 == 0 && slices.Contains(ethernetGbps, number/1000) && !strings.Contains(typed, "g"):
-		return strconv.Itoa(number), nil
+		return speed(number), nil
 	}
-	return "", text.Errorf("%q is not an Ethernet speed; write 10G, 25G, 40G, 56G, 100G or the like, or auto", typed)
+	return 0, text.Errorf("%q is not an Ethernet speed; write 10G, 25G, 40G, 56G, 100G or the like, or auto", typed)
 }

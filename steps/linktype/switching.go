@@ -7,38 +7,37 @@ import (
 	"ibwizard/steps"
 )
 
-// besideSwitches keeps the cable findings that no change of mode bears on.
+// judgeBesideSwitches judges the cables that no change of mode bears on.
 // What a cable shows in the old mode says nothing about the new one, but only of that cable.
-func besideSwitches(env steps.Env, switching []*probe.Port, linked []steps.Finding) []steps.Finding {
-	dark := steps.Where(env.AllPorts(), (*probe.Port).Unlinked)
+func judgeBesideSwitches(env steps.Env, switching []*probe.Port, ofLinks []steps.Finding, result *steps.Result) {
 	excused := slices.Clone(switching)
 	linkToCome := false
 	for _, port := range switching {
-		if other, _ := env.OtherEnd(port); other != nil {
-			excused = append(excused, other)
+		if far := env.Map.Across(port); far != nil {
+			excused = append(excused, far)
 		}
-		if other := facing(port, dark); port.Unlinked() && mayGainLink(env, port, other, switching) {
-			excused = append(excused, other)
-			linkToCome = linkToCome || other != nil || env.ModeWillChange(port)
+		far := env.Map.Facing(port)
+		if !port.Unlinked() || !mayGainLink(env, port, far, switching) {
+			continue
 		}
+		if far != nil {
+			excused = append(excused, far)
+		}
+		linkToCome = linkToCome || far != nil || env.WillBeReplaced(port)
 	}
-	// A port that nobody means to use needs no link, once another is about to have one, or may on its own card.
-	judged := steps.Where(dark, func(port *probe.Port) bool {
-		sibling := slices.ContainsFunc(switching, func(p *probe.Port) bool {
-			return p.Card == port.Card && p.Unlinked() && facing(p, dark) == nil
+	result.Find(steps.Where(ofLinks, func(f steps.Finding) bool { return !slices.ContainsFunc(excused, f.Concerns) })...)
+
+	// A port that nobody means to use needs no link, once another is about to have one, or may have one on the same card.
+	judgeUnlinked(env, steps.Where(env.AllPorts(), func(port *probe.Port) bool {
+		siblingMayLink := slices.ContainsFunc(switching, func(p *probe.Port) bool {
+			return p.Card == port.Card && p.Unlinked() && env.Map.Facing(p) == nil
 		})
-		idle := (linkToCome || sibling) && !expected(env, port)
-		return !slices.Contains(excused, port) && !idle
-	})
-	var result steps.Result
-	result.Find(steps.Where(linked, func(f steps.Finding) bool {
-		return !slices.ContainsFunc(excused, func(port *probe.Port) bool { return port != nil && f.Concerns(port) })
-	})...)
-	judgeUnlinked(env, judged, &result)
-	return result.Findings
+		idle := (linkToCome || siblingMayLink) && !expected(env, port)
+		return port.Unlinked() && !slices.Contains(excused, port) && !idle
+	}), result)
 }
 
 // mayGainLink is false where the likely other end stays in the very mode that the port is leaving.
-func mayGainLink(env steps.Env, port, other *probe.Port, switching []*probe.Port) bool {
-	return other == nil || other.Layer != port.Layer || slices.Contains(switching, other) || env.ModeWillChange(port)
+func mayGainLink(env steps.Env, port, far *probe.Port, switching []*probe.Port) bool {
+	return far == nil || far.Layer != port.Layer || slices.Contains(switching, far) || env.WillBeReplaced(port)
 }

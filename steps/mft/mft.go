@@ -1,9 +1,9 @@
 // Package mft provides a firmware tool that fits each card: NVIDIA's MFT, or the open mstflint.
+// Where the system's own does not fit, it unpacks another into ibwizard's folder.
 package mft
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -14,34 +14,10 @@ import (
 	"ibwizard/steps/system/packages"
 )
 
-const optionArchive = "mft-archive"
-
-var (
-	missing = &steps.Kind{
-		Code: "mft-missing", Severity: steps.Warning, Status: steps.Todo, Rung: steps.RungMode, Aside: true,
-		Symptom: "Neither mstflint nor NVIDIA's flint is installed, or it does not start.",
-		Cause:   "Without one, the firmware cannot be read or burned, and the card cannot store a port mode.",
-		ByHand:  "Install mstflint. It needs no kernel headers and no `mst start`.",
-	}
-	tooNew = &steps.Kind{
-		Code: "mft-too-new", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungMode, Aside: true,
-		Symptom: "mstconfig says \"Unsupported device\", or mstflint crashes.",
-		Cause:   "Release 4.26 dropped ConnectX-3. Debian 13, Proxmox 9 and Ubuntu 24.04 ship later ones.",
-		ByHand:  "Give NVIDIA's mft-4.25*.tgz, or an mstflint package up to 4.25, to `ibwizard run mft --mft-archive`. Port modes can be set without.",
-	}
-	tooOld = &steps.Kind{
-		Code: "mft-too-old", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungMode, Aside: true,
-		Symptom: "flint cannot open the card.",
-		Cause:   "The tools are older than the card.",
-		ByHand:  "Give a newer MFT or mstflint package to `ibwizard run mft --mft-archive`.",
-	}
-	lockdown = &steps.Kind{
-		Code: "kernel-lockdown", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungMode, Aside: true,
-		Symptom: "The firmware tools cannot open the card, even as root, and blame a semaphore or crspace.",
-		Cause:   "Secure Boot makes the kernel forbid direct PCI access. Links work all the same.",
-		ByHand:  "To burn firmware or store a mode in the card, switch Secure Boot off, or load a signed access module.",
-	}
-)
+var optionArchive = steps.Declare(steps.Option{
+	Name: "mft-archive", Argument: "FILE|URL", Path: true,
+	Help: "unpack these firmware tools (.tgz, .deb or .rpm) for cards that the system's own do not serve",
+}, parseArchive)
 
 // Step judges the tools card by card: no release serves both ConnectX-3 and ConnectX-8.
 type Step struct{}
@@ -50,10 +26,7 @@ type Step struct{}
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.MFT, Title: "Firmware tools", Purpose: "Provides an mstflint or MFT that fits each card; ConnectX-3 needs 4.25 or older.",
-		Options: []steps.Option{{
-			Name: optionArchive, Argument: "FILE|URL", Path: true, Parse: parseArchive,
-			Help: "unpack these firmware tools (.tgz, .deb or .rpm) for cards that the system's own do not serve",
-		}},
+		Options:  []steps.Option{optionArchive.Option},
 		Findings: []*steps.Kind{missing, tooNew, tooOld, lockdown},
 	}
 }
@@ -86,8 +59,9 @@ func unserved(env steps.Env, host *probe.Host) []*probe.Card {
 // installHelps reports that the system has no tools yet, and that its own would serve the card.
 func installHelps(card *probe.Card) bool {
 	all, _ := card.Host.Toolsets()
-	return !slices.ContainsFunc(all, func(tools probe.Toolset) bool { return tools.Dir == "" }) &&
-		packages.For(card.Host, packages.Mstflint) != "" && !(probe.Toolset{Version: shippedVersion(card.Host.OS())}).TooNew(card.Model)
+	installed := slices.ContainsFunc(all, func(tools probe.Toolset) bool { return tools.Dir == "" })
+	shipped := probe.Toolset{Version: shippedVersion(card.Host.OS())}
+	return !installed && packages.For(card.Host, packages.Mstflint) != "" && !shipped.TooNew(card.Model)
 }
 
 // Probe implements steps.Step.
@@ -106,7 +80,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		var judged []string
 		for _, card := range cards {
 			if tools, served := card.Tools(); served {
-				result.Detail("%s: %s fits the %s%s.", card.Label(), tools, card.Model.Name, limit(card.Model))
+				result.Detail("%s", describeFit(card, tools))
 				inUse = append(inUse, tools.String())
 			} else if !slices.Contains(judged, card.Model.Name) {
 				judged = append(judged, card.Model.Name)
@@ -118,7 +92,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 				Saw("/sys/kernel/security/lockdown: %s", host.Lockdown()))
 		}
 	}
-	if len(inUse) > 0 {
+	if len(inUse) > 0 && result.Status != steps.Unknown {
 		result.Set(steps.OK, "%s", text.List(slices.Compact(inUse)))
 	}
 	for _, host := range env.Hosts {
@@ -133,11 +107,11 @@ func unfinished(env steps.Env, host *probe.Host) bool {
 	return slices.ContainsFunc(env.CardsOn(host), (*probe.Card).Flashable) && packages.Unfinished(host, packages.Mstflint)
 }
 
-func limit(model probe.Model) string {
-	if model.NewestTools == "" {
-		return ""
+func describeFit(card *probe.Card, tools probe.Toolset) string {
+	if newest := card.Model.NewestTools; newest != "" {
+		return text.F("%s: %s fits the %s, which needs %s or older.", card.Label(), tools, card.Model.Name, newest)
 	}
-	return text.F(", which needs %s or older", model.NewestTools)
+	return text.F("%s: %s fits the %s.", card.Label(), tools, card.Model.Name)
 }
 
 func judge(env steps.Env, card *probe.Card) steps.Finding {
@@ -159,13 +133,13 @@ func judge(env steps.Env, card *probe.Card) steps.Finding {
 		finding = missing.OnCard(card, "%s has no firmware tool that starts", host.Label()).As(steps.Warning, steps.Warn).
 			Do("Install mstflint by hand, or give a package of it to --mft-archive.")
 		if len(all) > 0 {
-			finding.Summary += fmt.Sprintf(" (%s: %s)", path.Base(all[0].Config), all[0].Broken)
+			finding.Summary = text.F("%s has no firmware tool that starts (%s: %s)", host.Label(), path.Base(all[0].Config), all[0].Broken)
 		}
 	}
 	for _, tools := range all {
 		finding = finding.Saw("%s: %s%s", tools.Config, tools.Version, tools.Broken)
 	}
-	if env.Answers.Value(optionArchive) != "" {
+	if optionArchive.Get(env) != "" {
 		finding.Status = steps.Todo
 	}
 	return finding
@@ -173,11 +147,11 @@ func judge(env steps.Env, card *probe.Card) steps.Finding {
 
 // Ask implements steps.Step.
 func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
-	if !env.Requested || env.Answers.Asked(optionArchive) || (!result.Has(tooNew) && !result.Has(tooOld)) {
+	if !env.Requested || optionArchive.Asked(env) || (!result.Has(tooNew) && !result.Has(tooOld)) {
 		return nil
 	}
 	question := &steps.Question{
-		Option: optionArchive, Form: steps.TypeText, Title: text.T("Firmware tools to unpack: a file or an https address"),
+		Option: optionArchive.Name, Form: steps.TypeText, Title: text.T("Firmware tools to unpack: a file or an https address"),
 		Help: text.T("They go into ibwizard's own folder. Leave it empty to go on without."),
 	}
 	if host := env.Hosts[0]; result.Has(tooNew) {

@@ -21,7 +21,7 @@ const downloadsDir = state.Dir + "/downloads"
 
 // Validate implements steps.Validator.
 func (Step) Validate(env steps.Env) error {
-	if location := env.Answers.Value(optionArchive); path.IsAbs(location) {
+	if location := optionArchive.Get(env); path.IsAbs(location) {
 		if _, err := env.Hosts[0].Info(location); err != nil {
 			return steps.BadInput("--mft-archive: %v", err)
 		}
@@ -36,7 +36,7 @@ func (Step) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, e
 		var own exec.Plan
 		var err error
 		switch cards := unserved(env, host); {
-		case len(cards) > 0 && env.Answers.Value(optionArchive) != "":
+		case len(cards) > 0 && optionArchive.Get(env) != "":
 			own, err = planArchive(env, cards[0])
 		case slices.ContainsFunc(cards, installHelps) || unfinished(env, host):
 			own, err = system.Install(env, host, packages.Mstflint)
@@ -51,32 +51,35 @@ func (Step) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, e
 
 var unsafeInName = regexp.MustCompile(`^[.-]+|[^A-Za-z0-9._-]`)
 
+// unpacking names the hosts on which an action has unpacked the archive, and the package inside it.
+type unpacking struct{ outer, inner []string }
+
+var staysUnpacked = text.Define("tools-unpacked", "the tools in %s")
+
 // planArchive gives the next stage: fetch and unpack; unpack the package inside NVIDIA's archive; add libraries.
 func planArchive(env steps.Env, card *probe.Card) (exec.Plan, error) {
-	host, location := card.Host, env.Answers.Value(optionArchive)
+	host, location := card.Host, optionArchive.Get(env)
 	base, _, _ := strings.Cut(path.Base(location), "?")
 	file := unsafeInName.ReplaceAllString(base, "_")
 	dir := path.Join(probe.ToolsDir, "from-"+file)
-	outer, inner := text.F("unpacked %s", host.Name()), text.F("unpacked inside %s", host.Name())
-
-	if !env.Notes.Marked(outer) {
+	done := steps.Noted[unpacking](env)
+	if !slices.Contains(done.outer, host.Name()) {
 		plan, archive, err := planFetch(env, host, location, file)
-		plan = append(plan, unpack(archive, dir))
-		env.Notes.MarkAfter(&plan[len(plan)-1], outer)
-		return plan, err
+		return append(plan, unpack(archive, dir)).Then(func() { done.outer = append(done.outer, host.Name()) }), err
 	}
-	if packages := append(host.Glob(dir+"/*/DEBS/mft_*.deb"), host.Glob(dir+"/*/RPMS/mft-[0-9]*.rpm")...); len(packages) > 0 && !env.Notes.Marked(inner) {
-		change := unpack(packages[0], dir)
-		env.Notes.MarkAfter(&change, inner)
-		return exec.Plan{change}, nil
+	inside := append(host.Glob(dir+"/*/DEBS/mft_*.deb"), host.Glob(dir+"/*/RPMS/mft-[0-9]*.rpm")...)
+	if len(inside) > 0 && !slices.Contains(done.inner, host.Name()) {
+		return exec.Plan{unpack(inside[0], dir)}.Then(func() { done.inner = append(done.inner, host.Name()) }), nil
 	}
 	all, _ := host.Toolsets()
 	i := slices.IndexFunc(all, func(tools probe.Toolset) bool { return tools.Dir == dir })
 	switch {
 	case i < 0:
 		return nil, text.Errorf("%s holds neither mstflint nor flint", base)
+	case all[i].Broken == "" && all[i].TooNew(card.Model):
+		return nil, text.Errorf("%s holds %s, which does not fit the %s, which needs %s or older", base, all[i], card.Model.Name, card.Model.NewestTools)
 	case all[i].Broken == "":
-		return nil, text.Errorf("%s holds %s, which does not fit the %s%s", base, all[i], card.Model.Name, limit(card.Model))
+		return nil, text.Errorf("%s holds %s, which does not fit the %s", base, all[i], card.Model.Name)
 	}
 	if library := libraryPackage(host, all[i].MissingLibrary()); library != "" {
 		return system.Install(env, host, library)
@@ -98,7 +101,7 @@ func planFetch(env steps.Env, host *probe.Host, location, file string) (plan exe
 
 func unpack(archive, dir string) exec.Change {
 	return exec.Change{
-		Title: text.F("unpack %s", path.Base(archive)), Op: exec.Unpack{Archive: archive, To: dir}, Permanent: text.F("the tools in %s", dir),
+		Title: text.F("unpack %s", path.Base(archive)), Op: exec.Unpack{Archive: archive, To: dir}, Stays: staysUnpacked.With(dir),
 		Check: packages.RefuseArchive,
 	}
 }

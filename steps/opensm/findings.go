@@ -49,9 +49,10 @@ var (
 	}
 	stalePort = &steps.Kind{
 		Code: "sm-stale-port", Severity: steps.Info, Status: steps.OK, Rung: steps.RungManager,
-		Symptom: "An opensm unit fails again and again, beside a link that works.",
-		Cause:   "Its configuration names a port that is gone, or is Ethernet now.",
-		ByHand:  "Take that GUID out of the configuration; `ibwizard run opensm` does.",
+		HiddenBy: []string{"sm-wrong-port"},
+		Symptom:  "An opensm unit fails again and again, beside a link that works.",
+		Cause:    "Its configuration names a port that is gone, or is Ethernet now.",
+		ByHand:   "Take that GUID out of the configuration; `ibwizard run opensm` does.",
 	}
 	tooOld = &steps.Kind{
 		Code: "sm-too-old", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungManager,

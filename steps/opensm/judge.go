@@ -9,8 +9,6 @@ import (
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system/packages"
-	"ibwizard/steps/system/services"
 )
 
 func (s subnet) judge(env steps.Env, result *steps.Result) {
@@ -19,60 +17,73 @@ func (s subnet) judge(env steps.Env, result *steps.Result) {
 	case s.state == probe.Active && (s.Manager != nil || s.owner != nil):
 		s.judgeWorking(env, result)
 	case s.state == probe.Active && s.Err != nil:
-		if result.Status == steps.Skipped {
-			result.Set(steps.Unknown, "the link is Active; whether its subnet manager lives %s", whyUnasked(s.Err))
-		}
+		s.set(result, steps.Unknown, whyUnasked(s.Err))
 	case home == nil || s.state == probe.Down:
 		result.Find(s.finding(env, unheard, "%s has a physical link, but is %s", first.Label(), s.state).
 			Do("A virtual function needs GUIDs, and NVIDIA's subnet manager with virtualization on. On a BlueField, look at the Arm side."))
 	case s.Manager != nil && s.owner == nil:
 		result.Find(s.finding(env, unheard, "the subnet manager at %s answers, but has not brought %s up", s.Manager.GUID, first.Label()))
 	case home.Host().UmadMissing():
-		result.WaitFor(steps.Packages, "ib_umad is not loaded")
+		result.WaitAt(home, steps.Packages, "ib_umad is not loaded")
 	default:
 		result.Find(s.cause(env, home))
+	}
+}
+
+// set gives all of the subnet's ports one status.
+func (s subnet) set(result *steps.Result, status steps.Status, summary string) {
+	for _, port := range s.ports {
+		result.SetFor(port, status, "%s", summary)
 	}
 }
 
 func whyUnasked(err error) string {
 	switch {
 	case errors.Is(err, fs.ErrPermission):
-		return "can be asked only by root"
+		return text.T("whether the link has a live subnet manager can be asked only by root")
 	case errors.Is(err, exec.ErrUnknown):
-		return "could not be asked"
+		return text.T("whether the link has a live subnet manager could not be asked")
 	}
-	return text.F("could not be asked (%s)", err.Error())
+	return text.F("whether the link has a live subnet manager could not be asked (%v)", err)
 }
 
 func (s subnet) judgeWorking(env steps.Env, result *steps.Result) {
-	content := "the fabric has its own"
+	var manager string
 	if s.owner != nil {
-		content = text.F("opensm on %s", s.owner.Label())
-		result.Set(steps.OK, "the link is Active, with %s", content)
-		if reason := whyNotAtBoot(s.owner); reason != "" {
-			result.Find(notAtBoot.OnPort(s.owner, "opensm runs on %s now, but will not start at boot", s.owner.Label()).Also(s.ports...).
-				Saw("%s", reason).Do("`ibwizard run opensm` makes it start when the port appears."))
-		}
-		if rate := s.owner.Rate.Name; (rate == "NDR" || rate == "XDR") && s.owner.FarEnd().Switch && !s.owner.Host().OFED().Installed {
-			result.Find(tooOld.OnPort(s.owner, "the system's opensm manages an %s fabric", rate))
-		}
+		manager = text.F("opensm on %s", s.owner.Label())
+		s.judgeOwn(result)
 	} else {
-		content += text.F(", at %s with priority %d", s.Manager.GUID, s.Manager.Priority)
-		if result.Status == steps.Skipped {
-			result.Set(steps.Skipped, "the fabric has its own subnet manager")
-		}
+		manager = text.F("the fabric has its own, at %s with priority %d", s.Manager.GUID, s.Manager.Priority)
+		s.set(result, steps.Skipped, text.T("the fabric has its own subnet manager"))
 	}
 	for _, port := range s.ports {
-		result.Pass(port, steps.RungManager, "%s", content)
+		result.Pass(port, steps.RungManager, "%s", manager)
 	}
-	result.Detail("%s: %s", steps.Labels(s.ports), content)
+	result.Detail("%s: %s", steps.Labels(s.ports), manager)
 	if s.wantsSecond(env) {
-		result.Set(steps.Todo, "a second subnet manager is to be started")
+		s.set(result, steps.Todo, text.T("a second subnet manager is to be started"))
+	}
+}
+
+// judgeOwn is for a subnet manager that works, on a known host.
+func (s subnet) judgeOwn(result *steps.Result) {
+	owner := s.owner
+	s.set(result, steps.OK, text.F("the link is Active, with opensm on %s", owner.Label()))
+	if s.unfinished() {
+		s.set(result, steps.Todo, text.F("the installation of opensm on %s is unfinished", owner.Host().Label()))
+	}
+	if reason := whyNotAtBoot(owner); reason != "" {
+		result.Find(notAtBoot.OnPort(owner, "opensm runs on %s now, but will not start at boot", owner.Label()).Also(s.ports...).
+			Saw("%s", reason).Do("`ibwizard run opensm` makes it start when the port appears."))
+	}
+	newerThanOpenSM := owner.Rate.Name == "NDR" || owner.Rate.Name == "XDR"
+	if newerThanOpenSM && owner.FarEnd().Switch && !owner.Host().OFED().Installed {
+		result.Find(tooOld.OnPort(owner, "the system's opensm manages an %s fabric", owner.Rate.Name))
 	}
 }
 
 func (s subnet) wantsSecond(env steps.Env) bool {
-	return env.Answers.Is(optionSecond) && s.Manager != nil && s.secondHome() != nil
+	return optionSecond.Get(env) && s.Manager != nil && s.secondHome() != nil
 }
 
 // secondHome is this host's port, unless this host runs an opensm on the subnet already.
@@ -87,77 +98,12 @@ func (s subnet) secondHome() *probe.Port {
 func (s subnet) finding(env steps.Env, kind *steps.Kind, format string, args ...any) steps.Finding {
 	first := s.ports[0]
 	finding := kind.OnPort(first, format, args...).Also(s.ports...).Wanted("Active, with a subnet manager that answers").
-		Saw("%s is %s; the cable is fine (%s)", first.Label(), s.state, env.Cable(first))
+		Saw("%s is %s; the cable is fine (%s)", first.Label(), s.state, env.Map.Describe(first))
 	switch {
 	case s.Err != nil:
-		finding = finding.Saw("whether a subnet manager runs elsewhere %s", whyUnasked(s.Err))
+		finding = finding.Saw("%s", whyUnasked(s.Err))
 	case s.Manager == nil:
 		finding = finding.Saw("no subnet manager answers on the link")
-	}
-	return finding
-}
-
-// cause tells apart the ways in which a link can be without its opensm.
-func (s subnet) cause(env steps.Env, home *probe.Port) steps.Finding {
-	host, first := home.Host(), s.ports[0]
-	service, log := services.SubnetManager(host), host.OpenSMLog(home.GUID)
-	setting := service.Ports()
-	processes, processErr := host.OpenSMs()
-	stuck := text.F("%s is stuck in %s", first.Label(), string(s.state))
-	served, process := s.process()
-	found := func(kind *steps.Kind, format string, args ...any) steps.Finding {
-		return s.finding(env, kind, format, args...).Do("`ibwizard doctor --fix` runs opensm on %s, now and at boot.", home.Label())
-	}
-
-	switch {
-	case processErr != nil:
-		return s.finding(env, unheard, "%s: no subnet manager has configured it", stuck).Do("Run `ibwizard doctor` on that host.")
-	case served != nil:
-		return withLog(found(failing, "opensm runs on %s, but does not bring the link up", served.Label()).Saw("process %d", process.PID), log)
-	case len(s.Silent) > 0 && !slices.ContainsFunc(s.ports, func(port *probe.Port) bool { return slices.Contains(s.Silent, port.GUID) }):
-		return s.finding(env, unheard, "the subnet manager at %s does not answer", s.Silent[0]).Saw("its port is marked as having one")
-	case s.state == probe.Active:
-		return found(gone, "%s is still Active, but its subnet manager is gone", first.Label())
-	case !host.Has("opensm"):
-		finding := found(notInstalled, "%s: nothing on its link runs a subnet manager, and opensm is not installed", stuck)
-		if packages.For(host, packages.OpenSM) == "" {
-			return finding.As(steps.Error, steps.Blocked).Do("%s", packages.WhyNone(host))
-		}
-		return finding
-	case services.UnitMasked(host, service.Unit):
-		return found(stopped, "%s: opensm is masked", stuck).Saw("%s is a link to /dev/null", service.Unit)
-	case (len(setting.GUIDs) > 0 && !setting.Covers(home)) || (len(processes) > 0 && !services.UnitActive(host, service.UnitFor(home.GUID))) ||
-		(len(processes) > 0 && !service.Instances):
-		return elsewhere(found(wrongPort, "%s: opensm is set up for another port", stuck), service, processes).
-			Wanted("an opensm on %s (%s)", home.Label(), home.GUID)
-	case log.Error != "" && log.Exited && services.UnitActive(host, service.Unit):
-		return withLog(found(failing, "%s: opensm starts, and exits", stuck), log)
-	}
-	finding := found(stopped, "%s: opensm is installed, but not running", stuck)
-	if setting.Line.Text != "" {
-		finding = finding.Saw("%s", setting.Line)
-	}
-	return finding
-}
-
-func withLog(finding steps.Finding, log probe.OpenSMLog) steps.Finding {
-	if log.Error == "" {
-		return finding
-	}
-	return finding.Saw("its log: %s", log.Error)
-}
-
-func elsewhere(finding steps.Finding, service services.SMService, processes []probe.OpenSM) steps.Finding {
-	if line := service.Ports().Line; line.Text != "" {
-		finding = finding.Saw("%s", line)
-	}
-	for _, guid := range staleGUIDs(service.Host) {
-		finding = finding.Saw("%s is no InfiniBand port of this host", guid)
-	}
-	for _, process := range processes {
-		if port := service.PortOf(process); port != nil {
-			finding = finding.Saw("opensm runs on %s, which is %s", port.Label(), steps.PortState(port))
-		}
 	}
 	return finding
 }

@@ -1,4 +1,5 @@
 // Package opensm sees that each InfiniBand link has one live subnet manager, now and after a reboot.
+// Where there is none, it tells apart the ways in which opensm can be missing.
 package opensm
 
 import (
@@ -10,7 +11,7 @@ import (
 	"ibwizard/steps/system/services"
 )
 
-const optionSecond = "second-sm"
+var optionSecond = steps.Switch(steps.Consent("second-sm", "start opensm on a link that has, or may have, a subnet manager"))
 
 // Step never starts a subnet manager beside a live one: at equal priority, ours could take a fabric over.
 type Step struct{ steps.NoQuestions }
@@ -19,7 +20,7 @@ type Step struct{ steps.NoQuestions }
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.OpenSM, Title: "Subnet manager", Purpose: "Runs opensm where an InfiniBand link has no subnet manager, now and at boot.",
-		Options:  []steps.Option{steps.Consent(optionSecond, "start opensm on a link that has, or may have, a subnet manager")},
+		Options:  []steps.Option{optionSecond.Option},
 		Findings: []*steps.Kind{notInstalled, stopped, wrongPort, failing, gone, notAtBoot, unheard, stalePort, tooOld},
 	}
 }
@@ -31,28 +32,28 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	if !slices.ContainsFunc(env.Ports, func(port *probe.Port) bool { return port.Layer != probe.Ethernet }) {
 		result.Set(steps.Skipped, "Ethernet needs no subnet manager")
 	}
+	var dark []*probe.Port
 	for _, port := range env.Ports {
 		switch {
-		case port.Layer == probe.Ethernet && !env.ModeWillChange(port):
+		case port.Layer == probe.Ethernet && !env.WillBeReplaced(port):
 			result.Pass(port, steps.RungManager, "not needed on Ethernet")
 		case len(subnets) > 0 || result.WaitForDriver(port):
 		case port.State == "" || port.Layer == "":
-			result.Set(steps.Unknown, "the mode of %s is not known", port.Label())
-		case env.ModeWillChange(port):
-			result.WaitFor(steps.LinkType, "the port mode has yet to change")
-		case result.WaitsFor == "":
-			result.WaitFor(steps.LinkType, "no InfiniBand port has a link")
+			result.SetFor(port, steps.Unknown, "the mode of %s is not known", port.Label())
+		case !result.WaitForReplacement(env, port):
+			dark = append(dark, port)
 		}
+	}
+	// These come last, so that a port with a known reason speaks for the step.
+	for _, port := range dark {
+		result.WaitAt(port, steps.LinkType, "no InfiniBand port has a link")
 	}
 	for _, s := range subnets {
 		s.judge(env, &result)
 		result.Reread = append(result.Reread, s.reread...)
 	}
-	if i := slices.IndexFunc(subnets, subnet.unfinished); i >= 0 && (result.Status == steps.OK || result.Status == steps.Warn) {
-		result.Set(steps.Todo, "the installation of opensm on %s is unfinished", subnets[i].owner.Host().Label())
-	}
 	for _, host := range env.Hosts {
-		if stale := staleGUIDs(host); len(stale) > 0 && !result.Has(wrongPort) {
+		if stale := staleGUIDs(host); len(stale) > 0 {
 			result.Find(stalePort.OnHost(host, "opensm is set to run on %s, which is no InfiniBand port of %s", stale[0], host.Label()))
 		}
 	}

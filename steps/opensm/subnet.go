@@ -22,27 +22,11 @@ type subnet struct {
 
 func subnetsOf(env steps.Env) []subnet {
 	candidates := steps.Where(env.Ports, func(port *probe.Port) bool {
-		return port.Layer == probe.InfiniBand && port.Linked() && !env.ModeWillChange(port)
+		return port.Layer == probe.InfiniBand && port.Linked() && !env.WillBeReplaced(port)
 	})
-	probe.Each(candidates, (*probe.Port).Fabric)
 	var subnets []subnet
-	for _, port := range candidates {
-		if slices.ContainsFunc(subnets, func(s subnet) bool { return slices.Contains(s.ports, port) }) {
-			continue
-		}
-		s := subnet{Fabric: port.Fabric()}
-		other, _ := env.OtherEnd(port)
-		s.ports = steps.Where(env.AllPorts(), func(p *probe.Port) bool {
-			return p == port || p == other || (p.Linked() && !p.GUID.Blank() && slices.Contains(s.Members, p.GUID) && p.GUID != 0) ||
-				(slices.Contains(candidates, p) && s.Manager != nil && p.Fabric().Manager != nil && p.Fabric().Manager.GUID == s.Manager.GUID)
-		})
-		// One end may see what the other cannot, as when only one host has ib_umad.
-		for _, p := range s.ports {
-			if s.Err != nil && slices.Contains(candidates, p) {
-				s.Fabric = p.Fabric()
-			}
-		}
-		subnets = append(subnets, s)
+	for _, fabric := range env.Map.Fabrics(candidates) {
+		subnets = append(subnets, subnet{ports: fabric.Ports, Fabric: fabric.Fabric})
 	}
 	return settled(env.Hosts[0], subnets)
 }
@@ -91,5 +75,8 @@ func (s subnet) home() *probe.Port {
 			able = narrowed
 		}
 	}
-	return append(able, nil)[0]
+	if len(able) == 0 {
+		return nil
+	}
+	return able[0]
 }

@@ -59,7 +59,6 @@ func probeModules(env steps.Env, host *probe.Host, result *steps.Result) {
 	if len(missing) > 0 {
 		if file, known := host.ModuleFile(missing[0]); known && file == "" {
 			result.Find(modulesAbsent(host, missing))
-			return
 		}
 	}
 	var minor []string

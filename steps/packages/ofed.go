@@ -25,11 +25,10 @@ func modulesAreNVIDIAs(host *probe.Host) (theirs, known bool) {
 	return strings.Contains(file, "/updates/") || strings.Contains(file, "/extra/") || strings.Contains(file, "/weak-updates/"), known
 }
 
-// probeOFED reports whether the stack, if there is one, is sound enough for the other checks to mean anything.
-func probeOFED(env steps.Env, host *probe.Host, result *steps.Result) bool {
+func probeOFED(env steps.Env, host *probe.Host, result *steps.Result) {
 	stack := host.OFED()
 	if !stack.Installed {
-		return true
+		return
 	}
 	result.Detail("%s runs %s. None of the system's RDMA packages is mixed into it.", host.Label(), stack)
 	if enabled, known := services.UnitEnabled(host, openibd); known && !enabled {
@@ -38,7 +37,6 @@ func probeOFED(env steps.Env, host *probe.Host, result *steps.Result) bool {
 	for _, card := range env.CardsOn(host) {
 		if drops(stack.Version, card) && card.Ports[0].Device == "" {
 			result.Find(ofedDropsCard.OnCard(card, "%s has no driver for the %s", stack, card.Model.Name).Wanted("the kernel's own driver"))
-			return false
 		}
 	}
 	switch theirs, known := modulesAreNVIDIAs(host); {
@@ -50,15 +48,14 @@ func probeOFED(env steps.Env, host *probe.Host, result *steps.Result) bool {
 			finding = finding.Saw("kernel: %s", event.Line)
 		}
 		result.Find(finding)
-		return false
+		return
 	case known && host.ModuleMissing("mlx_compat") && !host.ModuleMissing("ib_core"):
 		result.Find(ofedPending.OnHost(host, "%s is installed on %s, and waits for a reboot", stack, host.Label()).Saw("mlx_compat is not loaded"))
-		return false
+		return
 	}
 	if event, found := host.LastKernelEvent("", probe.SymbolMismatch); found {
 		result.Detail("A module of the kernel's own does not load with this stack: %s", event.Line)
 	}
-	return true
 }
 
 func planOpenibd(env steps.Env, host *probe.Host, found steps.Result) exec.Plan {
@@ -66,7 +63,7 @@ func planOpenibd(env steps.Env, host *probe.Host, found steps.Result) exec.Plan 
 	if found.Has(openibdNotAtBoot) {
 		plan = services.Enable(openibd)
 	}
-	if found.Has(ofedPending) && env.Answers.Is(steps.OptionReset) {
+	if found.Has(ofedPending) && steps.MayRestart.Get(env) {
 		plan = append(plan, restartStack(host))
 	}
 	return plan
@@ -87,9 +84,14 @@ func checkOpenibd(output exec.Output) error {
 	case report.Holder != "":
 		return text.Errorf("the module %s keeps the stack from unloading; reboot instead", report.Holder)
 	case report.ModulesMissing:
-		return text.Errorf("the stack has no modules for this kernel; install it again with --%s", optionOFED)
+		return text.Errorf("the stack has no modules for this kernel; install it again with --ofed")
 	case !report.Succeeded:
 		return text.Errorf("openibd said %q; reboot instead", output.LastLine())
 	}
 	return nil
+}
+
+// TookEffect implements steps.Witness. Only NVIDIA's stack waits for a reboot, and it alone has this module.
+func (Step) TookEffect(host *probe.Host, _ *probe.Card) bool {
+	return host.Exists("/sys/module/mlx_compat")
 }

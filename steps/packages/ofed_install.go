@@ -2,6 +2,7 @@ package packages
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,20 +14,28 @@ import (
 	"ibwizard/steps/system/packages"
 )
 
-const (
-	buildLimit = 2 * time.Hour
-	// The stages of an installation, as marks in the action's notes.
-	unpacked, prepared, rebuilt, installed = "ofed unpacked", "ofed prepared", "ofed rebuilt", "ofed installed"
+const buildLimit = 2 * time.Hour
+
+// installation is how far an action has got with MLNX_OFED.
+type installation struct {
+	unpacked, askedInstaller, prepared, rebuilt, installed bool
+	// wants are the packages that the installer has asked for.
+	wants []packages.Need
+}
+
+var (
+	staysInstalled = text.Define("ofed-installed", "MLNX_OFED (its own ofed_uninstall.sh removes it)")
+	staysRemoved   = text.Define("packages-removed", "the removal of %s")
 )
 
 // wantsOFED is for this host alone: a bundle fits one system and one kernel.
 func wantsOFED(env steps.Env) bool {
-	file, host := env.Answers.Value(optionOFED), env.Hosts[0]
-	if file == "" || env.Notes.Marked(installed) {
+	file, host := optionOFED.Get(env), env.Hosts[0]
+	if file == "" || steps.Noted[installation](env).installed {
 		return false
 	}
 	wanted := namedBundle(file).version
-	if b, found := readBundle(host, ofedDir+"/given"); found && wanted == "" && env.Notes.Marked(unpacked) {
+	if b, found := readBundle(host, ofedDir+"/given"); found && wanted == "" && steps.Noted[installation](env).unpacked {
 		wanted = b.version
 	}
 	if stack := host.OFED(); stack.Version == "" || wanted == "" || stack.Version.Compare(wanted) != 0 {
@@ -38,7 +47,7 @@ func wantsOFED(env steps.Env) bool {
 
 // Validate implements steps.Validator.
 func (Step) Validate(env steps.Env) error {
-	file := env.Answers.Value(optionOFED)
+	file := optionOFED.Get(env)
 	if file == "" {
 		return nil
 	}
@@ -50,7 +59,7 @@ func (Step) Validate(env steps.Env) error {
 
 func planOFED(env steps.Env) (exec.Plan, error) {
 	plan, err := nextOFEDStage(env)
-	if env.Answers.Is(steps.OptionReset) {
+	if steps.MayRestart.Get(env) {
 		plan = plan.Before(exec.Plan{restartStack(env.Hosts[0])})
 	}
 	return plan, err
@@ -63,26 +72,25 @@ func nextOFEDStage(env steps.Env) (exec.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !env.Notes.Marked(unpacked) {
-		plan := planUnpack(env.Answers.Value(optionOFED), ofedDir+"/given")
+	if !steps.Noted[installation](env).unpacked {
+		plan := planUnpack(optionOFED.Get(env), ofedDir+"/given")
 		plan[0].Note = text.T("The kernel's own driver does RDMA, IPoIB and RoCE, and survives kernel updates. " +
 			"MLNX_OFED is worth it only for a feature that needs it, such as GPUDirect or InfiniBand virtual functions.")
-		env.Notes.MarkAfter(&plan[len(plan)-1], unpacked)
-		return plan, nil
+		return plan.Then(func() { steps.Noted[installation](env).unpacked = true }), nil
 	}
 	given, found := readBundle(host, ofedDir+"/given")
 	if !found {
-		return nil, steps.Refuse("ofed-unfit", "%s holds no mlnxofedinstall", env.Answers.Value(optionOFED))
+		return nil, steps.Refuse("ofed-unfit", "%s holds no mlnxofedinstall", optionOFED.Get(env))
 	}
 	if err := given.fits(host); err != nil {
 		return nil, err
 	}
 	switch {
-	case !env.Notes.Marked(prepared):
+	case !steps.Noted[installation](env).prepared:
 		return planPrerequisites(env, host, given)
 	case given.hasModulesFor(host):
 		return append(removal, installer(env, given)), nil
-	case !env.Notes.Marked(rebuilt):
+	case !steps.Noted[installation](env).rebuilt:
 		return planRebuild(env, given), nil
 	}
 	// The rebuild installs nothing. It leaves a new bundle, whose own installer is the one to run.
@@ -98,37 +106,37 @@ func nextOFEDStage(env steps.Env) (exec.Plan, error) {
 
 // planPrerequisites asks the installer itself what it lacks.
 func planPrerequisites(env steps.Env, host *probe.Host, given bundle) (exec.Plan, error) {
-	const wanted = "ofed wants "
-	var needs []packages.Need
-	for _, name := range env.Notes.After(wanted) {
-		needs = append(needs, packages.Need(name))
+	progress := steps.Noted[installation](env)
+	if !progress.askedInstaller {
+		return exec.Plan{askInstaller(given, progress)}, nil
 	}
-	if !env.Notes.Marked(wanted) {
-		check := exec.Run(path.Join(given.dir, "mlnxofedinstall"), "--check-deps-only", "--without-fw-update")
-		return exec.Plan{{Title: text.T("ask the installer what it needs"), Op: check, Passive: true, Check: func(output exec.Output) error {
-			missing := probe.ParseOFEDReport(output.Text).MissingPackages
-			env.Notes.Mark(wanted)
-			for _, name := range missing {
-				env.Notes.Mark(wanted + name)
-			}
-			if len(missing) > 0 {
-				return nil
-			}
-			return explainInstaller(output)
-		}}}, nil
-	}
+	needs := slices.Clone(progress.wants)
 	if !host.Exists("/lib/modules/" + host.Kernel() + "/build") {
 		needs = append(needs, kernelHeaders(host))
 	}
 	plan, err := system.Install(env, host, needs...)
 	if err == nil && len(plan) == 0 {
-		env.Notes.Mark(prepared)
+		progress.prepared = true
 		return nextOFEDStage(env)
 	}
-	if err == nil {
-		env.Notes.MarkAfter(&plan[len(plan)-1], prepared)
+	return plan.Then(func() { progress.prepared = true }), err
+}
+
+func askInstaller(given bundle, progress *installation) exec.Change {
+	return exec.Change{
+		Title: text.T("ask the installer what it needs"), Passive: true,
+		Op: exec.Run(path.Join(given.dir, "mlnxofedinstall"), "--check-deps-only", "--without-fw-update"),
+		Check: func(output exec.Output) error {
+			progress.askedInstaller = true
+			for _, name := range probe.ParseOFEDReport(output.Text).MissingPackages {
+				progress.wants = append(progress.wants, packages.Need(name))
+			}
+			if len(progress.wants) > 0 {
+				return nil
+			}
+			return explainInstaller(output)
+		},
 	}
-	return plan, err
 }
 
 func kernelHeaders(host *probe.Host) packages.Need {
@@ -155,18 +163,17 @@ func planRebuild(env steps.Env, given bundle) exec.Plan {
 	for i := range plan {
 		plan[i].Passive = true
 	}
-	env.Notes.MarkAfter(&plan[len(plan)-1], rebuilt)
-	return plan
+	return plan.Then(func() { steps.Noted[installation](env).rebuilt = true })
 }
 
 // installer never gets --force, which purges all that depends on the RDMA libraries, and never flashes firmware.
 func installer(env steps.Env, b bundle) exec.Change {
 	change := exec.Change{
-		Title: text.F("install MLNX_OFED %s", string(b.version)), Permanent: "MLNX_OFED (its own ofed_uninstall.sh removes it)", Check: explainInstaller,
+		Title: text.F("install MLNX_OFED %s", string(b.version)), Stays: staysInstalled.With(), Check: explainInstaller,
 		Note: text.T("The installer replaces the system's RDMA packages and modules. It does not touch the firmware."),
 		Op:   exec.Command{Argv: []string{path.Join(b.dir, "mlnxofedinstall"), "--without-fw-update"}, Stdin: exec.Blob("y\n"), Timeout: buildLimit, Steady: true},
 	}
-	env.Notes.MarkAfter(&change, installed)
+	change.Then(func() { steps.Noted[installation](env).installed = true })
 	return change
 }
 
@@ -174,20 +181,20 @@ func explainInstaller(output exec.Output) error {
 	if output.Failed() == nil {
 		return nil
 	}
-	var cause string
 	switch report := probe.ParseOFEDReport(output.Text); {
 	case len(report.Dependants) > 0:
-		cause = text.F("remove %s first, if you can do without them", strings.Join(report.Dependants, " "))
+		return text.Errorf("remove %s first, if you can do without them (exit %d)", strings.Join(report.Dependants, " "), output.Exit)
 	case len(report.MissingPackages) > 0:
-		cause = text.F("install %s first", strings.Join(report.MissingPackages, " "))
+		return text.Errorf("install %s first (exit %d)", strings.Join(report.MissingPackages, " "), output.Exit)
 	case report.UnsupportedKernel != "" || report.BuildFailed:
-		cause = text.F("this bundle does not build for the running kernel; use a newer one, or the kernel's own driver. See %s", report.Log)
+		return text.Errorf("this bundle does not build for the running kernel; use a newer one, or the kernel's own driver. See %s (exit %d)",
+			report.Log, output.Exit)
 	case report.FailedPackage != "":
-		cause = text.F("%s did not install. See %s", report.FailedPackage, report.Log)
-	case output.Exit == 28:
-		cause = "the disk is full"
-	default:
-		return output.Failed()
+		return text.Errorf("%s did not install. See %s (exit %d)", report.FailedPackage, report.Log, output.Exit)
+	case output.Exit == exitNoSpace:
+		return text.Errorf("the disk is full (exit %d)", output.Exit)
 	}
-	return text.Errorf("%s (exit %d)", cause, output.Exit)
+	return output.Failed()
 }
+
+const exitNoSpace = 28

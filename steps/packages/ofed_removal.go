@@ -44,7 +44,7 @@ func planRemoval(host *probe.Host) (exec.Plan, error) {
 	}
 	listed := strings.Join(removed, " ")
 	return exec.Plan{{
-		Title: text.T("remove the system's RDMA packages"), Note: text.F("These are removed: %s.", listed), Permanent: text.F("the removal of %s", listed),
+		Title: text.T("remove the system's RDMA packages"), Note: text.F("These are removed: %s.", listed), Stays: staysRemoved.With(listed),
 		Op: exec.Command{Argv: slices.Concat(manager.Remove, removed), Env: manager.Env, Timeout: buildLimit, Steady: true},
 	}}, nil
 }

@@ -1,21 +1,22 @@
-// Package packages sees to the RDMA packages, the kernel modules and NVIDIA's own driver stack.
+// Package packages sees to the RDMA packages and the kernel modules, now and at boot.
+// It also judges NVIDIA's own driver stack, and installs it when asked to.
 package packages
 
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
 	"ibwizard/steps/system/packages"
-	"ibwizard/steps/system/services"
 )
 
-const optionOFED = "ofed"
+var optionOFED = steps.Word(steps.Option{
+	Name: "ofed", Argument: "FILE", Path: true, Transient: true,
+	Help: "install NVIDIA's MLNX_OFED from this .tgz or .iso (the kernel's own driver serves most uses)",
+})
 
 // Step never installs opensm: on Debian, that starts one on every port.
 type Step struct{ steps.NoQuestions }
@@ -24,10 +25,7 @@ type Step struct{ steps.NoQuestions }
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.Packages, Title: "Packages", Purpose: "Installs the RDMA packages that are missing, and loads the kernel modules.",
-		Options: []steps.Option{{
-			Name: optionOFED, Argument: "FILE", Path: true, Transient: true,
-			Help: "install NVIDIA's MLNX_OFED from this .tgz or .iso (the kernel's own driver serves most uses)",
-		}},
+		Options: []steps.Option{optionOFED.Option},
 		Findings: []*steps.Kind{
 			packageMissing, packageUnfinished, rdmaDriverNotLoaded, umadNotLoaded, providerMissing, verbsNotLoaded, moduleNotLoaded, moduleNotAtBoot,
 			kernelModulesMissing, packages.RepositoryUnauthorized, ofedModulesMissing, ofedDropsCard, ofedPending, openibdNotAtBoot,
@@ -86,10 +84,9 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 			continue
 		}
 		probeUnfinished(host, &result)
-		if probeOFED(env, host, &result) {
-			probeModules(env, host, &result)
-			probePackages(env, host, &result)
-		}
+		probeOFED(env, host, &result)
+		probeModules(env, host, &result)
+		probePackages(env, host, &result)
 	}
 	if wantsOFED(env) {
 		result.Set(steps.Todo, "MLNX_OFED is to be installed")
@@ -100,11 +97,11 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 func probeUnfinished(host *probe.Host, result *steps.Result) {
 	var names, states []string
 	for _, each := range host.UnfinishedPackages() {
-		names, states = append(names, each.Name), append(states, text.F("%s is %s", each.Name, each.State))
+		names, states = append(names, each.Name), append(states, each.Name+" ("+each.State+")")
 	}
 	if len(names) > 0 {
 		result.Find(packageUnfinished.OnHost(host, "the installation of %s on %s is unfinished", text.List(names), host.Label()).
-			Saw("dpkg says that %s", text.List(states)).Do("`ibwizard run packages` completes it."))
+			Saw("dpkg lists %s", text.List(states)).Do("`ibwizard run packages` completes it."))
 	}
 }
 
@@ -130,62 +127,4 @@ func probePackages(env steps.Env, host *probe.Host, result *steps.Result) {
 		finding = finding.As(steps.Warning, steps.Warn).Do("%s", packages.WhyNone(host))
 	}
 	result.Find(finding)
-}
-
-// Plan implements steps.Step.
-func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Plan, error) {
-	if wantsOFED(env) {
-		return planOFED(env)
-	}
-	var plan exec.Plan
-	for _, host := range env.Hosts {
-		if len(env.CardsOn(host)) == 0 {
-			continue
-		}
-		own, err := planHost(env, host, steps.Where(result.Findings, func(f steps.Finding) bool { return f.Host == host.Name() }))
-		if err != nil {
-			return nil, err
-		}
-		plan = append(plan, own.On(host.Name())...)
-	}
-	return plan, nil
-}
-
-func planHost(env steps.Env, host *probe.Host, findings []steps.Finding) (exec.Plan, error) {
-	found := steps.Result{Findings: findings}
-	if found.Has(packageUnfinished) {
-		return packages.Mend(env, host) // what is still missing shows after that
-	}
-	if found.Has(ofedModulesMissing) || found.Has(ofedDropsCard) || found.Has(ofedPending) {
-		return planOpenibd(env, host, found), nil
-	}
-	needs := missingTools(host)
-	if found.Has(providerMissing) {
-		needs = append(needs, packages.Providers)
-	}
-	absent := found.Has(kernelModulesMissing)
-	if absent && host.OS().Is("ubuntu") {
-		needs, absent = append(needs, extraModules(host)), false
-	}
-	plan, err := system.Install(env, host, obtainable(host, needs)...)
-	if err != nil || absent {
-		return plan, err
-	}
-	modules, err := planModules(env, host)
-	return slices.Concat(plan, modules, planOpenibd(env, host, found)), err
-}
-
-func extraModules(host *probe.Host) packages.Need {
-	return packages.Need("linux-modules-extra-" + strings.TrimSpace(host.Kernel()))
-}
-
-// Undo implements steps.Undoer.
-func (Step) Undo(_ context.Context, _ steps.Env, undoing steps.Undoing) (exec.Plan, error) {
-	plan := undoing.Files
-	if _, saved := undoing.Entry.Value(openibd, services.KeyEnabled); saved {
-		if enabled, _ := services.UnitEnabled(undoing.Host, openibd); enabled {
-			plan = append(plan, services.Systemctl("disable", openibd)...)
-		}
-	}
-	return plan.On(undoing.Host.Name()), nil
 }

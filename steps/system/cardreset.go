@@ -3,7 +3,6 @@ package system
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"ibwizard/exec"
@@ -53,7 +52,7 @@ func AroundReset(card *probe.Card, reset exec.Plan, keepsMode func(*probe.Port) 
 	}
 	reset[0].Cuts = Netdevs(card)
 	rebuild, notes := links.RebuildCard(card, keepsMode)
-	reset[0].Note = strings.TrimSpace(reset[0].Note + " " + strings.Join(notes, " "))
+	reset[0].Note = text.Paragraph(append([]string{reset[0].Note}, notes...)...)
 	for _, port := range card.Ports {
 		reset[0].Saves = append(reset[0].Saves, links.Capture(port).Save(port))
 	}
@@ -64,19 +63,26 @@ func otherCardHasSM(card *probe.Card) bool {
 	return slices.ContainsFunc(card.Host.Ports(), func(port *probe.Port) bool { return port.Card != card && port.IsSM })
 }
 
+// restartedCards has the labels of those that an action has restarted, or tried to.
+type restartedCards []string
+
+func wasRestarted(env steps.Env, card *probe.Card) bool {
+	return slices.Contains(*steps.Noted[restartedCards](env), card.Label())
+}
+
 // resettable lists the cards on which mlxfwreset would settle a finding that waits for a reboot.
 func resettable(env steps.Env, result steps.Result) []*probe.Card {
 	return steps.Where(env.Cards(), func(card *probe.Card) bool {
 		waits := slices.ContainsFunc(result.Findings, func(f steps.Finding) bool {
 			return f.Status == steps.Reboot && f.Host == card.Host.Name() && f.Card == card.PCI
 		})
-		return waits && !env.Notes.Marked("reset "+card.Label()) && !card.Host.InVM() && card.CanReset()
+		return waits && !wasRestarted(env, card) && !card.Host.InVM() && card.CanReset()
 	})
 }
 
 // AskReset offers mlxfwreset in place of a reboot.
 func AskReset(env steps.Env, result steps.Result) *steps.Question {
-	if !env.Requested || env.Answers.Asked(steps.OptionReset) || len(resettable(env, result)) == 0 {
+	if !env.Requested || steps.MayRestart.Asked(env) || len(resettable(env, result)) == 0 {
 		return nil
 	}
 	return &steps.Question{
@@ -87,7 +93,7 @@ func AskReset(env steps.Env, result steps.Result) *steps.Question {
 
 // PlanReset restarts the cards that wait for it, with consent. Where that fails, the reboot is still there.
 func PlanReset(env steps.Env, result steps.Result, keepsMode func(*probe.Port) bool) exec.Plan {
-	if !env.Answers.Is(steps.OptionReset) {
+	if !steps.MayRestart.Get(env) {
 		return nil
 	}
 	var plan exec.Plan
@@ -107,7 +113,7 @@ func restart(env steps.Env, card *probe.Card, keepsMode func(*probe.Port) bool, 
 	return AroundReset(card, exec.Plan{{
 		Title: text.F("restart %s", card.Label()), Op: command, Saves: []exec.Value{{Subject: card.PCI, Key: keyRestarted}},
 		Check: func(output exec.Output) error {
-			env.Notes.Mark("reset " + card.Label())
+			*steps.Noted[restartedCards](env) = append(*steps.Noted[restartedCards](env), card.Label())
 			return check(output)
 		},
 	}}, keepsMode)
@@ -120,7 +126,7 @@ func RestartAgain(env steps.Env, card *probe.Card, undoing steps.Undoing, keepsM
 		return saved
 	})
 	changesMode := slices.ContainsFunc(card.Ports, func(port *probe.Port) bool { return !keepsMode(port) })
-	if !restarted || !changesMode || env.Notes.Marked("reset "+card.Label()) || ForeseeReset(env, card) == nil {
+	if !restarted || !changesMode || wasRestarted(env, card) || ForeseeReset(env, card) == nil {
 		return nil
 	}
 	// A failure keeps the undo open, since a reboot would not bring back what was set by hand.

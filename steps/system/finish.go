@@ -30,7 +30,7 @@ func BringLinkBack(port *probe.Port, entry exec.Entry) exec.Plan {
 
 // ForeseeReset stands for the restart that --restart-driver makes of a card, once a change waits for one.
 func ForeseeReset(env steps.Env, card *probe.Card) exec.Plan {
-	if !env.Answers.Is(steps.OptionReset) || card.Host.InVM() || !card.CanReset() {
+	if !steps.MayRestart.Get(env) || card.Host.InVM() || !card.CanReset() {
 		return nil
 	}
 	return exec.Plan{{Host: card.Host.Name(), Cuts: Netdevs(card)}}

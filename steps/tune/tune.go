@@ -1,4 +1,5 @@
 // Package tune checks what else can hold a link back: the slot, NUMA, the CPU governor, locked memory and the MTU.
+// It is a whole step in one file, and the one to read first.
 package tune
 
 import (
@@ -54,7 +55,7 @@ type Step struct{ steps.NoQuestions }
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: "tune", Title: "Tuning", Purpose: "Checks the slot, NUMA, the CPU governor, locked memory and the MTU. Optional.",
-		Optional: true, OfferedAfter: []string{"bandwidth-low", "memlock-low"},
+		Optional: true, Reports: true, OfferedAfter: []string{"bandwidth-low", "memlock-low"},
 		Findings: []*steps.Kind{governorSlow, memlockLimited, mtuSmall},
 	}
 }
@@ -70,7 +71,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	}
 	for _, host := range env.Hosts {
 		if slow := slowGovernors(host); len(slow) > 0 {
-			result.Find(governorSlow.OnHost(host, "the CPU governor of %s is %s", host.Label(), host.Governors()[slow[0]]).Wanted(performance))
+			result.Find(governorSlow.OnHost(host, "the CPU governor of %s is %s", host.Label(), host.Governors()[slow[0]]).Wanted("%s", performance))
 		} else if len(host.Governors()) == 0 {
 			result.Detail("%s has no CPU governor; the firmware or a hypervisor sets the frequency.", host.Label())
 		}
@@ -80,8 +81,9 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	}
 	for _, port := range env.Ports {
 		link := port.Link()
-		small := link != nil && (port.Layer == probe.Ethernet && link.MTU < 4200 || port.CanConnect() && port.IPoIBMode() == system.Datagram && link.Up)
-		if small {
+		smallFrames := link != nil && port.Layer == probe.Ethernet && link.MTU < 4200
+		couldConnect := link != nil && link.Up && port.CanConnect() && port.IPoIBMode() == system.Datagram
+		if smallFrames || couldConnect {
 			result.Find(mtuSmall.OnPort(port, "%s has an MTU of %d", link.Name, link.MTU))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,6 +16,10 @@ import (
 	"ibwizard/exec/text"
 	"ibwizard/probe/replay"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/answers"
+	"ibwizard/steps/engine/survey"
+	"ibwizard/tui"
 	"ibwizard/tui/look"
 	"ibwizard/tui/plain"
 )
@@ -63,8 +68,8 @@ func (a *App) Run(ctx context.Context, args []string) (exitCode int) {
 	}
 	if err := output.failure(); err != nil {
 		_, _ = fmt.Fprintf(a.Err, "ibwizard: the output is incomplete (%v); `ibwizard status` shows where things stand\n", err)
-		if exitCode != steps.ExitRefused {
-			exitCode = steps.ExitOpen
+		if exitCode != survey.ExitRefused {
+			exitCode = survey.ExitOpen
 		}
 	}
 	return exitCode
@@ -82,7 +87,7 @@ func (a *App) execute(ctx context.Context, args []string) int {
 func (a *App) fail(args []string, err error) int {
 	// The flags may not have been parsed as far as --json.
 	if (a.flags.json || slices.Contains(args, "--json")) && !a.documented {
-		a.document(steps.Report{}, err)
+		a.document(survey.Report{}, err)
 	}
 	if errors.Is(err, context.Canceled) {
 		err = text.Error("interrupted; `ibwizard status` shows where things stand")
@@ -91,12 +96,12 @@ func (a *App) fail(args []string, err error) int {
 		_, _ = fmt.Fprintln(a.Err, text.F("ibwizard: %s", text.Clean(strings.TrimSpace(line))))
 	}
 	if steps.Refused(err) {
-		return steps.ExitRefused
+		return survey.ExitRefused
 	}
-	return steps.ExitOpen
+	return survey.ExitOpen
 }
 
-func (a *App) document(report steps.Report, err error) {
+func (a *App) document(report survey.Report, err error) {
 	document := plain.NewDocument(report, err)
 	document.Simulated, a.documented = a.simulated, true
 	_, _ = a.Out.Write(document.Encode())
@@ -136,44 +141,54 @@ func (a *App) onScreen() bool {
 	return a.Terminal && a.Getenv("TERM") != "dumb" && !f.plain && !f.json && !f.yes && !f.dryRun && f.from == ""
 }
 
-// open builds the engine on this host, a recording, or what the caller gives.
-func (a *App) open(ctx context.Context, base steps.Answers, wrap func(exec.Machine) exec.Machine) (*steps.Engine, error) {
+// open makes the engine, on this host or on a recording. Answers from flags go over those of base.
+func (a *App) open(ctx context.Context, config engine.Config, base steps.Sheet) (*engine.Engine, error) {
 	place, _ := exec.NewView(ctx, a.Machine).Self()
-	given, err := steps.CleanAnswers(steps.Options(a.Steps), a.flags.answers, place)
+	given, err := answers.Read(answers.Options(a.Steps), a.flags.answers, place)
 	if err != nil {
 		return nil, err
 	}
 	given = given.Over(base)
-	machines := []exec.Machine{wrap(a.Machine)}
+	machines := []exec.Machine{a.Machine}
 	if a.flags.from != "" {
 		if machines, err = a.recorded(given, place); err != nil {
 			return nil, err
 		}
 	}
-	engine := &steps.Engine{
-		Steps: a.Steps, Log: a.Log, Yes: a.flags.yes, DryRun: a.flags.dryRun, Terminal: a.Keyboard,
-		UI: &plain.UI{In: a.In, Out: a.progress(), Look: a.look(), DryRun: a.flags.dryRun},
-		Dial: func(ctx context.Context, target string) (exec.Machine, error) {
-			if a.simulated {
-				return nil, text.Error("the demo has one host, and reaches no other")
-			}
-			peer, err := peer.Dial(ctx, target, a.versionLine())
-			if err != nil {
-				return nil, err
-			}
-			return wrap(peer), nil
-		},
-	}
-	if err := engine.Open(ctx, machines, given); err != nil {
-		engine.Close()
-		return nil, err
-	}
-	return engine, nil
+	return engine.Open(ctx, config, machines, given)
 }
 
-func asItIs(machine exec.Machine) exec.Machine { return machine }
+// config is for a command that prints lines.
+func (a *App) config() engine.Config {
+	return engine.Config{
+		Steps: a.Steps, Log: a.Log, Yes: a.flags.yes, DryRun: a.flags.dryRun, Terminal: a.Keyboard, Dial: a.dial,
+		UI: &plain.UI{In: a.In, Out: a.progress(), Look: a.look(), DryRun: a.flags.dryRun},
+	}
+}
 
-func (a *App) recorded(given steps.Answers, place exec.Self) ([]exec.Machine, error) {
+// screenConfig is for a command that has a screen. That is nil where it cannot be used.
+func (a *App) screenConfig() (engine.Config, *tui.Screen) {
+	config := a.config()
+	if !a.onScreen() {
+		return config, nil
+	}
+	screen := tui.NewScreen()
+	config.UI = screen
+	return config, screen
+}
+
+func (a *App) dial(ctx context.Context, target string) (exec.Machine, error) {
+	if a.simulated {
+		return nil, text.Error("the demo has one host, and reaches no other")
+	}
+	other, err := peer.Dial(ctx, target, a.versionLine())
+	if err != nil {
+		return nil, err
+	}
+	return other, nil
+}
+
+func (a *App) recorded(given steps.Sheet, place exec.Self) ([]exec.Machine, error) {
 	if a.flags.fix || given.Asked(steps.OptionPeer) {
 		return nil, steps.BadInput("--from only reads a recording; it goes with neither --fix nor --peer")
 	}
@@ -186,7 +201,7 @@ func (a *App) recorded(given steps.Answers, place exec.Self) ([]exec.Machine, er
 		return nil, steps.BadInput("--from: %v", err)
 	}
 	if !given.Asked(steps.OptionPort) && len(ports) > 0 {
-		given[steps.OptionPort] = ports
+		maps.Copy(given, steps.NamedPorts.Is(ports...))
 	}
 	return machines, nil
 }

@@ -96,5 +96,5 @@ func (a *App) unknownCommand(root *cobra.Command, args []string) error {
 			names = append(names, cmd.Name())
 		}
 	}
-	return steps.BadInput("there is no command %q%s (see `ibwizard --help`)", args[0], steps.DidYouMean(args[0], names))
+	return steps.BadInput("%v", steps.Suggest(text.Errorf("there is no command %q (see `ibwizard --help`)", args[0]), args[0], names))
 }

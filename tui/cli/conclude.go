@@ -6,13 +6,16 @@ import (
 
 	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/survey"
+	"ibwizard/tui/lang"
 )
 
 // conclude prints a report, sets the exit code, and passes on the error that ended the work.
-func (a *App) conclude(ctx context.Context, engine *steps.Engine, report steps.Report, err error) error {
+func (a *App) conclude(ctx context.Context, e *engine.Engine, report survey.Report, err error) error {
 	err = errors.Join(err, ctx.Err())
 	a.exitCode = report.ExitCode()
-	if engine.Doctor {
+	if e.Doctor() {
 		a.exitCode = report.DoctorExitCode()
 	}
 	if a.flags.json {
@@ -20,7 +23,7 @@ func (a *App) conclude(ctx context.Context, engine *steps.Engine, report steps.R
 		return err
 	}
 	if ctx.Err() != nil {
-		a.mentionJob(ctx, engine)
+		a.mentionJob(ctx, e)
 		return err
 	}
 	overview := report.Overview()
@@ -31,7 +34,7 @@ func (a *App) conclude(ctx context.Context, engine *steps.Engine, report steps.R
 	case len(report.Steps) == 0 || (steps.Refused(err) && !report.Changed):
 	case a.flags.dryRun && report.Planned():
 		a.print("", "# That is the plan as far as it can be known now. Nothing was changed.")
-	case engine.Doctor:
+	case e.Doctor():
 		a.print(a.text().Doctor(overview, report)...)
 	default:
 		a.print(a.text().Steps(overview, report, len(report.Steps) == 1)...)
@@ -40,30 +43,30 @@ func (a *App) conclude(ctx context.Context, engine *steps.Engine, report steps.R
 }
 
 // finish is conclude for a command that changes things. It prints first, and reboots afterwards.
-func (a *App) finish(ctx context.Context, engine *steps.Engine, report steps.Report, err error) error {
+func (a *App) finish(ctx context.Context, e *engine.Engine, report survey.Report, err error) error {
 	if report.Changed && !a.flags.dryRun && !a.flags.json {
 		a.print("")
 	}
-	err = a.conclude(ctx, engine, report, err)
+	err = a.conclude(ctx, e, report, err)
 	if a.flags.dryRun {
-		a.exitCode = steps.ExitOK
+		a.exitCode = survey.ExitOK
 	}
-	if err != nil || a.flags.dryRun || len(report.WaitingForReboot()) == 0 || !engine.Answers().Is(steps.OptionReboot) {
+	if err != nil || a.flags.dryRun || len(report.WaitingForReboot()) == 0 || !steps.MayReboot.Get(e.Answers()) {
 		return err
 	}
 	if !a.flags.yes {
-		if err := engine.Confirm(ctx, "Reboot now?", ""); err != nil {
+		if err := e.Confirm(ctx, "Reboot now?", ""); err != nil {
 			return nil //nolint:nilerr // the exit code says that a reboot is still needed
 		}
 	}
-	return engine.Reboot(ctx, report)
+	return e.Reboot(ctx, report)
 }
 
 // mentionJob tells of a burn that outlives this run, and reports whether there is one.
-func (a *App) mentionJob(ctx context.Context, engine *steps.Engine) bool {
-	job, running := engine.Exclusive(context.WithoutCancel(ctx))
+func (a *App) mentionJob(ctx context.Context, e *engine.Engine) bool {
+	job, running := e.Exclusive(context.WithoutCancel(ctx))
 	if running {
-		a.print(steps.Sentence(text.F("%s goes on by itself; do not reboot until `ibwizard status` shows that it has ended", job.Job.Title)))
+		a.print(lang.Sentence(text.F("%s goes on by itself; do not reboot until `ibwizard status` shows that it has ended", job.Job.Label())))
 	}
 	return running
 }

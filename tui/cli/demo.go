@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 )
 
@@ -49,8 +50,8 @@ func (a *App) demo(ctx context.Context, args []string) error {
 	index := 0
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		if index = slices.Index(a.demoNames(), strings.ToLower(args[0])); index < 0 {
-			return steps.BadInput("there is no demo host %q%s (`ibwizard demo --list` names them; a command goes after --)",
-				args[0], steps.DidYouMean(args[0], a.demoNames()))
+			unknown := text.Errorf("there is no demo host %q (`ibwizard demo --list` names them; a command goes after --)", args[0])
+			return steps.BadInput("%v", steps.Suggest(unknown, args[0], a.demoNames()))
 		}
 		args = args[1:]
 	}

@@ -8,8 +8,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
+	"ibwizard/steps/engine/answers"
 )
 
 // answerFlag collects an option's values as they were typed. The option itself parses them.
@@ -34,7 +36,7 @@ func (f answerFlag) Type() string {
 
 // addFlags lets every command take every answer, and lists in its help only those that it uses.
 func (a *App) addFlags(commands ...*cobra.Command) {
-	options := steps.Options(a.Steps)
+	options := answers.Options(a.Steps)
 	for _, cmd := range commands {
 		set := cmd.Flags()
 		set.SortFlags = false
@@ -78,5 +80,5 @@ func explainFlag(cmd *cobra.Command, err error) error {
 	if short := unknown.GetSpecifiedShortnames(); short != "" {
 		typed = "--" + short
 	}
-	return steps.BadInput("%v%s (see `%s --help`)", err, steps.DidYouMean(typed, names), cmd.CommandPath())
+	return steps.BadInput("%v", steps.Suggest(text.Errorf("%w (see `%s --help`)", err, cmd.CommandPath()), typed, names))
 }

@@ -11,6 +11,7 @@ import (
 	"ibwizard/exec/local"
 	"ibwizard/exec/peer"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
 	"ibwizard/steps/engine/guard"
 )
 
@@ -27,8 +28,8 @@ func (a *App) hiddenCommands(root *cobra.Command) []*cobra.Command {
 		}),
 		command(guard.RevertCommand, "", 0, 0, func(ctx context.Context, _ []string) error {
 			a.flags.yes = true
-			consents := steps.Answers{steps.OptionDisconnect: {"true"}, steps.OptionReset: {"true"}}
-			return a.with(ctx, consents, func(engine *steps.Engine) error { return engine.Revert(ctx) })
+			consents := steps.MayDisconnect.Is(true).Over(steps.MayRestart.Is(true))
+			return a.with(ctx, a.config(), consents, func(e *engine.Engine) error { return e.Revert(ctx) })
 		}),
 		command("man", "", 0, 0, func(context.Context, []string) error {
 			_, err := fmt.Fprint(a.Out, manPage(root, a.Version))

@@ -6,12 +6,14 @@ import (
 
 	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
+	"ibwizard/tui/lang"
 )
 
 // guideByLines is the wizard for a terminal that cannot move its cursor, and for screen readers.
-func (a *App) guideByLines(ctx context.Context, engine *steps.Engine) error {
-	_ = engine.OfferToKeep(ctx) // declining is an answer, and the survey shows what follows
-	report := engine.FirstSurvey(ctx)
+func (a *App) guideByLines(ctx context.Context, e *engine.Engine) error {
+	_ = e.OfferToKeep(ctx) // declining is an answer, and the survey shows what follows
+	report := e.FirstSurvey(ctx)
 	a.print(a.text().Steps(report.Overview(), report, false)...)
 	for i := report.Start(); i < len(a.Steps) && ctx.Err() == nil && len(report.Env.Ports) > 0; i++ {
 		outcome := report.Steps[i]
@@ -19,13 +21,13 @@ func (a *App) guideByLines(ctx context.Context, engine *steps.Engine) error {
 			continue
 		}
 		a.print("", "== "+outcome.Title+": "+outcome.Summary)
-		if outcome.Optional && engine.Confirm(ctx, "Run this step?", outcome.Purpose) != nil {
+		if outcome.Optional && e.Confirm(ctx, "Run this step?", outcome.Purpose) != nil {
 			continue
 		}
-		if _, err := engine.Run(ctx, a.Steps[i]); err != nil && !errors.Is(err, steps.ErrDeclined) {
-			a.print(steps.Sentence(text.Clean(err.Error())))
+		if _, err := e.Run(ctx, a.Steps[i]); err != nil && !errors.Is(err, steps.ErrDeclined) {
+			a.print(lang.Sentence(text.Clean(err.Error())))
 		}
-		report = engine.Survey(ctx)
+		report = e.Survey(ctx)
 		a.print(outcome.Title + ": " + report.Steps[i].Summary)
 		a.print(a.look().Details(report.Steps[i].Result, a.text().Width)...)
 	}
@@ -35,9 +37,9 @@ func (a *App) guideByLines(ctx context.Context, engine *steps.Engine) error {
 	if len(report.WaitingForReboot()) == 0 || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	_ = engine.Remember(ctx) // without it, the questions are asked again
-	if engine.MayReboot(ctx) == nil && engine.Confirm(ctx, "Reboot now?", "") == nil {
-		return engine.Reboot(ctx, report)
+	_ = e.Remember(ctx) // without it, the questions are asked again
+	if e.MayReboot(ctx) == nil && e.Confirm(ctx, "Reboot now?", "") == nil {
+		return e.Reboot(ctx, report)
 	}
 	return nil
 }

@@ -16,7 +16,8 @@ import (
 	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/fixtures/image"
-	"ibwizard/steps"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/reboot"
 )
 
 const (
@@ -84,7 +85,7 @@ func (r result) finds(code string) result {
 func TestReleasedStateIsReadWhole(t *testing.T) {
 	view := exec.NewView(t.Context(), asTheReleaseLeftIt(t))
 	journal, journalErr := state.Journal(view)
-	measurements, measurementsErr := steps.StoredMeasurements(view)
+	measurements, measurementsErr := engine.StoredMeasurements(view)
 	job, jobErr := state.ReadJob(view, "burn-0000:11:00.0")
 	if len(journal) != 4 || journalErr != nil || measurementsErr != nil || jobErr != nil {
 		t.Fatal(len(journal), journalErr, measurementsErr, jobErr)
@@ -92,7 +93,7 @@ func TestReleasedStateIsReadWhole(t *testing.T) {
 	read := map[string]any{
 		"measurements.json":               measurements,
 		"jobs/burn-0000%3A11%3A00.0.json": job,
-		"answers.json":                    map[string]any{"boot_id": releasedBoot, "answers": steps.Remembered(view)},
+		"answers.json":                    map[string]any{"boot_id": releasedBoot, "answers": reboot.Remembered(view)},
 	}
 	for _, entry := range journal {
 		read[fmt.Sprintf("journal/%06d.json", entry.ID)] = entry

@@ -14,19 +14,12 @@ import (
 	"ibwizard/probe/redact"
 	"ibwizard/probe/replay"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/answers"
+	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/look"
 	"ibwizard/tui/plain"
 )
-
-// recorder passes Close on, which a peer needs.
-type recorder struct{ *bundle.Recorder }
-
-func (r recorder) Close() error {
-	if closer, ok := r.Machine.(io.Closer); ok {
-		return closer.Close()
-	}
-	return nil
-}
 
 func (a *App) report(ctx context.Context, args []string) error {
 	view := exec.NewView(ctx, &local.Machine{})
@@ -86,25 +79,37 @@ func (a *App) report(ctx context.Context, args []string) error {
 
 // record reads all that status and doctor would.
 func (a *App) record(ctx context.Context) (bundle.Bundle, error) {
-	var recorders []recorder
-	engine, err := a.open(ctx, nil, func(machine exec.Machine) exec.Machine {
-		recorders = append(recorders, recorder{&bundle.Recorder{Machine: machine}})
-		return recorders[len(recorders)-1]
-	})
+	place, _ := exec.NewView(ctx, a.Machine).Self()
+	given, err := answers.Read(answers.Options(a.Steps), a.flags.answers, place)
 	if err != nil {
 		return bundle.Bundle{}, err
 	}
-	defer engine.Close()
-	for _, engine.Doctor = range []bool{false, true} {
-		report := engine.FirstSurvey(ctx)
-		report.Overview()
-		plain.NewDocument(report, nil)
+	recorders := []*bundle.Recorder{{Machine: a.Machine}}
+	if target := steps.Peer.Get(given); target != "" {
+		other, err := a.dial(ctx, target)
+		if err != nil {
+			return bundle.Bundle{}, steps.Refuse("peer-unreachable", "%v", err)
+		}
+		defer other.(io.Closer).Close()
+		recorders = append(recorders, &bundle.Recorder{Machine: other})
 	}
-	bundle := bundle.Bundle{Version: a.Version, Ports: engine.Answers()[steps.OptionPort]}
-	for _, r := range recorders {
-		bundle.Hosts = append(bundle.Hosts, redact.WithoutKeys(r.Recording()))
+	var machines []exec.Machine
+	for _, recorder := range recorders {
+		machines = append(machines, recorder)
 	}
-	return bundle, ctx.Err()
+	// The doctor reads nothing that status does not.
+	e, err := engine.Open(ctx, a.config(), machines, given)
+	if err != nil {
+		return bundle.Bundle{}, err
+	}
+	report := e.FirstSurvey(ctx)
+	report.Overview()
+	plain.NewDocument(report, nil)
+	recorded := bundle.Bundle{Version: a.Version, Ports: steps.NamedPorts.All(e.Answers())}
+	for _, recorder := range recorders {
+		recorded.Hosts = append(recorded.Hosts, redact.WithoutKeys(recorder.Recording()))
+	}
+	return recorded, ctx.Err()
 }
 
 // storedFiles are not put into the bundle. They name earlier peers, which a log or a mount point in it may name too.
@@ -117,14 +122,15 @@ func storedFiles(ctx context.Context, machine exec.Machine) bundle.Recording {
 	return reader.Recording()
 }
 
-func (a *App) replay(ctx context.Context, report bundle.Bundle, doctor bool) (steps.Report, error) {
+func (a *App) replay(ctx context.Context, report bundle.Bundle, doctor bool) (survey.Report, error) {
 	var machines []exec.Machine
 	for _, recording := range report.Hosts {
 		machines = append(machines, replay.New(recording))
 	}
-	engine := &steps.Engine{Steps: a.Steps, Doctor: doctor, UI: &plain.UI{Out: io.Discard}}
-	if err := engine.Open(ctx, machines, steps.Answers{steps.OptionPort: report.Ports}); err != nil {
-		return steps.Report{}, err
+	config := engine.Config{Steps: a.Steps, Doctor: doctor, UI: &plain.UI{Out: io.Discard}}
+	e, err := engine.Open(ctx, config, machines, steps.NamedPorts.Is(report.Ports...))
+	if err != nil {
+		return survey.Report{}, err
 	}
-	return engine.FirstSurvey(ctx), nil
+	return e.FirstSurvey(ctx), nil
 }

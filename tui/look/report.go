@@ -6,6 +6,8 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/engine/survey"
+	"ibwizard/tui/lang"
 )
 
 // SeverityMark is Mark for a finding.
@@ -21,7 +23,7 @@ func (l Look) SeverityMark(severity steps.Severity) string {
 
 // Finding writes the cause, and with full set what was seen, what was expected and why it matters. An info stays short.
 func (l Look) Finding(finding steps.Finding, width int, full bool) []string {
-	lines := Wrap(l.SeverityMark(finding.Severity)+" ", steps.Sentence(finding.Summary)+" "+l.Faint("["+finding.Kind.Code+"]"), width)
+	lines := Wrap(l.SeverityMark(finding.Severity)+" ", lang.Sentence(finding.Summary)+" "+l.Faint("["+finding.Kind.Code+"]"), width)
 	if finding.Severity == steps.Info {
 		return lines
 	}
@@ -46,7 +48,7 @@ func (l Look) Finding(finding steps.Finding, width int, full bool) []string {
 }
 
 // Ladder writes one port's rungs. Those that have not been read get the pending mark.
-func (l Look) Ladder(ladder steps.Ladder, width int, pending string) []string {
+func (l Look) Ladder(ladder survey.Ladder, width int, pending string) []string {
 	var lines []string
 	for _, rung := range ladder.Rungs {
 		mark, text := l.Mark(rung.Status), text.Clean(rung.Text)
@@ -100,7 +102,7 @@ func Title(change exec.Change) string {
 }
 
 // Closing says what is left to do after the work: a reboot, a revert that is pending, and where the log is.
-func Closing(report steps.Report) []string {
+func Closing(report survey.Report) []string {
 	var lines []string
 	if report.RevertIn > 0 {
 		keep := "ibwizard keep"
@@ -110,8 +112,8 @@ func Closing(report steps.Report) []string {
 		lines = append(lines, text.F("Run `%s` within %d seconds, or the change is taken back.", keep, int(report.RevertIn.Seconds())))
 	}
 	switch {
-	case report.Busy:
-		lines = append(lines, "A burn is still running, apart from this program. Do not reboot; `ibwizard status` shows when it has ended.")
+	case report.Running != "":
+		lines = append(lines, lang.Sentence(text.F("%s is still running, apart from this program. Do not reboot; `ibwizard status` shows when it has ended.", report.Running)))
 	case len(report.WaitingForReboot()) > 0:
 		lines = append(lines, "A reboot is needed. Start ibwizard again afterwards, and it says whether the change took effect.")
 	}
@@ -122,7 +124,7 @@ func Closing(report steps.Report) []string {
 }
 
 // Summary writes what changed, what was measured, and what is left.
-func (l Look) Summary(report steps.Report, width int) []string {
+func (l Look) Summary(report survey.Report, width int) []string {
 	var lines []string
 	for _, step := range report.Steps {
 		if step.TookEffect {
@@ -132,7 +134,7 @@ func (l Look) Summary(report steps.Report, width int) []string {
 			lines = append(lines, Wrap(l.Mark(step.Status)+" ", step.Title+": "+step.Summary, width)...)
 		}
 	}
-	if report.ExitCode() == steps.ExitOK {
+	if report.ExitCode() == survey.ExitOK {
 		lines = append(lines, l.nothingLeft(report, width)...)
 	}
 	for _, line := range Closing(report) {

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"ibwizard/steps"
+	"ibwizard/steps/engine/survey"
 )
 
 // NoFault is the doctor's verdict where it has found none. It is not "all is well" unless all could be read.
-func (l Look) NoFault(report steps.Report, width int) []string {
+func (l Look) NoFault(report survey.Report, width int) []string {
 	unread := report.Unread()
 	if len(unread) == 0 {
 		return []string{"No fault was found."}
@@ -24,7 +25,7 @@ func (l Look) Unread(sentences []string, width int) []string {
 	return lines
 }
 
-func (l Look) nothingLeft(report steps.Report, width int) []string {
+func (l Look) nothingLeft(report survey.Report, width int) []string {
 	unread := report.Unread()
 	if len(unread) == 0 {
 		return []string{"Nothing is left to do."}

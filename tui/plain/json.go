@@ -9,6 +9,7 @@ import (
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
+	"ibwizard/steps/engine/survey"
 )
 
 // Document is the output of --json. Fields may be added to it, and never changed.
@@ -105,7 +106,7 @@ func orNull[T comparable](value T) *T {
 func list(items []string) []string { return append([]string{}, items...) }
 
 // NewDocument describes a report, and the error that ended the run, if any.
-func NewDocument(report steps.Report, err error) Document {
+func NewDocument(report survey.Report, err error) Document {
 	document := Document{
 		Schema: 1, Changed: report.Changed, Log: orNull(report.LogPath), RevertInSeconds: orNull(int(math.Ceil(report.RevertIn.Seconds()))),
 		Cards: []card{}, Steps: []step{}, Findings: []finding{}, Measurements: []measurement{}, Unread: list(report.Unread()),
@@ -137,7 +138,7 @@ func NewDocument(report steps.Report, err error) Document {
 	return document
 }
 
-func newCard(report steps.Report, c *probe.Card) card {
+func newCard(report survey.Report, c *probe.Card) card {
 	entry := card{orNull(c.Host.Name()), nil, c.Model.Name, orNull(c.PSID), orNull(string(c.Firmware)), c.VirtualFunctions, []port{}}
 	if c.HasPCI() {
 		entry.PCI = &c.PCI
@@ -146,7 +147,7 @@ func newCard(report steps.Report, c *probe.Card) card {
 		latest := report.Latest(p)
 		entry.Ports = append(entry.Ports, port{
 			p.ID.String(), orNull(p.Device), orNull(p.Netdev), orNull(string(p.Layer)), orNull(string(latest.State)), orNull(string(latest.Physical)),
-			orNull(latest.Rate.Gbps), orNull(report.Env.FarEnd(p)),
+			orNull(latest.Rate.Gbps), orNull(report.Env.Map.FarEnd(p)),
 		})
 	}
 	return entry

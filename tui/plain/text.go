@@ -7,6 +7,7 @@ import (
 
 	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/look"
 )
 
@@ -17,7 +18,7 @@ type Text struct {
 }
 
 // Steps lists each step with its status. With details, each also explains itself.
-func (t Text) Steps(overview steps.Overview, report steps.Report, details bool) []string {
+func (t Text) Steps(overview survey.Overview, report survey.Report, details bool) []string {
 	lines := []string{text.Clean(strings.Join(overview.Host, t.Look.Pick(" · ", " | ")))}
 	for _, step := range report.Steps {
 		lead := fmt.Sprintf("%s %-9s %-7s ", t.Look.Mark(step.Status), step.Name, step.Status)
@@ -38,7 +39,7 @@ func (t Text) Steps(overview steps.Overview, report steps.Report, details bool) 
 }
 
 // Doctor shows each port's ladder, and then the causes.
-func (t Text) Doctor(overview steps.Overview, report steps.Report) []string {
+func (t Text) Doctor(overview survey.Overview, report survey.Report) []string {
 	lines := []string{text.Clean(strings.Join(overview.Host, t.Look.Pick(" · ", " | ")))}
 	for _, ladder := range report.Ladders() {
 		lines = append(lines, "", text.Clean(ladder.Port+": "+ladder.State))
@@ -55,7 +56,7 @@ func (t Text) Doctor(overview steps.Overview, report steps.Report) []string {
 	return slices.Concat(lines, t.findings(findings, true), t.closing(overview, report))
 }
 
-func (t Text) unanswered(report steps.Report) []string {
+func (t Text) unanswered(report survey.Report) []string {
 	if lines := t.Look.Unread(report.Unanswered(), t.Width); len(lines) > 0 {
 		return append([]string{""}, lines...)
 	}
@@ -73,7 +74,7 @@ func (t Text) findings(findings []steps.Finding, full bool) []string {
 	return lines
 }
 
-func (t Text) closing(overview steps.Overview, report steps.Report) []string {
+func (t Text) closing(overview survey.Overview, report survey.Report) []string {
 	closing := look.Closing(report)
 	if overview.NeedsRoot && len(overview.Ports) > 0 {
 		closing = append(closing, "Without root, the flash and the fabric cannot be read and nothing can be changed. Run it with sudo for those.")

@@ -14,6 +14,8 @@ import (
 
 	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
+	"ibwizard/tui/lang"
 	"ibwizard/tui/look"
 )
 
@@ -38,20 +40,20 @@ func (u *UI) print(lines ...string) {
 }
 
 // Show implements steps.UI.
-func (u *UI) Show(event steps.Event) {
+func (u *UI) Show(event engine.Event) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 	switch event := event.(type) {
-	case steps.Proposed:
+	case engine.Proposed:
 		u.propose(event)
-	case steps.Started:
+	case engine.Started:
 		u.paired = len(event.Panes) > 1
 		u.print("==> " + look.Title(event.Change))
-	case steps.Printed:
+	case engine.Printed:
 		u.output(event)
-	case steps.Notice:
+	case engine.Notice:
 		u.print(u.comment() + event.Text)
-	case steps.Waiting:
+	case engine.Waiting:
 		if !event.Over {
 			u.print(u.comment() + event.String())
 		}
@@ -65,7 +67,7 @@ func (u *UI) comment() string {
 	return ""
 }
 
-func (u *UI) propose(proposal steps.Proposed) {
+func (u *UI) propose(proposal engine.Proposed) {
 	u.print("", text.F("%sPlan for %s:", u.comment(), proposal.Step))
 	for _, change := range proposal.Plan {
 		u.print("  # " + look.Title(change))
@@ -82,7 +84,7 @@ func (u *UI) propose(proposal steps.Proposed) {
 	}
 }
 
-func (u *UI) output(event steps.Printed) {
+func (u *UI) output(event engine.Printed) {
 	const progressInterval = 2 * time.Second
 	if event.Line.Partial {
 		if time.Since(u.lastProgress) < progressInterval || !strings.HasSuffix(event.Line.Text, "%") {
@@ -158,7 +160,7 @@ func (u *UI) Ask(ctx context.Context, question steps.Question) ([]string, error)
 		if err == nil {
 			return values, nil
 		}
-		u.print(steps.Sentence(text.Clean(err.Error())))
+		u.print(lang.Sentence(text.Clean(err.Error())))
 	}
 }
 

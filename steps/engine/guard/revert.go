@@ -57,6 +57,17 @@ func TimeLeft(view exec.View) (left time.Duration, pending bool) {
 	return KeepWithin - waited, err == nil
 }
 
+// Soonest tells how long the first of some hosts' reverts will still wait.
+func Soonest(ctx context.Context, machines []exec.Machine) (left time.Duration, pending bool) {
+	left = KeepWithin
+	for _, machine := range machines {
+		if own, waiting := TimeLeft(exec.NewView(ctx, machine)); waiting {
+			left, pending = min(left, own), true
+		}
+	}
+	return left, pending
+}
+
 // Arm starts the job, before anything is cut. A revert that waits already keeps its own, earlier entry.
 func Arm(ctx context.Context, machine exec.Machine, revert Revert) error {
 	view := exec.NewView(ctx, machine).Live()

@@ -1,3 +1,5 @@
+// Package configfile plans the content of configuration files.
+// It merges a change with what a person has written there, or refuses and names the line.
 package configfile
 
 import (

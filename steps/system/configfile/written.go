@@ -8,7 +8,6 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/exec/state"
-	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -31,7 +30,8 @@ func LastWritten(host *probe.Host, file string) (Written, error) {
 	}
 	entries, damage := state.Journal(host.View)
 	if !host.Root() && (len(entries) == 0 || errors.Is(damage, fs.ErrPermission)) {
-		return Written{}, steps.NeedsRoot(text.F("telling ibwizard's lines in %s from those of a person", file))
+		return Written{}, steps.Refuse(steps.CodeNeedsRoot,
+			"telling ibwizard's lines in %s from those of a person needs root; start ibwizard again with sudo", file)
 	}
 	for _, entry := range entries {
 		i := slices.IndexFunc(entry.Files, func(saved exec.SavedFile) bool { return saved.Path == file })
@@ -54,8 +54,7 @@ func LastWritten(host *probe.Host, file string) (Written, error) {
 
 // surelyStands is false for a write that may have been taken back, or never made: the journal is written ahead.
 func surelyStands(entry exec.Entry, file string, all []exec.Entry) bool {
-	wasLast := len(entry.Titles) == 0 || strings.HasSuffix(entry.Titles[len(entry.Titles)-1], " "+file)
-	return !wasLast && !entry.Undone && !slices.ContainsFunc(all, func(other exec.Entry) bool { return other.Undoes == entry.ID })
+	return !entry.EndsWith(file) && !entry.Undone && !slices.ContainsFunc(all, func(other exec.Entry) bool { return other.Undoes == entry.ID })
 }
 
 // ownLines collects the lines that ibwizard has put into a file of the user's, up to an entry.

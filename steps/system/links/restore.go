@@ -45,11 +45,14 @@ func (s State) Restore(port *probe.Port) exec.Plan {
 	return plan(true)
 }
 
+// restoredOnce is noted for each journal entry on its way back.
+type restoredOnce bool
+
 // Restore plans every interface state in an entry, and journals the states that it replaces.
 func Restore(env steps.Env, undoing steps.Undoing) exec.Plan {
 	network, _ := undoing.Host.Network()
-	mark := fmt.Sprint(keyLink, " ", undoing.Host.Name(), " ", undoing.Entry.ID)
-	r := restorer{network: network, raisesCapped: !env.Notes.Marked(mark)}
+	restored := steps.Noted[restoredOnce](env)
+	r := restorer{network: network, raisesCapped: !bool(*restored)}
 	var replaced []exec.Value
 	entry := undoing.Entry
 	// A resumed run may have saved a port that only the undo of the first run gives its old mode.
@@ -64,7 +67,7 @@ func Restore(env steps.Env, undoing steps.Undoing) exec.Plan {
 	plan := r.plan().On(undoing.Host.Name())
 	if len(plan) > 0 {
 		plan[0].Saves = replaced
-		env.Notes.MarkAfter(&plan[len(plan)-1], mark)
+		plan.Then(func() { *restored = true })
 	}
 	return plan
 }
@@ -157,7 +160,11 @@ func (r *restorer) restore(want ChildState, now State) {
 
 // setUp takes the children along, as the kernel does.
 func (r *restorer) setUp(name string, now *State, up bool) {
-	r.links = append(r.links, Set(name, map[bool]exec.NetlinkAction{true: exec.LinkUp, false: exec.LinkDown}[up], ""))
+	action := exec.LinkDown
+	if up {
+		action = exec.LinkUp
+	}
+	r.links = append(r.links, Set(name, action, ""))
 	r.follow(name, now, up)
 }
 

@@ -1,3 +1,5 @@
+// Package links changes a port's interfaces now, and puts back what was on them.
+// What lasts across a reboot is the job of package networks.
 package links
 
 import (

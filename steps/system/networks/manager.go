@@ -1,3 +1,5 @@
+// Package networks keeps an address across reboots, through the manager that owns the interface.
+// Each manager is one file.
 package networks
 
 import (
@@ -99,7 +101,10 @@ func ManagerOf(port *probe.Port) Manager {
 			}
 		}
 	}
-	return append(present, nil)[0]
+	if len(present) == 0 {
+		return nil
+	}
+	return present[0]
 }
 
 var addressLine = regexp.MustCompile(`(?i)^[^#;]*(address|ipv?6?addr|ip +a\w* +add|ifconfig)|^\s*-\s+["']?[0-9a-f.:]+/`)

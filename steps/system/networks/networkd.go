@@ -81,7 +81,7 @@ func (networkd) Reload(*probe.Host) exec.Plan {
 }
 
 func (networkd) Activate(c Config) exec.Plan {
-	plan := exec.Do("configure "+c.Port.Netdev, "networkctl", "reconfigure", c.Port.Netdev)
+	plan := exec.Do(text.F("configure %s", c.Port.Netdev), "networkctl", "reconfigure", c.Port.Netdev)
 	plan[0].Cuts = []string{c.Port.Netdev}
 	return plan
 }

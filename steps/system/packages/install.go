@@ -26,6 +26,12 @@ const (
 	installLimit = 20 * time.Minute
 )
 
+var (
+	staysInstalled  = text.Define("packages-installed", "the installation of %s")
+	staysConfigured = text.Define("packages-configured", "the configuring of unfinished packages")
+	staysLoaded     = text.Define("modules-loaded", "the loading of %s")
+)
+
 // Install plans the packages for some needs, after the end of any installation that was cut off.
 func Install(env steps.Env, host *probe.Host, needs ...Need) (exec.Plan, error) {
 	var names []string
@@ -55,12 +61,12 @@ func Install(env steps.Env, host *probe.Host, needs ...Need) (exec.Plan, error) 
 	}
 	listed := strings.Join(names, " ")
 	install := manager.change(text.F("install %s", listed), argv, listed, func() bool { return false })
-	install.Permanent = text.F("the installation of %s", listed)
+	install.Stays = staysInstalled.With(listed)
 	return append(append(plan, refresh...), install).On(host.Name()), nil
 }
 
 func (m Manager) installCommand(env steps.Env, host *probe.Host, names []string) (refresh exec.Plan, argv []string, err error) {
-	if dir := env.Answers.Value(steps.OptionPackageDir); dir != "" {
+	if dir := steps.PackageDir.Get(env); dir != "" {
 		argv, err = m.offlineCommand(host, dir, names)
 		return nil, argv, err
 	}

@@ -1,4 +1,5 @@
-// Package system holds what differs between hosts: package, service and network managers.
+// Package packages installs through the host's own package manager, and loads kernel modules.
+// A step names what it needs, and this package knows what each system calls it.
 package packages
 
 import (
@@ -31,7 +32,7 @@ const (
 // replacedByOFED are the needs that NVIDIA's stack brings its own builds of. The two must never be mixed.
 var replacedByOFED = []Need{RDMACore, Providers, VerbsUtils, RDMACMUtils, Diagnostics, Perftest, OpenSM, Mstflint, Qperf}
 
-// Manager is one family's way to install. A new one is one more entry in packageManagers.
+// Manager is one family's way to install. A new one is one more entry in managers.
 type Manager struct {
 	Program string
 	// Refresh updates the lists, where Install does not. Install is followed by names, and Offline by files.

@@ -32,9 +32,9 @@ func mend(env steps.Env, host *probe.Host, portsNamed bool) (plan exec.Plan, err
 		}
 	}
 	// dpkg fails over any package that it cannot configure. That may be somebody else's, or one that apt mends next.
-	configure := manager.change("configure the packages that dpkg left unfinished", manager.Configure, "the unfinished packages",
+	configure := manager.change(text.T("configure the packages that dpkg left unfinished"), manager.Configure, text.T("the unfinished packages"),
 		func() bool { return !host.Again().DpkgInterrupted() })
-	configure.Permanent = "the configuring of unfinished packages"
+	configure.Stays = staysConfigured.With()
 	if plan = append(plan, configure); len(unfinished) == 0 {
 		return plan.On(host.Name()), nil
 	}
@@ -45,7 +45,7 @@ func mend(env steps.Env, host *probe.Host, portsNamed bool) (plan exec.Plan, err
 		}
 	}
 	argv := manager.Install
-	if dir := env.Answers.Value(steps.OptionPackageDir); dir != "" || len(again) > 0 {
+	if dir := steps.PackageDir.Get(env); dir != "" || len(again) > 0 {
 		var refresh exec.Plan
 		if refresh, argv, err = manager.installCommand(env, host, again); err != nil {
 			return nil, err
@@ -55,7 +55,7 @@ func mend(env steps.Env, host *probe.Host, portsNamed bool) (plan exec.Plan, err
 	listed := strings.Join(names, " ")
 	complete := manager.change(text.F("complete %s", listed), slices.Concat(argv, manager.Repair), listed,
 		func() bool { return len(host.Again().UnfinishedPackages()) == 0 })
-	complete.Permanent = text.F("the installation of %s", listed)
+	complete.Stays = staysInstalled.With(listed)
 	return append(plan, complete).On(host.Name()), nil
 }
 

@@ -28,6 +28,6 @@ func LoadModules(host *probe.Host, modules ...string) (exec.Plan, error) {
 	}
 	plan, err := configfile.Plan(host, edited...)
 	names := strings.Join(modules, " ")
-	load := exec.Change{Title: text.F("load %s", names), Op: exec.Run(append([]string{"modprobe", "-a"}, modules...)...), Permanent: text.F("the loading of %s", names)}
+	load := exec.Change{Title: text.F("load %s", names), Op: exec.Run(append([]string{"modprobe", "-a"}, modules...)...), Stays: staysLoaded.With(names)}
 	return append(plan, load).On(host.Name()), err
 }

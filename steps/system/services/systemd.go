@@ -1,3 +1,5 @@
+// Package services reads and plans systemd units: any unit, the tasks that ibwizard runs at boot,
+// and opensm as each family of systems runs it.
 package services
 
 import (
@@ -48,9 +50,24 @@ func UnitEnabled(host *probe.Host, unit string) (enabled, known bool) {
 
 // Systemctl plans one action on some units.
 func Systemctl(action string, units ...string) exec.Plan {
-	plan := exec.Do(action+" "+strings.Join(units, " "), append([]string{"systemctl", action}, units...)...)
-	plan[0].Stops = action == "stop" || action == "restart"
-	return plan
+	command := exec.Run(append([]string{"systemctl", action}, units...)...)
+	return exec.Plan{{Title: titleOf(action, strings.Join(units, " ")), Op: command, Stops: action == "stop" || action == "restart"}}
+}
+
+func titleOf(action, units string) string {
+	switch action {
+	case "start":
+		return text.F("start %s", units)
+	case "stop":
+		return text.F("stop %s", units)
+	case "restart":
+		return text.F("restart %s", units)
+	case "enable":
+		return text.F("have %s start at boot", units)
+	case "disable":
+		return text.F("keep %s from starting at boot", units)
+	}
+	return "systemctl " + action + " " + units
 }
 
 // The journal's keys for a unit's state.

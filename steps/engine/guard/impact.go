@@ -1,0 +1,51 @@
+package guard
+
+import (
+	"ibwizard/exec"
+	"ibwizard/exec/text"
+	"ibwizard/probe"
+	"ibwizard/steps"
+)
+
+// Interrupts says in a sentence what a plan interrupts on a host. It is empty where nothing in use is cut.
+func Interrupts(host *probe.Host, plan exec.Plan) string {
+	cut := CutLinks(host, plan)
+	if len(cut) == 0 {
+		return ""
+	}
+	var names []string
+	for _, link := range cut {
+		if name := nameInUse(host, link); name != "" {
+			names = append(names, name)
+		}
+	}
+	for _, mount := range host.MountsThrough(cut) {
+		names = append(names, text.F("the mount %s", mount))
+	}
+	switch {
+	case len(names) == 0:
+		return ""
+	case host.Name() == "":
+		return text.Clean(text.F("This interrupts %s.", text.List(names)))
+	}
+	return text.Clean(text.F("On %s, this interrupts %s.", host.Name(), text.List(names)))
+}
+
+// nameInUse names an interface with its addresses. It is empty for a port with neither a link nor an address.
+func nameInUse(host *probe.Host, name string) string {
+	network, _ := host.Network()
+	link := network.Link(name)
+	var addresses []string
+	for _, prefix := range link.Prefixes() {
+		addresses = append(addresses, prefix.String())
+	}
+	switch port := steps.First(host.Ports(), func(port *probe.Port) bool { return port.Netdev == name }); {
+	case port != nil && (port.Linked() || len(addresses) > 0):
+		return text.F("port %s (%s)", port.Label(), text.Series(append([]string{name}, addresses...)))
+	case port != nil || link == nil:
+		return ""
+	case len(addresses) > 0:
+		return text.F("%s %s (%s)", link.Kind, name, text.Series(addresses))
+	}
+	return text.F("%s %s", link.Kind, name)
+}

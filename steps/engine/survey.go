@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"ibwizard/exec/state"
+	"ibwizard/probe"
+	"ibwizard/steps"
+	"ibwizard/steps/engine/guard"
+	"ibwizard/steps/engine/survey"
+)
+
+// Survey probes every step, side by side, on a fresh look at the hosts.
+func (e *Engine) Survey(ctx context.Context) survey.Report {
+	e.look(ctx)
+	return e.survey(ctx)
+}
+
+// FirstSurvey is Survey on the look that Open began.
+func (e *Engine) FirstSurvey(ctx context.Context) survey.Report { return e.survey(ctx) }
+
+// SurveyOne is Survey for a step that was asked for alone.
+func (e *Engine) SurveyOne(ctx context.Context, step steps.Step) survey.Report {
+	e.look(ctx)
+	outcome, held := e.held[step.Describe().Name]
+	if !held {
+		env := e.env()
+		env.Requested = true
+		outcome = probeStep(ctx, e.config.Steps, step, env)
+	}
+	return e.reportAlone(ctx, []survey.Outcome{outcome})
+}
+
+// reportAlone adds the findings of the step that blocks one which ran alone.
+func (e *Engine) reportAlone(ctx context.Context, outcomes []survey.Outcome) survey.Report {
+	env := e.env()
+	report := e.report(env, outcomes)
+	for _, outcome := range outcomes {
+		if cause, err := Find(e.config.Steps, outcome.WaitsFor); err == nil && ctx.Err() == nil {
+			report.Causes = steps.Where(probeStep(ctx, e.config.Steps, cause, env).Result.Findings, func(f steps.Finding) bool { return f.Status.Worse(steps.Warn) })
+		}
+	}
+	return report
+}
+
+// Forget drops the results that were held, so that the next survey asks the host.
+func (e *Engine) Forget() {
+	clear(e.held)
+	clear(e.requested)
+}
+
+func (e *Engine) survey(ctx context.Context) survey.Report {
+	env := e.env()
+	e.ui.Show(Looked{env})
+	outcomes := probe.Each(e.config.Steps, func(step steps.Step) survey.Outcome {
+		outcome, held := e.held[step.Describe().Name]
+		if !held {
+			env := env
+			env.Requested = e.requested[step.Describe().Name]
+			outcome = probeStep(ctx, e.config.Steps, step, env)
+		}
+		e.ui.Show(Probed{outcome})
+		return outcome
+	})
+	return e.report(env, outcomes)
+}
+
+func (e *Engine) report(env steps.Env, outcomes []survey.Outcome) survey.Report {
+	report := survey.Report{Env: env, Steps: outcomes, Changed: e.changed, Changes: slices.Clone(e.changes), LogPath: e.config.Log.Path()}
+	for _, host := range env.Hosts {
+		if left, pending := guard.TimeLeft(host.View); pending {
+			if report.RevertIn == 0 && host.Name() != "" {
+				report.RevertPeer = cmp.Or(steps.Peer.Get(e.given), host.Name())
+			}
+			report.RevertIn = max(left, 1)
+		}
+		if record, running := state.ExclusiveJob(host.View); running {
+			report.Running = record.Job.Label()
+		}
+	}
+	return report
+}
+
+// Glance reads only the cards and ports. It starts no tool, and may run beside the engine's other work.
+func (e *Engine) Glance(ctx context.Context) survey.Overview {
+	return survey.OverviewOf(e.newHosts(ctx))
+}

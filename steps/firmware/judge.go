@@ -1,0 +1,83 @@
+package firmware
+
+import (
+	"errors"
+	"time"
+
+	"ibwizard/exec"
+	"ibwizard/exec/state"
+	"ibwizard/probe"
+	"ibwizard/steps"
+)
+
+func describe(card *probe.Card, flash probe.Flash, result *steps.Result) {
+	switch {
+	case flash.Err == nil && flash.Running != "":
+		result.Detail("%s: PSID %s, %s on the flash, %s running", card.Label(), flash.PSID, flash.Version, flash.Running)
+	case flash.Err == nil:
+		result.Detail("%s: PSID %s, %s on the flash and running", card.Label(), flash.PSID, flash.Version)
+	case card.Firmware != "":
+		result.Detail("%s: PSID %s, %s running", card.Label(), card.PSID, card.Firmware)
+	}
+	if flash.Err != nil && !errors.Is(flash.Err, exec.ErrUnknown) {
+		result.Detail("The flash was not read: %v.", flash.Err)
+	}
+}
+
+func judge(card *probe.Card, flash probe.Flash, result *steps.Result) {
+	job, _ := state.ReadJob(card.Host.View, card.BurnJob())
+	burnedThisBoot := succeeded(job) && job.BootID == card.Host.BootID()
+	switch {
+	case job.Running:
+		result.Find(burnRunning.OnCard(card, "%s is still running", job.Job.Label()))
+	case errors.Is(flash.Err, probe.ErrSemaphore):
+		result.Find(semaphoreHeld.OnCard(card, "the flash semaphore of %s is held", card.Label()).Saw("%v", flash.Err))
+	case flash.Running != "" && flash.Running.Compare(flash.Version) != 0:
+		result.Find(pending.OnCard(card, "firmware %s on %s waits for a reboot", flash.Version, card.Label()).Saw("%s is running", flash.Running))
+	// After a burn of the same version, only the job's record shows that the card runs the old bytes.
+	case burnedThisBoot && flash.Err == nil && card.Model.Family == probe.Mlx4:
+		result.Find(pending.OnCard(card, "the new image on %s waits for a reboot", card.Label()).Saw("it was burned during this boot"))
+	case card.Firmware != "" && card.Firmware.Compare(probe.Version(card.Model.LastFirmware)) < 0:
+		result.Find(outdated.OnCard(card, "%s runs firmware %s; the last release is %s", card.Label(), card.Firmware, card.Model.LastFirmware))
+	}
+	const worthTelling = 7 * 24 * time.Hour
+	if job.Job.Name != "" && !job.Running && !succeeded(job) && card.Host.Now().Sub(job.Started) < worthTelling {
+		result.Find(interrupted(card, flash, job))
+	}
+	for _, port := range card.Ports {
+		if port.GUID.Blank() || (port.Layer == probe.InfiniBand && card.GUID.Blank()) {
+			finding := guidBlank.OnCard(card, "%s has no GUIDs", card.Label()).Saw("port GUID %s", port.GUID).Wanted("a unique value")
+			if port.State == probe.Active {
+				finding = finding.As(steps.Warning, steps.Warn)
+			}
+			result.Find(finding)
+			break
+		}
+	}
+}
+
+func succeeded(job state.JobRecord) bool {
+	return job.Result != nil && probe.ToolError(*job.Result) == nil
+}
+
+func interrupted(card *probe.Card, flash probe.Flash, job state.JobRecord) steps.Finding {
+	finding := burnInterrupted.OnCard(card, "%s was interrupted; the card holds firmware %s", job.Job.Label(), flash.Version)
+	if flash.Err != nil {
+		finding = burnInterrupted.OnCard(card, "%s was interrupted; the card runs firmware %s, and its flash was not read",
+			job.Job.Label(), card.Firmware)
+	}
+	if job.Result == nil {
+		return finding.Saw("it began at %s and left no result, as after a power cut", job.Started.Format(time.DateTime))
+	}
+	return finding.Saw("%v", probe.ToolError(*job.Result))
+}
+
+// TookEffect implements steps.Witness: the card runs what its flash holds.
+func (Step) TookEffect(_ *probe.Host, card *probe.Card) bool {
+	if card == nil {
+		return false
+	}
+	flash := card.Flash()
+	pendingInFlash := flash.Running != "" && flash.Running.Compare(flash.Version) != 0
+	return flash.Err == nil && card.Firmware.Compare(flash.Version) == 0 && !pendingInFlash
+}

@@ -14,11 +14,12 @@ import (
 func TestNoOldVerdictStandsBesideNewFacts(t *testing.T) {
 	for verdict, doctor := range map[string]bool{"No fault was found": true, "Nothing is left to do": false} {
 		host := fixtures.Healthy()
-		e := &engine.Engine{Steps: checklist.Steps(), Doctor: doctor, UI: &plain.UI{}}
-		if err := e.Open(t.Context(), []exec.Machine{host}, nil); err != nil {
+		config := engine.Config{Steps: checklist.Steps(), Doctor: doctor, UI: &plain.UI{}}
+		e, err := engine.Open(t.Context(), config, []exec.Machine{host}, nil)
+		if err != nil {
 			t.Fatal(err)
 		}
-		m := newModel(t.Context(), e, Options{})
+		m := newModel(t.Context(), e, &NewScreen().bridge, Options{})
 		shows := func(text string, want bool) {
 			t.Helper()
 			if frame := m.View(); strings.Contains(frame, text) != want {

@@ -58,20 +58,24 @@ func (s *screen) View() string {
 	return frame
 }
 
-func open(t *testing.T, host exec.Machine, options Options, doctor bool, list ...steps.Step) *screen {
+func open(t *testing.T, host exec.Machine, options Options, doctor bool) *screen {
+	t.Helper()
+	return openWith(t, host, options, engine.Config{Steps: checklist.Steps(), Doctor: doctor})
+}
+
+func openWith(t *testing.T, host exec.Machine, options Options, config engine.Config) *screen {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
-	if list == nil {
-		list = checklist.Steps()
-	}
-	engine := &engine.Engine{Steps: list, Doctor: doctor, Terminal: true}
-	if err := engine.Open(ctx, []exec.Machine{host}, nil); err != nil {
+	ui := NewScreen()
+	config.UI, config.Terminal = ui, true
+	e, err := engine.Open(ctx, config, []exec.Machine{host}, nil)
+	if err != nil {
 		t.Fatal(err)
 	}
 	options.Simulated = true
-	s := &screen{model: newModel(ctx, e, options), t: t}
+	s := &screen{model: newModel(ctx, e, &ui.bridge, options), t: t}
 	s.program = tea.NewProgram(s, tea.WithContext(ctx), tea.WithInput(nil), tea.WithOutput(io.Discard), tea.WithoutSignalHandler())
-	s.bridge.send, engine.UI = s.program.Send, s.bridge
+	s.bridge.send = s.program.Send
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
@@ -278,11 +282,13 @@ func (flood) Probe(context.Context, steps.Env) steps.Result {
 }
 
 func (flood) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, error) {
-	if env.Notes.Marked("printed") {
+	type notes struct{ printed bool }
+	noted := steps.Noted[notes](env)
+	if noted.printed {
 		return nil, nil
 	}
 	change := exec.Change{Title: "print", Op: exec.Run("sh", "-c", "seq 1000000; exec sleep 600").Within(time.Hour), Passive: true}
-	env.Notes.MarkAfter(&change, "printed")
+	change.Then(func() { noted.printed = true })
 	return exec.Plan{change}, nil
 }
 
@@ -297,10 +303,9 @@ func (r realCommands) Apply(ctx context.Context, op exec.Op, sink exec.Sink) exe
 }
 
 func TestAMillionLinesLeaveMemoryFlatKeysWorkingAndTheLogWhole(t *testing.T) {
-	s := open(t, realCommands{fixtures.Healthy()}, Options{}, false, flood{})
-	s.await("? help")
 	log := &state.Log{Dir: t.TempDir()}
-	s.engine.Log = log
+	s := openWith(t, realCommands{fixtures.Healthy()}, Options{}, engine.Config{Steps: []steps.Step{flood{}}, Log: log})
+	s.await("? help")
 	heap := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -331,12 +336,13 @@ type broken struct{ flood }
 func (broken) Probe(context.Context, steps.Env) steps.Result { panic("a bug") }
 
 func TestAPanicRestoresTheTerminal(t *testing.T) {
-	engine := &engine.Engine{Steps: []steps.Step{broken{}}}
-	if err := engine.Open(t.Context(), []exec.Machine{fixtures.Healthy()}, nil); err != nil {
+	ui := NewScreen()
+	e, err := engine.Open(t.Context(), engine.Config{Steps: []steps.Step{broken{}}, UI: ui}, []exec.Machine{fixtures.Healthy()}, nil)
+	if err != nil {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	_, err := Run(t.Context(), e, Options{In: strings.NewReader(""), Out: &out})
+	_, err = ui.Run(t.Context(), e, Options{In: strings.NewReader(""), Out: &out})
 	if err == nil || !strings.Contains(err.Error(), "bug") || !strings.Contains(out.String(), ansi.ResetModeAltScreenSaveCursor) {
 		t.Errorf("got %v, after %q", err, out.String())
 	}

@@ -16,7 +16,7 @@ import (
 	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/fixtures/image"
-	"ibwizard/steps/engine"
+	"ibwizard/steps"
 	"ibwizard/steps/engine/reboot"
 )
 
@@ -85,7 +85,7 @@ func (r result) finds(code string) result {
 func TestReleasedStateIsReadWhole(t *testing.T) {
 	view := exec.NewView(t.Context(), asTheReleaseLeftIt(t))
 	journal, journalErr := state.Journal(view)
-	measurements, measurementsErr := engine.StoredMeasurements(view)
+	measurements, measurementsErr := state.Load[[]steps.Measurement](view, "measurements.json")
 	job, jobErr := state.ReadJob(view, "burn-0000:11:00.0")
 	if len(journal) != 4 || journalErr != nil || measurementsErr != nil || jobErr != nil {
 		t.Fatal(len(journal), journalErr, measurementsErr, jobErr)

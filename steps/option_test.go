@@ -14,7 +14,7 @@ var (
 	typedMode = Option{Name: "link-type", Argument: "MODE", PerPort: true,
 		Parse: OneOf(map[string][]string{"ib": {"infiniband", "1"}, "eth": {"ethernet", "2"}})}
 	typedAddress = Option{Name: "address", Argument: "ADDRESS", PerPort: true}
-	typedMTU     = Option{Name: "mtu", Argument: "BYTES", Parse: Between(68, 65520)}
+	typedMTU     = Declare(Option{Name: "mtu", Argument: "BYTES"}, Number(68, 65520)).Option
 	typedImage   = Option{Name: "image", Argument: "FILE", Path: true, Transient: true}
 	typedPorts   = Option{Name: "port", Argument: "PORT", Repeats: true}
 	typedReboot  = Consent("reboot", "")
@@ -76,7 +76,7 @@ func TestWhatCannotBeMeantIsRefusedWithItsCause(t *testing.T) {
 func TestNearestWordIsSuggested(t *testing.T) {
 	words := []string{"firmware", "linktype", "opensm", "ip"}
 	for typed, want := range map[string]string{"Firmwre": "firmware", "link": "linktype", "open-sm": "opensm", "bandwidth": "", "": ""} {
-		if got := strings.TrimSuffix(strings.TrimPrefix(DidYouMean(typed, words), "; did you mean "), "?"); got != want {
+		if got := nearest(typed, words); got != want {
 			t.Errorf("%q: got %q, want %q", typed, got, want)
 		}
 	}

@@ -63,7 +63,7 @@ func TestTargetIsNeverAnOption(t *testing.T) {
 		"pve2": true, "root@10.0.0.2": true, "a.b@corp@host-1.example": true, "fe80::1%ib0": true,
 		"": false, "-oProxyCommand=x": false, "root@-x": false, "a b": false, "a;b": false, "a\n": false, "root@": false,
 	} {
-		check.Equal(t, target, CheckTarget(target) == nil, valid)
+		check.Equal(t, target, exec.CheckTarget(target) == nil, valid)
 	}
 }
 
@@ -78,7 +78,7 @@ func FuzzHandshake(f *testing.F) {
 func FuzzCheckTarget(f *testing.F) {
 	f.Add("root@far")
 	f.Fuzz(func(t *testing.T, target string) {
-		if CheckTarget(target) == nil && (target[0] == '-' || strings.ContainsAny(target, " \n;'\"`")) {
+		if exec.CheckTarget(target) == nil && (target[0] == '-' || strings.ContainsAny(target, " \n;'\"`")) {
 			t.Errorf("%q was accepted", target)
 		}
 	})

@@ -126,15 +126,16 @@ func (d *dying) Apply(ctx context.Context, op exec.Op, sink exec.Sink) exec.Outp
 // dieAfter reports whether the step was cut off.
 func dieAfter(t *testing.T, h *fixtures.Host, operations int, step string, given steps.Answers) bool {
 	machine := &dying{h, operations}
-	engine := &engine.Engine{Steps: checklist.Steps(), Yes: true, UI: &plain.UI{In: strings.NewReader(""), Out: new(strings.Builder)}}
-	given, err := answers.Read(engine.Options(), given, exec.Self{Home: "/root", Dir: "/root"})
-	if err == nil {
-		err = engine.Open(t.Context(), []exec.Machine{machine}, given)
-	}
+	config := engine.Config{Steps: checklist.Steps(), Yes: true, UI: &plain.UI{In: strings.NewReader(""), Out: new(strings.Builder)}}
+	sheet, err := answers.Read(answers.Options(config.Steps), given, exec.Self{Home: "/root", Dir: "/root"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, _ = engine.Run(t.Context(), stepNamed(t, step))
+	e, err := engine.Open(t.Context(), config, []exec.Machine{machine}, sheet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _ = e.Run(t.Context(), stepNamed(t, step))
 	return machine.left < 0
 }
 

@@ -44,7 +44,8 @@ type rig struct {
 	input    string
 	terminal func(io.Writer) io.Writer
 	// dialled is the host that --peer reaches.
-	dialled *fixtures.Host
+	dialled   *fixtures.Host
+	doctoring bool
 }
 
 func (r rig) typing(lines string) rig {
@@ -95,15 +96,16 @@ func (r rig) do(given []string, work func(context.Context, *engine.Engine) (surv
 	if r.terminal != nil {
 		ui.Out = r.terminal(&text)
 	}
-	engine := &engine.Engine{Steps: checklist.Steps(), Yes: r.input == "", DryRun: dry, UI: ui}
-	engine.Dial = func(context.Context, string) (exec.Machine, error) { return r.dialled, nil }
+	config := engine.Config{Steps: checklist.Steps(), Yes: r.input == "", DryRun: dry, Doctor: r.doctoring, UI: ui}
+	config.Dial = func(context.Context, string) (exec.Machine, error) { return r.dialled, nil }
 	o := outcome{t: r.t}
-	given, err := answers.Read(engine.Options(), typed, exec.Self{Home: "/root", Dir: "/root"})
+	var e *engine.Engine
+	sheet, err := answers.Read(answers.Options(config.Steps), typed, exec.Self{Home: "/root", Dir: "/root"})
 	if o.err = err; err == nil {
-		o.err = engine.Open(ctx, machines, given)
+		e, o.err = engine.Open(ctx, config, machines, sheet)
 	}
 	if o.err == nil {
-		o.Report, o.err = work(ctx, engine)
+		o.Report, o.err = work(ctx, e)
 	}
 	for _, step := range o.Steps {
 		fmt.Fprintf(&text, "%s %s: %s %s\n", step.Name, step.Status, step.Summary, strings.Join(step.Details, " | "))
@@ -123,15 +125,15 @@ func (r rig) status(answers ...string) outcome {
 }
 
 func (r rig) doctor(answers ...string) outcome {
+	r.doctoring = true
 	return r.do(answers, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
-		e.Doctor = true
 		return e.FirstSurvey(ctx), nil
 	})
 }
 
 func (r rig) fix(answers ...string) outcome {
+	r.doctoring = true
 	return r.do(answers, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
-		e.Doctor = true
 		return e.Fix(ctx)
 	})
 }

@@ -51,11 +51,11 @@ func (h slowHost) Read(ctx context.Context, request exec.Request) exec.Response 
 
 func doctorOn(t *testing.T, machines ...exec.Machine) (look func() survey.Report, said *strings.Builder) {
 	ctx, said := exec.RememberWaits(t.Context()), new(strings.Builder)
-	engine := &engine.Engine{Steps: checklist.Steps(), Doctor: true, UI: &plain.UI{Out: said}}
-	if err := engine.Open(ctx, machines, nil); err != nil {
+	e, err := engine.Open(ctx, engine.Config{Steps: checklist.Steps(), Doctor: true, UI: &plain.UI{Out: said}}, machines, nil)
+	if err != nil {
 		t.Fatal(err)
 	}
-	return func() survey.Report { return engine.Survey(ctx) }, said
+	return func() survey.Report { return e.Survey(ctx) }, said
 }
 
 func TestAnOpenSMThatNeverAnswersIsWaitedForOnce(t *testing.T) {

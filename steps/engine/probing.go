@@ -72,7 +72,7 @@ func (o others) Replacement(env steps.Env, port *probe.Port) (steps.Replacement,
 	return steps.Replacement{}, false
 }
 
-var andMoreLikeIt = text.Plural("%[2]s (and one more like it)", "%[2]s (and %[1]d more like it)")
+var andMoreLikeIt = text.Plural("%[2]s (and %[1]d more like it)", "%[2]s (and %[1]d more like it)")
 
 // settle orders the findings, lets the worst one set the status, and makes all text safe to print.
 func settle(r *steps.Result, step string, doctor bool) {

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 
 // typed maps what people type to the clean value, or to "!" and the cause of its refusal.
 var typed = map[string]map[string]string{
-	optionAddress: {
+	optionAddress.Name: {
 		" 10.0.0.1 / 24 ": "10.0.0.1/24", "10.0.0.1 255.255.255.0": "10.0.0.1/24", "10.0.0.1/255.255.0.0": "10.0.0.1/16",
 		"10.0.0.1 netmask 255.255.255.252": "10.0.0.1/30", "１０。０．０.１／２４": "10.0.0.1/24", "10.0.0.0/31": "10.0.0.0/31",
 		"FD00::1/64": "fd00::1/64", "Auto": "auto",
@@ -30,9 +30,9 @@ var typed = map[string]map[string]string{
 		"10.0.0.1/33": "!not a prefix length", "10.0.0.1 255.0.255.0": "!not a netmask", "010.0.0.1/24": "!not an address",
 		"127.0.0.1/8": "!loopback", "169.254.0.1/16": "!link-local", "10.0.0.1/24; reboot": "!not an address", "fd00::1%x/64": "!not an address",
 	},
-	optionMTU:  {" 9000": "9000", "６５５２０": "65520", "65521": "!65520", "100": "!576", "9k": "!9k"},
-	optionMode: {"Connected": "connected", "CM": "connected", "UD": "datagram", "conncted": "!connected"},
-	optionPKey: {
+	optionMTU.Name:  {" 9000": "9000", "６５５２０": "65520", "65521": "!65520", "100": "!576", "9k": "!9k"},
+	optionMode.Name: {"Connected": "connected", "CM": "connected", "UD": "datagram", "conncted": "!connected"},
+	optionPKey.Name: {
 		"0x8002": "0x8002", "8002": "0x8002", "2": "0x8002", "0X00A": "0x800a",
 		"10": "!decimal or hexadecimal", "0xffff": "!not a P_Key", "0x8000": "!not a P_Key", "32770": "!not a P_Key",
 	},
@@ -84,27 +84,27 @@ func TestPartnerIsAnotherUsableAddressOfTheSubnet(t *testing.T) {
 }
 
 func FuzzParseAddress(f *testing.F) {
-	for text := range typed[optionAddress] {
+	for text := range typed[optionAddress.Name] {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		clean, err := parseAddress(text)
-		if err != nil || clean == automatic {
+		if err != nil {
 			return
 		}
-		if again, err := parseAddress(clean); err != nil || again != clean || !checkPartner(netip.MustParsePrefix(clean)) {
+		if again, err := parseAddress(clean.String()); err != nil || again != clean || !checkPartner(clean) {
 			t.Errorf("%q gave %q, then %q, %v", text, clean, again, err)
 		}
 	})
 }
 
 func FuzzParsePKey(f *testing.F) {
-	for text := range typed[optionPKey] {
+	for text := range typed[optionPKey.Name] {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if clean, err := parsePKey(text); err == nil {
-			if again, err := parsePKey(clean); err != nil || again != clean || clean <= "0x8000" {
+			if again, err := parsePKey(clean.String()); err != nil || again != clean || clean <= 0x8000 {
 				t.Errorf("%q gave %q, then %q, %v", text, clean, again, err)
 			}
 		}

@@ -44,8 +44,6 @@ func TestAnswersFileAsPeopleSaveIt(t *testing.T) {
 		"old Mac":              edit("\n", "\r"),
 		"PowerShell":           asUTF16(binary.LittleEndian, "\ufeff"+edit("\n", "\r\n")),
 		"UTF-16 big-endian":    asUTF16(binary.BigEndian, "\ufeff"+answersOfFormat1),
-		"UTF-16 without mark":  asUTF16(binary.LittleEndian, answersOfFormat1),
-		"big-endian, no mark":  asUTF16(binary.BigEndian, answersOfFormat1),
 		"blank lines":          edit("\n", "  \n\n"),
 		"comments":             edit("\n", " # why\n"),
 		"no last newline":      strings.TrimSpace(answersOfFormat1),
@@ -63,25 +61,26 @@ func TestAnswersFileAsPeopleSaveIt(t *testing.T) {
 
 func TestBadAnswersFileIsRefusedWithLineAndCause(t *testing.T) {
 	for file, cause := range map[string]string{
-		"mtu: 2044\r\n\r\nlinktyp: ib\r\n":     `line 3: unknown key "linktyp"; did you mean link-type?`,
-		"mtu: 2044\nMTU: 2044\n":               "line 2: mtu is given twice",
-		"# why\nmtu: 1\n":                      `line 2: mtu: "1" is not a whole number`,
-		"mtu:\n":                               "line 1: mtu has no value",
-		"mtu: [1500, 2044]\n":                  "both 1500 and 2044",
-		"mtu:\n  ib0: 2044\n":                  "cannot be given per port",
-		"address:\n  ib0:\n":                   "ib0 needs one value",
-		"address:\n\tib0: 10.0.0.1/24\n":       "not tabs",
-		"mtu：2044\n":                           "full-width colon",
-		"link-type=ib\n":                       `expected lines of "key: value"`,
-		"format: 2\n":                          "reads format 1, not 2",
-		"mtu: 1500\n---\nmtu: 2044\n":          "several YAML documents",
-		"port: &a [x]\nimage: *a\n":            "anchors",
-		`image: "a\e[2J"`:                      "control character",
-		"":                                     "no answers",
-		"# only a comment\n":                   "no answers",
-		"image: \xb9\xcc\xbc\xfe.bin\n":        "save it as UTF-8",
-		"port: " + strings.Repeat("[", 2000):   "limit of 1000",
-		strings.Repeat("#\n", MaxFileSize/2+1): "limit of 64 KiB",
+		"mtu: 2044\r\n\r\nlinktyp: ib\r\n": `line 3: unknown key "linktyp"; did you mean link-type?`,
+		"mtu: 2044\nMTU: 2044\n":           "line 2: mtu is given twice",
+		"# why\nmtu: 1\n":                  `line 2: mtu: "1" is not a whole number`,
+		"mtu:\n":                           "line 1: mtu has no value",
+		"mtu: [1500, 2044]\n":              "both 1500 and 2044",
+		"mtu:\n  ib0: 2044\n":              "cannot be given per port",
+		"address:\n  ib0:\n":               "ib0 needs one value",
+		"address:\n\tib0: 10.0.0.1/24\n":   "not tabs",
+		"mtu：2044\n":                       "full-width colon",
+		"link-type=ib\n":                   `expected lines of "key: value"`,
+		"format: 2\n":                      "reads format 1, not 2",
+		"mtu: 1500\n---\nmtu: 2044\n":      "several YAML documents",
+		"port: &a [x]\nimage: *a\n":        "anchors",
+		`image: "a\e[2J"`:                  "control character",
+		"":                                 "no answers",
+		"# only a comment\n":               "no answers",
+		asUTF16(binary.LittleEndian, "mtu: 2044\n"): "save it as UTF-8",
+		"image: \xb9\xcc\xbc\xfe.bin\n":             "save it as UTF-8",
+		"port: " + strings.Repeat("[", 2000):        "limit of 1000",
+		strings.Repeat("#\n", MaxFileSize/2+1):      "limit of 64 KiB",
 	} {
 		if _, err := ReadFile(typedOptions, []byte(file), typedPlace); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%.40q: got %v, want an error that says %q", file, err, cause)
@@ -98,7 +97,8 @@ func TestFormattedAnswersReadBackTheSame(t *testing.T) {
 		{"port": {"null", "~", "0x10", "1e3", "no", "*", "11:00.0"}},
 		{"image": {`/srv/固件: #1 "a" 'b' \c.bin`}},
 	} {
-		file, err := FormatFile(typedOptions, answers)
+		sheet, _ := Read(typedOptions, answers, typedPlace)
+		file, err := FormatFile(typedOptions, sheet)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -5,13 +5,25 @@ import (
 	"strings"
 	"testing"
 
-	"ibwizard/probe"
+	"ibwizard/exec"
 	"ibwizard/steps"
 )
 
-func expectAnswers(t *testing.T, what string, got steps.Answers, err error, want steps.Answers) {
+var (
+	typedPlace   = exec.Self{Home: "/home/alice", Dir: "/srv"}
+	typedOptions = []steps.Option{
+		{Name: "link-type", Argument: "MODE", PerPort: true, Parse: steps.OneOf(map[string][]string{"ib": {"infiniband", "1"}, "eth": {"ethernet", "2"}})},
+		{Name: "address", Argument: "ADDRESS", PerPort: true},
+		steps.Declare(steps.Option{Name: "mtu", Argument: "BYTES"}, steps.Number(68, 65520)).Option,
+		{Name: "image", Argument: "FILE", Path: true, Transient: true},
+		steps.NamedPorts.Option,
+		steps.MayReboot.Option,
+	}
+)
+
+func expectAnswers(t *testing.T, what string, sheet steps.Sheet, err error, want steps.Answers) {
 	t.Helper()
-	if err != nil || !reflect.DeepEqual(got, want) {
+	if got := sheet.Spelled(); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%s:\n got %q, %v\nwant %q", what, got, err, want)
 	}
 }
@@ -34,29 +46,4 @@ func TestFlagsThatContradictEachOtherAreRefused(t *testing.T) {
 			t.Errorf("got %v, want an error that says %q", err, cause)
 		}
 	}
-}
-
-func TestAnswerBelongsToOnePortOnOneHost(t *testing.T) {
-	answers := steps.Answers{"link-type": {"0000:11:00.0/1=eth", "ib", "far:0000:11:00.0/2=ib"}}
-	for port, want := range map[probe.PortID]string{
-		{PCI: "0000:11:00.0", Number: 1}: "eth", {PCI: "0000:11:00.0", Number: 2}: "",
-		{Host: "far", PCI: "0000:11:00.0", Number: 1}: "", {Host: "far", PCI: "0000:11:00.0", Number: 2}: "ib",
-	} {
-		if got, _ := answers.Own(port, "link-type"); got != want {
-			t.Errorf("%s: got %q, want %q", port.Qualified(), got, want)
-		}
-	}
-	if got := answers.Bare("link-type"); got != "ib" {
-		t.Errorf("for the other ports: got %q, want ib", got)
-	}
-}
-
-func TestFlagsWinOverTheFile(t *testing.T) {
-	merged := steps.Answers{"mtu": {"2044"}}.Over(steps.Answers{"mtu": {"1500"}, "port": {"ib0"}})
-	expectAnswers(t, "merged", merged, nil, steps.Answers{"mtu": {"2044"}, "port": {"ib0"}})
-}
-
-func TestImagesConsentsAndOpenQuestionsAreNeverStored(t *testing.T) {
-	answers := steps.Answers{"image": {"/fw.bin"}, "reboot": {"true"}, "mtu": {""}, "address": {"ib0=", "ib1=10.0.0.1/24"}}
-	expectAnswers(t, "stored", answers.Lasting(typedOptions), nil, steps.Answers{"address": {"ib1=10.0.0.1/24"}})
 }

@@ -82,7 +82,7 @@ func (c *entryCounter) Write(data []byte) (int, error) {
 			return 0, pastLimit("it holds more than the limit of %d entries, which no real report does", MaxEntries)
 		}
 		if len(c.open) > maxBundleDepth {
-			return 0, pastLimit("it holds more than the limit of %d levels of nesting, which no real report does", maxBundleDepth)
+			return 0, pastLimit("it holds more than the limit of %d levels of nesting, so it is damaged", maxBundleDepth)
 		}
 	}
 	return len(data), nil

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	errNotBundle = text.Error("it is not a bundle from `ibwizard report`; unpack any other archive and name the folder that holds sys/")
+	errNotBundle = text.Error("it is not a bundle from `ibwizard report`; unpack any other archive, and name the folder that holds bundle.json or sys/")
 	errCutShort  = text.Error("it is damaged: it is cut short, as by a copy that did not finish; " +
 		"copy it again, or make a new one with `ibwizard report`")
 	errDamagedBundle = text.Error("it is damaged; copy it again, or make a new one with `ibwizard report`")

@@ -96,7 +96,7 @@ func (l *Machine) Apply(ctx context.Context, op exec.Op, sink exec.Sink) exec.Ou
 	case exec.RemoveFile:
 		err = removeFile(op)
 	case exec.SetAttribute:
-		err = setAttribute(op)
+		err = setAttribute(ctx, op, l.lock.File())
 	case exec.Netlink:
 		err = applyNetlink(op)
 	case exec.Download:

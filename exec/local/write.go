@@ -96,12 +96,3 @@ func removeFile(op exec.RemoveFile) error {
 	}
 	return nil
 }
-
-func setAttribute(op exec.SetAttribute) error {
-	f, err := os.OpenFile(op.Path, os.O_WRONLY|os.O_TRUNC, 0)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(op.Value + "\n")
-	return errors.Join(err, f.Close())
-}

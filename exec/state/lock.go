@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -43,7 +44,7 @@ func (l *LockFile) Set(op exec.Lock) error {
 	if err != nil {
 		return err
 	}
-	if err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+	if err := flock(file); err != nil {
 		if errors.Is(err, unix.EWOULDBLOCK) {
 			err = busy(op.Path)
 		}
@@ -56,9 +57,39 @@ func (l *LockFile) Set(op exec.Lock) error {
 	return nil
 }
 
+// File is nil unless the lock is held. A child that is given it holds the lock for as long as it lives.
+func (l *LockFile) File() *os.File {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.file
+}
+
+// flock waits only for the last write of a run that has been killed.
+func flock(file *os.File) error {
+	const patience, pause = 30 * time.Second, 100 * time.Millisecond
+	for deadline := time.Now().Add(patience); ; time.Sleep(pause) {
+		err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+		if !errors.Is(err, unix.EWOULDBLOCK) || !hasDied(holderOf(file.Name())) || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+// holderOf is 0 where the lock does not say.
+func holderOf(lock string) int {
+	content, _ := os.ReadFile(lock)
+	pid, _ := strconv.Atoi(strings.TrimSpace(string(content)))
+	return pid
+}
+
+// hasDied counts a zombie too, which has no command line.
+func hasDied(pid int) bool {
+	cmdline, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+	return pid != 0 && len(cmdline) == 0
+}
+
 func busy(lock string) error {
-	holder, _ := os.ReadFile(lock)
-	if pid, err := strconv.Atoi(strings.TrimSpace(string(holder))); err == nil {
+	if pid := holderOf(lock); pid != 0 {
 		return exec.FailAs(exec.ErrBusy, text.F("another ibwizard (process %d) is changing this host", pid))
 	}
 	return exec.FailAs(exec.ErrBusy, text.T("another ibwizard is changing this host"))

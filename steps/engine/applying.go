@@ -34,7 +34,7 @@ func (e *Engine) execute(ctx context.Context, a *action, plan exec.Plan, risky b
 	case journalled && (err != nil || ctx.Err() != nil):
 		e.finishAtOnce(context.WithoutCancel(ctx), a)
 	case journalled:
-		unfinished.Settle(ctx, e.machines, a.record.ID)
+		unfinished.Settle(ctx, e.machines, a.record.ID, false)
 	}
 	e.hold.Renew(ctx)
 	if risky {

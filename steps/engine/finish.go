@@ -110,7 +110,7 @@ func (e *Engine) finishAtOnce(ctx context.Context, cutOff *action) {
 		e.notice("The plan could not be brought to a safe end (%v). The next run tries again.", problems)
 		return
 	}
-	unfinished.Settle(ctx, e.machines, cutOff.record.ID)
+	unfinished.Settle(ctx, e.machines, cutOff.record.ID, false)
 }
 
 // finishEarlier comes before any new change. What cannot be finished is said once, and does not bar the new work.
@@ -139,7 +139,7 @@ func (e *Engine) finishEarlier(ctx context.Context) {
 	}
 	for _, d := range debts {
 		if !declined && !e.config.DryRun && ctx.Err() == nil {
-			unfinished.Settle(ctx, e.machines, d.Action)
+			unfinished.Settle(ctx, e.machines, d.Action, true)
 		}
 	}
 	if len(debts) > 0 {

@@ -25,7 +25,7 @@ func probeStep(ctx context.Context, checklist []steps.Step, step steps.Step, env
 	switch finder := steps.First(checklist, findsCards); {
 	case description.FindsCards || finder == nil || len(env.Ports) > 0:
 		result = step.Probe(ctx, env)
-	case env.Hosts[0].Inventory().Complete:
+	case isKnownToLackPorts(env.Hosts[0]):
 		result.WaitFor(finder.Describe().Name, "no card to work on")
 	default:
 		result.Set(steps.Unknown, "no card is known")
@@ -39,6 +39,10 @@ func probeStep(ctx context.Context, checklist []steps.Step, step steps.Step, env
 	reboot.Recall(env.Hosts, step, &result)
 	settle(&result, description.Name, env.Doctor)
 	return survey.Outcome{Description: description, Result: result}
+}
+
+func isKnownToLackPorts(host *probe.Host) bool {
+	return host.Inventory().Complete && (len(host.Cards()) > 0 || host.BusIsWhole())
 }
 
 func findsCards(step steps.Step) bool { return step.Describe().FindsCards }

@@ -118,5 +118,5 @@ func (b burn) flint(words ...string) exec.Command {
 
 // Finish implements steps.Finisher, for a restart of the card. A burn finishes by itself.
 func (Step) Finish(_ context.Context, _ steps.Env, host *probe.Host, entry exec.Entry) (exec.Plan, error) {
-	return system.BringBack(host, entry), nil
+	return system.Finish(host, entry)
 }

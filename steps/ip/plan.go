@@ -142,7 +142,8 @@ func (c config) plan() (exec.Plan, error) {
 		}
 	}
 	id := c.Port.ID.String()
-	plan[0].Saves = append(plan[0].Saves, links.Capture(c.Port).Save(c.Port), exec.Value{Subject: id, Key: keyManager, New: c.manager.Name()})
+	plan[0].Saves = append(plan[0].Saves, links.Capture(c.Port).Save(c.Port),
+		exec.Value{Subject: id, Key: keyManager, New: c.manager.Name()}, exec.Value{Subject: id, Key: links.KeyMTU, New: strconv.Itoa(c.MTU)})
 	c.noteReplacing(plan, stale)
 	if !slices.Contains(c.link().Prefixes(), c.Address) {
 		plan[0].Saves = append(plan[0].Saves, exec.Value{Subject: id, Key: keyAddress, New: c.Address.String()})

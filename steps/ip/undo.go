@@ -77,21 +77,24 @@ func reloadPartitions(host *probe.Host, entry exec.Entry) exec.Plan {
 func undoInterfaces(env steps.Env, undoing steps.Undoing) exec.Plan {
 	host, entry := undoing.Host, undoing.Entry
 	var plan exec.Plan
+	var leaving []netip.Prefix
 	network, _ := host.Network()
 	for _, port := range host.Ports() {
 		child, madeChild := entry.Value(port.ID.String(), keyChild)
 		added, _ := entry.Value(port.ID.String(), keyAddress)
+		address, _ := netip.ParsePrefix(added.New) // not valid where none was added
+		leaving = append(leaving, address)
 		if madeChild && network.Link(child.New) != nil {
 			plan = append(plan, links.Set(child.New, exec.RemoveLink, ""))
 			continue
 		}
 		for _, name := range network.Above(port.Netdev) {
-			if address, err := netip.ParsePrefix(added.New); err == nil && slices.Contains(network.Link(name).Prefixes(), address) {
+			if slices.Contains(network.Link(name).Prefixes(), address) {
 				plan = append(plan, links.Set(name, exec.RemoveAddress, added.New))
 			}
 		}
 	}
-	return append(plan, links.Restore(env, undoing)...)
+	return append(plan, links.RestoreSparing(env, undoing, leaving)...)
 }
 
 func touched(host *probe.Host, entry exec.Entry) []string {

@@ -50,5 +50,5 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 
 // Finish implements steps.Finisher.
 func (Step) Finish(_ context.Context, _ steps.Env, host *probe.Host, entry exec.Entry) (exec.Plan, error) {
-	return system.BringBack(host, entry), nil
+	return system.Finish(host, entry)
 }

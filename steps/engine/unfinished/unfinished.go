@@ -35,6 +35,8 @@ type Mark struct {
 	// Owes is true while a plan is under way, and Down if that plan takes something down.
 	Owes bool `json:"owes,omitempty"`
 	Down bool `json:"down,omitempty"`
+	// Abandoned is true once a later run has brought back what was down. The rest of the action is still not done.
+	Abandoned bool `json:"abandoned,omitempty"`
 	// Request is a digest of the answers, and Ports one of each chosen port. A switch drops the links that they were chosen by.
 	Request string   `json:"request,omitempty"`
 	Ports   []string `json:"ports,omitempty"`
@@ -74,12 +76,13 @@ func Write(ctx context.Context, machine exec.Machine, mark Mark) error {
 	return rewrite(ctx, machine, func(list []Mark) []Mark { return append(without(list, mark.Action), mark) })
 }
 
-// Settle notes that an action has nothing down. If that is not stored, the next run only looks once more.
-func Settle(ctx context.Context, machines []exec.Machine, action string) {
+// Settle notes that an action has nothing down any more. If that is not stored, the next run only looks once more.
+func Settle(ctx context.Context, machines []exec.Machine, action string, byLaterRun bool) {
 	for _, machine := range machines {
 		_ = rewrite(ctx, machine, func(list []Mark) []Mark {
 			for i := range list {
 				if list[i].Action == action {
+					list[i].Abandoned = byLaterRun && list[i].Down
 					list[i].Owes, list[i].Down = false, false
 				}
 			}
@@ -99,10 +102,14 @@ func Close(ctx context.Context, machines []exec.Machine, action string) {
 func Find(hosts []*probe.Host, step string, result *steps.Result) {
 	for _, host := range hosts {
 		for _, mark := range Load(host.View) {
-			if mark.Step != step || !mark.Down || mark.BootID != host.BootID() {
+			if mark.Step != step || mark.BootID != host.BootID() {
 				continue
 			}
-			if host.Lacks("/proc/" + strconv.Itoa(mark.PID) + "/cmdline") {
+			if mark.Abandoned {
+				result.Find(Kind.OnHost(host, "a run of the %s step was cut off on %s; what it had taken down is back, but the rest is not done",
+					step, host.Label()).As(steps.Warning, steps.Warn))
+			}
+			if mark.Down && host.Lacks("/proc/"+strconv.Itoa(mark.PID)+"/cmdline") {
 				result.Find(Kind.OnHost(host, "a run of the %s step was cut off on %s, and may have left something down", step, host.Label()))
 			}
 		}

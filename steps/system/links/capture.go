@@ -63,6 +63,7 @@ func (c capturer) capture(link exec.Link) State {
 	if c.port.Layer == probe.InfiniBand {
 		state.Mode = cmp.Or(c.attribute(link.Name, "mode"), wordIf(link.Connected, Connected), Datagram)
 	}
+	c.captureSettings(link, &state)
 	c.captureMaster(link, &state)
 	c.captureAddresses(link, &state)
 	c.captureRoutes(link, &state)

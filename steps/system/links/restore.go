@@ -50,6 +50,12 @@ type restoredOnce bool
 
 // Restore plans every interface state in an entry, and journals the states that it replaces.
 func Restore(env steps.Env, undoing steps.Undoing) exec.Plan {
+	return RestoreSparing(env, undoing, nil)
+}
+
+// RestoreSparing is Restore for a step that takes some addresses away in the same plan.
+// An interface that has been given others since is in use, so it stays up, and keeps an MTU that the step did not set.
+func RestoreSparing(env steps.Env, undoing steps.Undoing, leaving []netip.Prefix) exec.Plan {
 	network, _ := undoing.Host.Network()
 	restored := steps.Noted[restoredOnce](env)
 	r := restorer{network: network, raisesCapped: !bool(*restored)}
@@ -60,7 +66,7 @@ func Restore(env steps.Env, undoing steps.Undoing) exec.Plan {
 		entry = exec.Merged(undoing.Action)
 	}
 	for _, port := range undoing.Host.Ports() {
-		if state, saved := Saved(entry, port); saved && r.restorePort(port, state) {
+		if state, saved := Saved(entry, port); saved && r.restorePort(port, state.sparing(port, entry, leaving)) {
 			replaced = append(replaced, Capture(port).Save(port))
 		}
 	}
@@ -70,6 +76,25 @@ func Restore(env steps.Env, undoing steps.Undoing) exec.Plan {
 		plan.Then(func() { *restored = true })
 	}
 	return plan
+}
+
+// KeyMTU is the journal's key for the MTU that a step gave a port's interface.
+const KeyMTU = "mtu"
+
+func (s State) sparing(port *probe.Port, entry exec.Entry, leaving []netip.Prefix) State {
+	link := port.Link()
+	givenSince := slices.ContainsFunc(port.Addresses(), func(address netip.Prefix) bool {
+		return !s.holds(address.Addr()) && !slices.Contains(leaving, address)
+	})
+	if link == nil || !link.Up || !givenSince {
+		return s
+	}
+	s.Up = true
+	set, noted := entry.Value(port.ID.String(), KeyMTU)
+	if noted && set.New != strconv.Itoa(link.MTU) && s.Mode == port.IPoIBMode() {
+		s.MTU = link.MTU
+	}
+	return s
 }
 
 // restorer plans the interfaces of one host.
@@ -133,6 +158,7 @@ func (r *restorer) restore(want ChildState, now State) {
 		r.setUp(name, &now, false)
 	}
 	r.restoreModeAndMTU(want, now)
+	r.links = append(r.links, want.restoreSettings(now)...)
 	if joins {
 		join := exec.Do(text.F("put %s back into %s", name, want.Master), "ip", "link", "set", "dev", name, "master", want.Master)
 		if master == nil && !r.anew {

@@ -44,6 +44,8 @@ type State struct {
 	// Sourced routes are on other interfaces, and go with an address of this one, which is their source.
 	Sourced  []exec.Route `json:"sourced_routes,omitempty"`
 	Children []ChildState `json:"children,omitempty"`
+	// Settings has those of keptSettings that differ from a new interface's.
+	Settings map[string]string `json:"settings,omitempty"`
 
 	// lost names what was there and cannot be put back. Only a state that was just captured has it.
 	lost []string

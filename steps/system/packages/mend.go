@@ -53,6 +53,12 @@ func mend(env steps.Env, host *probe.Host, portsNamed bool) (plan exec.Plan, err
 		plan = append(plan, refresh...)
 	}
 	listed := strings.Join(names, " ")
+	// Once packages are named, apt no longer fetches what the other unfinished ones depend on.
+	if len(again) > 0 && len(again) < len(names) {
+		unnamed := argv[:len(argv)-len(again)]
+		plan = append(plan, manager.change(text.F("install the dependencies of %s", listed), slices.Concat(unnamed, manager.Repair), listed,
+			func() bool { return true }))
+	}
 	complete := manager.change(text.F("complete %s", listed), slices.Concat(argv, manager.Repair), listed,
 		func() bool { return len(host.Again().UnfinishedPackages()) == 0 })
 	complete.Stays = staysInstalled.With(listed)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"ibwizard/fixtures"
+	"ibwizard/steps/steptest"
 )
 
 type diagnosis struct {
@@ -42,63 +43,31 @@ func TestDoctorNamesAndMendsEachDemoHost(t *testing.T) {
 	for _, demo := range fixtures.Demos {
 		demos[demo.Name] = demo
 	}
-	each(t, demos, func(t *testing.T, demo fixtures.Demo) {
+	steptest.Each(t, demos, func(t *testing.T, demo fixtures.Demo) {
 		want, known := diagnoses[demo.Name]
 		if !known {
 			t.Fatal("add this host to diagnoses")
 		}
 		h := demo.New()
-		on(t, h).doctor().blames(want.codes...).changesNothing()
+		steptest.On(t, h).Doctor().Blames(want.codes...).ChangesNothing()
 		h.UID = 1000
 		if slices.Contains([]string{"sm-gone", "slow-cable"}, demo.Name) {
-			on(t, h).doctor().blames() // only root can ask the fabric
+			steptest.On(t, h).Doctor().Blames() // only root can ask the fabric
 		} else {
-			on(t, h).doctor().blames(want.codes...)
+			steptest.On(t, h).Doctor().Blames(want.codes...)
 		}
 		h.UID = 0
 		if !want.mends {
-			on(t, h).fix().blames(want.codes...).changesNothing()
+			steptest.On(t, h).Fix().Blames(want.codes...).ChangesNothing()
 			return
 		}
-		fixed := on(t, h).fix(want.answers...).blames()
-		fixed.want(near(h).Active(), "an Active port")
-		on(t, h).fix().blames().changesNothing()
+		fixed := steptest.On(t, h).Fix(want.answers...).Blames()
+		fixed.Want(steptest.Near(h).Active(), "an Active port")
+		steptest.On(t, h).Fix().Blames().ChangesNothing()
 		// Only an address keeps an Ethernet interface up across a reboot.
-		if near(h).Mode == "ib" {
+		if steptest.Near(h).Mode == "ib" {
 			h.Reboot()
-			on(t, h).doctor().blames().want(near(h).Active(), "an Active port after a reboot")
+			steptest.On(t, h).Doctor().Blames().Want(steptest.Near(h).Active(), "an Active port after a reboot")
 		}
 	})
-}
-
-func TestDoctorGoesFromOneCauseToTheNext(t *testing.T) {
-	h := fixtures.Stuck()
-	h.Purge("opensm", "ibverbs-providers")
-	near(h).Disabled = true
-	on(t, h).doctor().blames("port-disabled", "provider-missing")
-	on(t, h).fix().blames().says("Found: 11:00.0/1 is switched off", "opensm is not installed")
-}
-
-func TestDoctorFindsNoFaultInAnEthernetLinkWithoutOpenSM(t *testing.T) {
-	h := ethernet()
-	h.Purge("opensm")
-	on(t, h).doctor().blames()
-}
-
-func TestEmptyPortIsAFaultOnlyWhenAskedFor(t *testing.T) {
-	on(t, fixtures.Healthy()).doctor("port=11:00.0/2").blames("no-link")
-}
-
-func TestIdleEthernetPortsAreNotBlamedForAPulledCable(t *testing.T) {
-	h := ethernet()
-	on(t, h).run("ip", "address="+firstPort+"=10.9.0.1/24").exits(0)
-	unplug(h)
-	on(t, h).doctor().blames("no-link")
-}
-
-func TestMaskedOpenSMIsUnmasked(t *testing.T) {
-	h := fixtures.Stuck()
-	h.Files["/etc/systemd/system/opensm.service"] = fixtures.File{Target: "/dev/null"}
-	on(t, h).doctor().blames("sm-stopped").says("masked")
-	on(t, h).fix().blames()
 }

@@ -13,6 +13,7 @@ import (
 	"ibwizard/steps/checklist"
 	"ibwizard/steps/engine/reboot"
 	"ibwizard/steps/engine/unfinished"
+	"ibwizard/steps/steptest"
 )
 
 var update = flag.Bool("update", false, "write docs/findings.md anew")
@@ -76,7 +77,7 @@ var promisedCodes = map[string]string{
 func TestPromisedCodesStay(t *testing.T) {
 	for name, codes := range promisedCodes {
 		for code := range strings.FieldsSeq(codes) {
-			if !slices.ContainsFunc(stepNamed(t, name).Describe().Findings, func(k *steps.Kind) bool { return k.Code == code }) {
+			if !slices.ContainsFunc(steptest.On(t).Step(name).Describe().Findings, func(k *steps.Kind) bool { return k.Code == code }) {
 				t.Errorf("%s has lost %s", name, code)
 			}
 		}
@@ -99,7 +100,7 @@ func TestEachKindIsCompleteAndHasItsOwnCode(t *testing.T) {
 
 func TestStepsKeepTheirNumbers(t *testing.T) {
 	for i, name := range strings.Fields("detect packages mft firmware linktype opensm ip bandwidth") {
-		if got := stepNamed(t, fmt.Sprint(i+1)).Describe().Name; got != name {
+		if got := steptest.On(t).Step(fmt.Sprint(i + 1)).Describe().Name; got != name {
 			t.Errorf("step %d is %s, want %s", i+1, got, name)
 		}
 	}

@@ -1,7 +1,6 @@
 package checklist_test
 
 import (
-	"context"
 	"fmt"
 	"net/netip"
 	"path"
@@ -17,79 +16,63 @@ import (
 	"ibwizard/fixtures"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
+	"ibwizard/steps/steptest"
 )
 
 // scene is one or two hosts in some state.
 type scene struct {
 	name string
-	make func(tester) []*fixtures.Host
+	make func(steptest.Tester) []*fixtures.Host
 	// varied scenes are tried with every value that an option offers.
 	varied bool
 	// requests are answers that no option offers by itself.
 	requests [][]string
 }
 
-func alone(make func(tester) *fixtures.Host) func(tester) []*fixtures.Host {
-	return func(t tester) []*fixtures.Host { return []*fixtures.Host{make(t)} }
+func alone(make func(steptest.Tester) *fixtures.Host) func(steptest.Tester) []*fixtures.Host {
+	return func(t steptest.Tester) []*fixtures.Host { return []*fixtures.Host{make(t)} }
 }
 
-func addressedPair(mode string) func(tester) []*fixtures.Host {
-	return func(t tester) []*fixtures.Host {
-		here, peer := equippedPair(mode, mode)
-		on(t, here, peer).apply("address=10.9.0.1/24").exits(0)
+func addressedPair(mode string) func(steptest.Tester) []*fixtures.Host {
+	return func(t steptest.Tester) []*fixtures.Host {
+		here, peer := steptest.AddressedPair(t, mode)
 		return []*fixtures.Host{here, peer}
 	}
 }
 
-// livedIn has what people add to a port by hand.
-func livedIn(t tester) *fixtures.Host {
-	h := addressed(t)
-	byHand(t, h, "ip link add link ibp17s0 name stor0 type ipoib pkey 0x8005", "ip route add 10.20.0.0/16 dev ibp17s0 metric 50")
-	h.Write("/sys/devices/system/cpu/cpufreq/policy0/scaling_governor", "powersave\n")
-	return h
-}
-
-func byHand(t tester, h *fixtures.Host, lines ...string) {
-	for _, line := range lines {
-		if err := h.Apply(context.Background(), exec.Run(strings.Fields(line)...), exec.Discard).Failed(); err != nil {
-			t.Fatalf("%s: %v", line, err)
-		}
-	}
-}
-
-func addressedEthernet(t tester) *fixtures.Host {
-	h := ethernet()
-	on(t, h).apply("address=" + firstPort + "=10.9.0.1/24").exits(0)
+func addressedEthernet(t steptest.Tester) *fixtures.Host {
+	h := steptest.Ethernet()
+	steptest.On(t, h).Apply("address=" + steptest.FirstPort + "=10.9.0.1/24").Exits(0)
 	return h
 }
 
 func scenes() []scene {
 	all := []scene{
-		{"lived in", alone(livedIn), true, [][]string{
+		{"lived in", alone(steptest.LivedIn), true, [][]string{
 			{"link-type=eth", "port=11:00.0/2"}, {"link-type=eth", "speed=56G"}, {"image=upgrade.bin", "port=11:00.0"},
-			{"address=" + firstPort + "=10.8.0.1/24"}, {"address=" + firstPort + "=10.9.0.1/24", "ipoib-mode=connected"},
-			{"address=" + firstPort + "=10.7.0.1/24", "pkey=0x8002"},
+			{"address=" + steptest.FirstPort + "=10.8.0.1/24"}, {"address=" + steptest.FirstPort + "=10.9.0.1/24", "ipoib-mode=connected"},
+			{"address=" + steptest.FirstPort + "=10.7.0.1/24", "pkey=0x8002"},
 		}},
-		{"Ethernet", alone(addressedEthernet), true, [][]string{{"address=" + firstPort + "=10.9.0.1/24", "mtu=9000"}}},
+		{"Ethernet", alone(addressedEthernet), true, [][]string{{"address=" + steptest.FirstPort + "=10.9.0.1/24", "mtu=9000"}}},
 		{"a pair", addressedPair("ib"), true, [][]string{{"address=10.8.0.1/24", "ipoib-mode=connected"}}},
 		{"an Ethernet pair", addressedPair("eth"), false, [][]string{{"link-type=ib"}, {"speed=56G"}}},
-		{"a bare pair", func(tester) []*fixtures.Host {
+		{"a bare pair", func(steptest.Tester) []*fixtures.Host {
 			here, peer := fixtures.Pair("ib", "eth")
 			return []*fixtures.Host{here, peer}
 		}, false, [][]string{{"link-type=ib"}}},
-		{"no firmware tool that fits", alone(func(t tester) *fixtures.Host { return withMstflint(addressed(t), "4.31.0") }), false, [][]string{{"link-type=eth"}}},
-		{"ConnectX-5", alone(func(t tester) *fixtures.Host {
-			h := modern(ethernet())
+		{"no firmware tool that fits", alone(func(t steptest.Tester) *fixtures.Host { return steptest.WithMstflint(steptest.Addressed(t), "4.31.0") }), false, [][]string{{"link-type=eth"}}},
+		{"ConnectX-5", alone(func(t steptest.Tester) *fixtures.Host {
+			h := steptest.Modern(steptest.Ethernet())
 			h.Provide("mstfwreset")
-			on(t, h).apply("address=" + firstPort + "=10.9.0.1/24").exits(0)
+			steptest.On(t, h).Apply("address=" + steptest.FirstPort + "=10.9.0.1/24").Exits(0)
 			return h
 		}), false, [][]string{{"link-type=ib"}, {"link-type=ib", "restart-driver"}}},
-		{"opensm with one unit", alone(func(tester) *fixtures.Host {
-			return runs(fixtures.Stuck(), "rocky", "rhel", "9", "dnf")
+		{"opensm with one unit", alone(func(steptest.Tester) *fixtures.Host {
+			return steptest.Runs(fixtures.Stuck(), "rocky", "rhel", "9", "dnf")
 		}), false, nil},
 	}
 	for _, demo := range fixtures.Demos {
-		all = append(all, scene{name: demo.Name, make: alone(func(tester) *fixtures.Host { return demo.New() })})
+		all = append(all, scene{name: demo.Name, make: alone(func(steptest.Tester) *fixtures.Host { return demo.New() })})
 	}
 	return all
 }
@@ -172,7 +155,7 @@ func deeds(t *testing.T) map[string]deed {
 		for _, step := range checklist.Steps() {
 			for _, answers := range s.requestsFor(step.Describe()) {
 				d, mishap := deed{s, step.Describe().Name, answers, start}, &fixtures.Mishap{}
-				if d.set(t).act(mishap).err != nil {
+				if d.set(t).act(mishap).Err != nil {
 					continue
 				}
 				for _, moment := range moments(mishap.Changes()) {
@@ -194,8 +177,8 @@ func deeds(t *testing.T) map[string]deed {
 
 // loginAddress is where a user can log in over the first port; it is not valid where the port carries nothing.
 func loginAddress(h *fixtures.Host) netip.Addr {
-	if len(h.Cards) == 0 || !near(h).Up || !near(h).Active() || len(near(h).Addresses) == 0 {
+	if len(h.Cards) == 0 || !steptest.Near(h).Up || !steptest.Near(h).Active() || len(steptest.Near(h).Addresses) == 0 {
 		return netip.Addr{}
 	}
-	return near(h).Addresses[0].Addr()
+	return steptest.Near(h).Addresses[0].Addr()
 }

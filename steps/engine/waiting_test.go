@@ -1,4 +1,4 @@
-package checklist_test
+package engine_test
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package checklist_test
+package links_test
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"ibwizard/fixtures"
 	"ibwizard/probe"
 	"ibwizard/steps"
+	"ibwizard/steps/steptest"
 	"ibwizard/steps/system/links"
 	"ibwizard/steps/system/services"
 )
@@ -32,7 +33,7 @@ func builtOnInfiniBand() *fixtures.Host {
 }
 
 func builtOnEthernet() *fixtures.Host {
-	h := ethernet()
+	h := steptest.Ethernet()
 	h.IP("link add bond0 type bond", "link add br0 type bridge", "link set dev enp17s0 down", "link set dev enp17s0 master bond0",
 		"link set dev enp17s0 mtu 9000", "link add link enp17s0 name tagged type vlan id 7", "link set dev tagged up",
 		"link add link tagged name inner type vlan id 9", "link set dev inner mtu 1400", "link set dev inner master br0",
@@ -71,41 +72,41 @@ func mustCarryOut(t *testing.T, h *fixtures.Host, plan exec.Plan) {
 
 func resetFirstCard(t *testing.T, h *fixtures.Host) {
 	t.Helper()
-	mustCarryOut(t, h, exec.Plan{{Op: exec.SetAttribute{Path: probedFirstPort(h).ModeFile(), Value: near(h).Mode}}})
+	mustCarryOut(t, h, exec.Plan{{Op: exec.SetAttribute{Path: probedFirstPort(h).ModeFile(), Value: steptest.Near(h).Mode}}})
 }
 
 func oppositeMode(h *fixtures.Host) string {
-	return "link-type=" + map[string]string{"ib": "eth", "eth": "ib"}[near(h).Mode]
+	return "link-type=" + map[string]string{"ib": "eth", "eth": "ib"}[steptest.Near(h).Mode]
 }
 
 func TestSwitchingOnePortKeepsAllThatIsOnTheOther(t *testing.T) {
-	each(t, builtUpHosts, func(t *testing.T, build func() *fixtures.Host) {
+	steptest.Each(t, builtUpHosts, func(t *testing.T, build func() *fixtures.Host) {
 		h := build()
 		before := h.Configuration()
-		switched := on(t, h).run("linktype", "port=11:00.0/2", oppositeMode(h)).neverSays("brings back", "loses")
+		switched := steptest.On(t, h).Run("linktype", "port=11:00.0/2", oppositeMode(h)).NeverSays("brings back", "loses")
 		for name, now := range h.Configuration() {
-			switched.want(!strings.HasPrefix(name, "0000:11:00.0/1") || now == before[name], "%s as %q, not %q", name, before[name], now)
+			switched.Want(!strings.HasPrefix(name, "0000:11:00.0/1") || now == before[name], "%s as %q, not %q", name, before[name], now)
 		}
-		undone := on(t, h).undo("")
-		undone.want(undone.err == nil, "an undo")
-		sameConfiguration(t, before, h)
+		undone := steptest.On(t, h).Undo("")
+		undone.Want(undone.Err == nil, "an undo")
+		steptest.SameConfiguration(t, before, h)
 	})
 }
 
 func TestASwitchedPortNamesWhatItLosesAndUndoBringsItBack(t *testing.T) {
-	each(t, builtUpHosts, func(t *testing.T, build func() *fixtures.Host) {
+	steptest.Each(t, builtUpHosts, func(t *testing.T, build func() *fixtures.Host) {
 		h := build()
 		before := h.Configuration()
-		on(t, h).run("linktype", "port="+firstPort, oppositeMode(h), "dry-run").says("loses", "fd00:77::1/64")
-		on(t, h).run("linktype", "port="+firstPort, oppositeMode(h))
-		undone := on(t, h).undo("")
-		undone.want(undone.err == nil, "an undo")
-		sameConfiguration(t, before, h)
+		steptest.On(t, h).Run("linktype", "port="+steptest.FirstPort, oppositeMode(h), "dry-run").Says("loses", "fd00:77::1/64")
+		steptest.On(t, h).Run("linktype", "port="+steptest.FirstPort, oppositeMode(h))
+		undone := steptest.On(t, h).Undo("")
+		undone.Want(undone.Err == nil, "an undo")
+		steptest.SameConfiguration(t, before, h)
 	})
 }
 
 func TestRestoreFinishesFromEveryHalfRestoredState(t *testing.T) {
-	each(t, builtUpHosts, func(t *testing.T, build func() *fixtures.Host) {
+	steptest.Each(t, builtUpHosts, func(t *testing.T, build func() *fixtures.Host) {
 		port := probedFirstPort(build())
 		entry := exec.Entry{Values: []exec.Value{links.Capture(port).Save(port)}}
 		state, _ := links.Saved(entry, port)
@@ -116,7 +117,7 @@ func TestRestoreFinishesFromEveryHalfRestoredState(t *testing.T) {
 			resetFirstCard(t, h)
 			mustCarryOut(t, h, rebuild[:done])
 			mustCarryOut(t, h, state.Restore(probedFirstPort(h)))
-			sameConfiguration(t, before, h)
+			steptest.SameConfiguration(t, before, h)
 			if again := state.Restore(probedFirstPort(h)); len(again) > 0 {
 				t.Errorf("after %d changes and a restore, there is still %q", done, again.Shell())
 			}
@@ -132,27 +133,27 @@ func TestRejoiningABondCostsNothingThatCameSince(t *testing.T) {
 	before := h.Configuration()
 	h.IP("link set dev enp17s0 nomaster")
 	mustCarryOut(t, h, state.Restore(probedFirstPort(h)))
-	sameConfiguration(t, before, h)
+	steptest.SameConfiguration(t, before, h)
 }
 
 func TestWhatCannotComeBackIsNamedAndNotMadePermanent(t *testing.T) {
-	h := ethernet()
-	near(h).Leased = []netip.Prefix{netip.MustParsePrefix("10.5.0.9/24")}
+	h := steptest.Ethernet()
+	steptest.Near(h).Leased = []netip.Prefix{netip.MustParsePrefix("10.5.0.9/24")}
 	h.IP("link add link enp17s0 name guest0 type macvlan", "route add 10.6.0.0/16 via 10.5.0.1 dev enp17s0",
 		"route add 10.7.0.0/16 dev enp17s0 proto 186")
-	on(t, h).run("linktype", "port=11:00.0/2", "link-type=ib").
-		says("the lease of 10.5.0.9/24", "the macvlan interface guest0", "the route to 10.6.0.0/16", "proto 186").
-		want(near(h).Up && len(near(h).Addresses)+len(near(h).Routes) == 0, "an interface that is up, with nothing permanent")
+	steptest.On(t, h).Run("linktype", "port=11:00.0/2", "link-type=ib").
+		Says("the lease of 10.5.0.9/24", "the macvlan interface guest0", "the route to 10.6.0.0/16", "proto 186").
+		Want(steptest.Near(h).Up && len(steptest.Near(h).Addresses)+len(steptest.Near(h).Routes) == 0, "an interface that is up, with nothing permanent")
 }
 
 func TestARouteWhoseSourceGoesWithTheOtherPortIsNamed(t *testing.T) {
 	h := builtOnInfiniBand()
 	h.IP("address add 10.70.0.1/24 dev ibp17s0d1", "route add 10.71.0.0/16 dev ibp17s0 src 10.70.0.1")
 	before := h.Configuration()
-	switched := on(t, h).run("linktype", "port=11:00.0/2", "link-type=eth").says("loses", "the route to 10.71.0.0/16")
-	switched.want(switched.err == nil, "a switch")
-	on(t, h).undo("")
-	sameConfiguration(t, before, h)
+	switched := steptest.On(t, h).Run("linktype", "port=11:00.0/2", "link-type=eth").Says("loses", "the route to 10.71.0.0/16")
+	switched.Want(switched.Err == nil, "a switch")
+	steptest.On(t, h).Undo("")
+	steptest.SameConfiguration(t, before, h)
 }
 
 func TestARouteThatCannotBeRestoredIsAFailure(t *testing.T) {
@@ -176,7 +177,7 @@ func TestAReleasedLinkStateStillRestores(t *testing.T) {
 		`"addresses":["10.77.0.1/24"],"routes":[{"to":"10.81.0.0/16","link":"ibp17s0","via":"10.77.0.2"},` +
 		`{"to":"10.82.0.0/16","link":"ibp17s0","via":"10.80.0.9"}]}`}
 	mustCarryOut(t, h, restoreLinksOf(h, released))
-	if port := near(h); !port.Up || len(port.Addresses) != 1 || len(port.Routes) != 2 {
+	if port := steptest.Near(h); !port.Up || len(port.Addresses) != 1 || len(port.Routes) != 2 {
 		t.Errorf("want an address and two routes, got %+v", port.Interface)
 	}
 	h.IP("route del 10.81.0.0/16 dev ibp17s0", "route add 10.81.0.0/16 via 10.77.0.2 dev ibp17s0 metric 50")
@@ -190,25 +191,11 @@ func TestRestoringLinksCanBeTakenBackInItsTurn(t *testing.T) {
 	h := builtOnInfiniBand()
 	before := h.Configuration()
 	undo := restoreLinksOf(h, links.Capture(port).Save(port))
-	if mustCarryOut(t, h, undo); near(h).Up || len(near(h).Routes) > 0 {
-		t.Fatalf("want the interface down, got %+v", near(h).Interface)
+	if mustCarryOut(t, h, undo); steptest.Near(h).Up || len(steptest.Near(h).Routes) > 0 {
+		t.Fatalf("want the interface down, got %+v", steptest.Near(h).Interface)
 	}
 	mustCarryOut(t, h, restoreLinksOf(h, undo[0].Saves...))
-	sameConfiguration(t, before, h)
-}
-
-func TestAPartitionLastsOverARebootAndIsUndone(t *testing.T) {
-	h := fixtures.Healthy()
-	before := h.Configuration()
-	on(t, h).run("ip", "port="+firstPort, "pkey=0x8002", "ipoib-mode=connected").exits(0)
-	configured := h.Configuration()
-	h.Reboot()
-	sameConfiguration(t, configured, h)
-	if keys := probedFirstPort(h).PKeys(); !slices.Contains(keys, 0x8002) {
-		t.Errorf("the port's P_Keys are %#x", keys)
-	}
-	on(t, h).undo("ip")
-	sameConfiguration(t, before, h)
+	steptest.SameConfiguration(t, before, h)
 }
 
 func TestSimulatedDaemonsKnowOnlyWhatTheyHaveRead(t *testing.T) {
@@ -235,8 +222,8 @@ func BenchmarkSwitchAndUndo(b *testing.B) {
 	for b.Loop() {
 		h := fixtures.Healthy()
 		before := h.Configuration()
-		on(b, h).run("linktype", "port=11:00.0/2", "link-type=eth")
-		on(b, h).undo("")
-		sameConfiguration(b, before, h)
+		steptest.On(b, h).Run("linktype", "port=11:00.0/2", "link-type=eth")
+		steptest.On(b, h).Undo("")
+		steptest.SameConfiguration(b, before, h)
 	}
 }

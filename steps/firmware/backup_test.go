@@ -1,4 +1,4 @@
-package checklist_test
+package firmware_test
 
 import (
 	"bytes"
@@ -11,7 +11,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/state"
 	"ibwizard/fixtures"
-	"ibwizard/steps"
+	"ibwizard/steps/steptest"
 )
 
 const backupDir = state.Dir + "/backups/0x0002c90300a10000/"
@@ -29,7 +29,7 @@ func backupFiles(h *fixtures.Host) string {
 func TestAFailedBackupLeavesNothingThatLooksReal(t *testing.T) {
 	h := fixtures.Healthy()
 	h.Reply("-i "+backupDir+".* verify", 1, "-E- FW image verification failed: Bad CRC.\n")
-	on(t, h).run("firmware", "image=upgrade.bin").want(backupFiles(h) == "image.part settings.part", "no backup, not %s", backupFiles(h))
+	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Want(backupFiles(h) == "image.part settings.part", "no backup, not %s", backupFiles(h))
 }
 
 func TestTheNextBackupClearsWhatOthersLeft(t *testing.T) {
@@ -39,9 +39,9 @@ func TestTheNextBackupClearsWhatOthersLeft(t *testing.T) {
 	for _, name := range []string{"002-2.36.5000.settings.txt", "003-2.36.5000.settings.txt", "image.part", "settings.part"} {
 		h.Write(backupDir+name, "left")
 	}
-	on(t, h).run("firmware", "image=upgrade.bin").exits(3).
-		want(backupFiles(h) == "001-2.33.5000.bin 002-2.36.5000.bin 002-2.36.5000.settings.txt", "two backups, not %s", backupFiles(h)).
-		keeps(h, backupDir+"002-2.36.5000.settings.txt", "LINK_TYPE_P1")
+	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Exits(3).
+		Want(backupFiles(h) == "001-2.33.5000.bin 002-2.36.5000.bin 002-2.36.5000.settings.txt", "two backups, not %s", backupFiles(h)).
+		Keeps(h, backupDir+"002-2.36.5000.settings.txt", "LINK_TYPE_P1")
 }
 
 func TestSettingsThatCannotBeReadStopTheBurn(t *testing.T) {
@@ -49,22 +49,22 @@ func TestSettingsThatCannotBeReadStopTheBurn(t *testing.T) {
 	for _, reply := range []exec.Output{{Exit: 3, Text: "-E- Failed to query device current configuration\n"}, {}} {
 		h := fixtures.Healthy()
 		h.Reply(wholeTable, reply.Exit, reply.Text)
-		on(t, h).run("firmware", "image=upgrade.bin").refuses("backup-failed").says("--no-backup")
-		on(t, h).run("firmware", "image=upgrade.bin", "no-backup").exits(3)
+		steptest.On(t, h).Run("firmware", "image=upgrade.bin").Refuses("backup-failed").Says("--no-backup")
+		steptest.On(t, h).Run("firmware", "image=upgrade.bin", "no-backup").Exits(3)
 	}
 	h := fixtures.Healthy()
 	h.Reply(wholeTable, 3, "-E- Unsupported FW (version 2.31.5000 or above required for CX3/PRO)\n")
-	on(t, h).run("firmware", "image=upgrade.bin").exits(3).want(backupFiles(h) == "001-2.36.5000.bin", "an image alone, not %s", backupFiles(h))
+	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Exits(3).Want(backupFiles(h) == "001-2.36.5000.bin", "an image alone, not %s", backupFiles(h))
 }
 
 func TestUndoAfterABurnThatWasCutOffBurnsOnlyWhatChanged(t *testing.T) {
-	each(t, map[string]string{"newer": "upgrade.bin", "the same version": "patched.bin"}, func(t *testing.T, file string) {
+	steptest.Each(t, map[string]string{"newer": "upgrade.bin", "the same version": "patched.bin"}, func(t *testing.T, file string) {
 		for operations, cut := 0, true; cut; operations++ {
 			for _, resultLost := range []bool{false, true} {
 				h := fixtures.Healthy()
 				card, before := h.Cards[0], h.Cards[0].Flash
 				h.Write("/root/patched.bin", imageOf(card.Running)+"\xff\xff\xff\xff")
-				cut = dieAfter(t, h, operations, "firmware", steps.Answers{"image": {file}, "port": {"11:00.0"}, "reflash": {"true"}})
+				cut = steptest.On(t, h).DieAfter(operations, "firmware", "image="+file, "port=11:00.0", "reflash")
 				name := state.JobFile("burn-" + card.PCI())
 				if job, err := state.Load[state.JobRecord](exec.NewView(t.Context(), h), name); err == nil && resultLost {
 					job.Result = nil
@@ -75,9 +75,9 @@ func TestUndoAfterABurnThatWasCutOffBurnsOnlyWhatChanged(t *testing.T) {
 				h.Reboot()
 				changed := !bytes.Equal(card.Flash, before)
 				h.Started = nil
-				o := on(t, h).undo("firmware")
-				o.want(o.err == nil && bytes.Equal(card.Flash, before), "the flash as it was, after %d operations", operations).
-					want((len(started(h, " burn")) > 0) == changed, "a burn only of a changed flash, after %d operations", operations)
+				o := steptest.On(t, h).Undo("firmware")
+				o.Want(o.Err == nil && bytes.Equal(card.Flash, before), "the flash as it was, after %d operations", operations).
+					Want((len(steptest.Started(h, " burn")) > 0) == changed, "a burn only of a changed flash, after %d operations", operations)
 			}
 		}
 	})

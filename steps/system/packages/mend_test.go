@@ -1,4 +1,4 @@
-package checklist_test
+package packages_test
 
 import (
 	"testing"
@@ -6,23 +6,24 @@ import (
 	"ibwizard/exec"
 	"ibwizard/fixtures"
 	"ibwizard/probe"
+	"ibwizard/steps/steptest"
 )
 
-func (o outcome) finishes(t *testing.T, h *fixtures.Host) outcome {
+func finishes(t *testing.T, o steptest.Outcome, h *fixtures.Host) steptest.Outcome {
 	t.Helper()
 	host := probe.NewHost(exec.NewView(t.Context(), h))
-	return o.want(o.err == nil && len(host.UnfinishedPackages()) == 0 && !host.DpkgInterrupted(), "every package installed")
+	return o.Want(o.Err == nil && len(host.UnfinishedPackages()) == 0 && !host.DpkgInterrupted(), "every package installed")
 }
 
 func TestAnUnfinishedPackageIsNeverOKAndItsStepMendsIt(t *testing.T) {
-	each(t, map[string]string{"packages": "perftest", "opensm": "opensm", "mft": "mstflint"}, func(t *testing.T, name string) {
+	steptest.Each(t, map[string]string{"packages": "perftest", "opensm": "opensm", "mft": "mstflint"}, func(t *testing.T, name string) {
 		step := map[string]string{"perftest": "packages", "opensm": "opensm", "mstflint": "mft"}[name]
 		for _, status := range []string{"install ok unpacked", "install ok half-configured", "install reinstreq half-installed"} {
 			h := fixtures.Healthy()
 			h.CutOffInstall(name, status)
-			on(t, h).status().blames("package-unfinished").says(step + " todo")
-			on(t, h).run(step).exits(0).says("--configure -a", step+" ok").finishes(t, h)
-			on(t, h).status().exits(0).blames()
+			steptest.On(t, h).Status().Blames("package-unfinished").Says(step + " todo")
+			finishes(t, steptest.On(t, h).Run(step).Exits(0).Says("--configure -a", step+" ok"), h)
+			steptest.On(t, h).Status().Exits(0).Blames()
 		}
 	})
 }
@@ -32,20 +33,20 @@ func TestDpkgsUpdatesCountAboveItsStatusFile(t *testing.T) {
 	h.Write("/var/lib/dpkg/status", "Package: perftest\nStatus: install ok unpacked\n\nPackage: vim\nStatus: install ok unpacked\n\n"+
 		"Package: libibumad3\nStatus: install ok half-configured\n\nPackage: opensm\nStatus: deinstall ok config-files\n")
 	h.CutOffInstall("perftest", "install ok installed")
-	on(t, h).status().says("the installation of libibumad3 on this host is unfinished").want(len(started(h, "dpkg")) == 0, "no dpkg started")
+	steptest.On(t, h).Status().Says("the installation of libibumad3 on this host is unfinished").Want(len(steptest.Started(h, "dpkg")) == 0, "no dpkg started")
 }
 
 func TestAnInstallGoesOnAfterDpkgWasInterruptedElsewhere(t *testing.T) {
 	h := fixtures.Healthy()
 	h.Purge("perftest")
 	h.CutOffInstall("vim", "install ok half-configured")
-	on(t, h).run("packages").exits(0).finishes(t, h)
+	finishes(t, steptest.On(t, h).Run("packages").Exits(0), h)
 }
 
 func TestMendingStartsNoOpenSMOnAnUncheckedFabric(t *testing.T) {
 	h := fixtures.Stuck()
 	h.Write("/etc/default/opensm", "PORTS=ALL\n")
 	h.CutOffInstall("opensm", "install ok half-configured")
-	on(t, h).run("packages").exits(0).finishes(t, h).want(!near(h).Active(), "no opensm yet")
-	on(t, h).run("opensm").exits(0).want(near(h).Active(), "an Active link")
+	finishes(t, steptest.On(t, h).Run("packages").Exits(0), h).Want(!steptest.Near(h).Active(), "no opensm yet")
+	steptest.On(t, h).Run("opensm").Exits(0).Want(steptest.Near(h).Active(), "an Active link")
 }

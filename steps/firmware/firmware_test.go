@@ -1,4 +1,4 @@
-package checklist_test
+package firmware_test
 
 import (
 	"archive/zip"
@@ -13,7 +13,37 @@ import (
 	"ibwizard/fixtures"
 	"ibwizard/fixtures/image"
 	"ibwizard/steps/firmware"
+	"ibwizard/steps/steptest"
 )
+
+func TestBlankGUIDsAfterACrossflash(t *testing.T) {
+	h := fixtures.Healthy()
+	h.Cards[1].GUID = ^uint64(0)
+	steptest.On(t, h).Doctor().Blames("guid-blank").Says("62:00.0 has no GUIDs", " sg")
+}
+
+func TestFlintsOwnRefusalOfABurnIsExplained(t *testing.T) {
+	type refusal struct{ said, advice string }
+	steptest.Each(t, map[string]refusal{
+		"controlled firmware": {"Changing PSID is unsupported under controlled FW", "the card's own PSID"},
+		"encrypted image":     {"Burning encrypted image on non-encrypted device is not allowed", "an image that is not encrypted"},
+		"write protection":    {"Flash is write protected", "lifts the protection"},
+		"pending reset":       {"The firmware image was already updated on flash, pending reset.", "reboot, and burn again"},
+	}, func(t *testing.T, r refusal) {
+		h := fixtures.Healthy()
+		h.Reply(" burn$", 1, "-E- "+r.said+"\n")
+		steptest.On(t, h).Run("firmware", "image=other-board.bin", "allow-psid-change").Says("firmware failed", r.said, r.advice).
+			Want(len(steptest.Started(h, " burn")) == 1, "one try, and no stronger flag")
+	})
+}
+
+func TestRetailImageOnAnOEMCardNamesBothBoardsAndTheRisk(t *testing.T) {
+	h := fixtures.Healthy()
+	steptest.On(t, h).Run("firmware", "image=other-board.bin").Refuses("wrong-psid").Says("HP_1380110017", "MT_1090111019", "--allow-psid-change")
+	steptest.On(t, h).Run("firmware", "image=other-board.bin", "allow-psid-change").Says("can cost a port or the card").
+		Want(len(steptest.Started(h, "--allow_psid_change burn")) == 2, "a crossflash of both cards").
+		Want(len(steptest.Started(h, "nofs"))+len(steptest.Started(h, "ignore_dev_data")) == 0, "no flag that erases the card's GUIDs")
+}
 
 func imageOf(spec image.Spec) string { return string(image.Make(spec)) }
 
@@ -44,7 +74,7 @@ func TestUnfitImageIsRefusedAndNothingIsWritten(t *testing.T) {
 		answers              []string
 	}
 	good, other := imageOf(image.Spec{}), imageOf(image.Spec{PSID: "MT_1090111019"})
-	each(t, map[string]unfit{
+	steptest.Each(t, map[string]unfit{
 		"another chip":  {content: imageOf(image.Spec{DeviceID: 4099}), code: "wrong-chip", cause: "another chip (ConnectX-3)", answers: []string{"allow-psid-change", "reflash"}},
 		"a later chip":  {content: imageOf(image.Spec{Version: "16.35.2000"}), code: "wrong-chip", cause: "another chip"},
 		"another PSID":  {content: other, code: "wrong-psid", cause: "--allow-psid-change", answers: []string{"reflash", "no-backup"}},
@@ -75,7 +105,7 @@ func TestUnfitImageIsRefusedAndNothingIsWritten(t *testing.T) {
 		if h.Write("/root/fw.bin", c.content); c.prepare != nil {
 			c.prepare(h)
 		}
-		on(t, h).run("firmware", append(c.answers, "image=~/fw.bin")...).refuses(c.code).says(c.cause)
+		steptest.On(t, h).Run("firmware", append(c.answers, "image=~/fw.bin")...).Refuses(c.code).Says(c.cause)
 	})
 }
 
@@ -86,37 +116,37 @@ func holds(card *fixtures.Card, spec image.Spec) bool {
 func TestBurnWaitsForARebootAndUndoBurnsTheBackup(t *testing.T) {
 	h := fixtures.Healthy()
 	before := h.Configuration()
-	on(t, h).run("firmware", "image=upgrade.bin").exits(3).want(holds(h.Cards[0], image.Spec{}) && holds(h.Cards[1], image.Spec{}), "both cards burned")
+	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Exits(3).Want(holds(h.Cards[0], image.Spec{}) && holds(h.Cards[1], image.Spec{}), "both cards burned")
 	h.Reboot()
-	on(t, h).run("firmware", "image=upgrade.bin").exits(0).changesNothing()
-	on(t, h).undo("").refuses("undo-by-name")
-	on(t, h).undo("firmware").exits(3).says("backups/0x0002c90300a10000/002-2.42.5700.bin")
-	sameConfiguration(t, before, h)
+	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Exits(0).ChangesNothing()
+	steptest.On(t, h).Undo("").Refuses("undo-by-name")
+	steptest.On(t, h).Undo("firmware").Exits(3).Says("backups/0x0002c90300a10000/002-2.42.5700.bin")
+	steptest.SameConfiguration(t, before, h)
 }
 
 func TestZipGivesTheImageForTheCardsBoard(t *testing.T) {
 	h := fixtures.Healthy()
 	h.Write("/root/固件 2.zip", zipOf("a.bin", imageOf(image.Spec{PSID: "MT_1"}), "__MACOSX/._b.bin", "junk", "fw/b.BIN", imageOf(image.Spec{})))
-	on(t, h).run("firmware", "image=~/固件 2.zip", "port=11:00.0").exits(3).
-		want(holds(h.Cards[0], image.Spec{}) && !holds(h.Cards[1], image.Spec{}), "the named card alone burned")
+	steptest.On(t, h).Run("firmware", "image=~/固件 2.zip", "port=11:00.0").Exits(3).
+		Want(holds(h.Cards[0], image.Spec{}) && !holds(h.Cards[1], image.Spec{}), "the named card alone burned")
 }
 
 func TestPatchedImageOfTheSameVersionIsBurnedOnlyWhenAskedAndOnce(t *testing.T) {
 	h := fixtures.Healthy()
 	h.Write("/root/patched.bin", imageOf(h.Cards[0].Running))
-	on(t, h).run("firmware", "image=patched.bin").exits(0).changesNothing()
-	on(t, h).run("firmware", "image=patched.bin", "reflash").exits(3)
+	steptest.On(t, h).Run("firmware", "image=patched.bin").Exits(0).ChangesNothing()
+	steptest.On(t, h).Run("firmware", "image=patched.bin", "reflash").Exits(3)
 	h.Reboot()
-	on(t, h).run("firmware", "image=patched.bin", "reflash").exits(0).changesNothing()
+	steptest.On(t, h).Run("firmware", "image=patched.bin", "reflash").Exits(0).ChangesNothing()
 }
 
 func TestCrossflashAndItsUndoUseNoDangerousFlag(t *testing.T) {
 	h := fixtures.Healthy()
-	on(t, h).run("firmware", "image=other-board.bin", "allow-psid-change").exits(3).says("--allow_psid_change burn")
-	on(t, h).undo("firmware").want(holds(h.Cards[0], h.Cards[0].Running), "the card's own image back")
+	steptest.On(t, h).Run("firmware", "image=other-board.bin", "allow-psid-change").Exits(3).Says("--allow_psid_change burn")
+	steptest.On(t, h).Undo("firmware").Want(holds(h.Cards[0], h.Cards[0].Running), "the card's own image back")
 	// A list of what is allowed also keeps out the flags that nobody has thought of.
 	allowed := strings.Fields("mstflint -d -i query verify ri burn --allow_psid_change 0000:11:00.0 0000:62:00.0")
-	for _, line := range started(h, "mstflint ") {
+	for _, line := range steptest.Started(h, "mstflint ") {
 		for word := range strings.FieldsSeq(line) {
 			if !slices.Contains(allowed, word) && !strings.HasPrefix(word, "/") {
 				t.Errorf("%s in %s", word, line)
@@ -126,32 +156,32 @@ func TestCrossflashAndItsUndoUseNoDangerousFlag(t *testing.T) {
 }
 
 func TestSecureFirmwareIsBurnedOnlyWithoutABackup(t *testing.T) {
-	h := modern(fixtures.Healthy())
+	h := steptest.Modern(fixtures.Healthy())
 	h.Cards[0].Secure, h.Cards[1].Secure = true, true
 	h.Reply("-i /dev/stdin query", 0, "Image type:            FS2\nFW Version:            16.35.3006\nPSID:                  HP_1380110017\n")
 	h.Write("/root/fw.bin", imageOf(image.Spec{Version: "16.35.3006"}))
-	on(t, h).run("firmware", "image=fw.bin").refuses("no-backup").says("--no-backup")
-	on(t, h).run("firmware", "image=fw.bin", "no-backup").exits(3).neverSays(" ri ")
-	on(t, h).undo("firmware").says("Not taken back: the burn of 11:00.0").changesNothing()
+	steptest.On(t, h).Run("firmware", "image=fw.bin").Refuses("no-backup").Says("--no-backup")
+	steptest.On(t, h).Run("firmware", "image=fw.bin", "no-backup").Exits(3).NeverSays(" ri ")
+	steptest.On(t, h).Undo("firmware").Says("Not taken back: the burn of 11:00.0").ChangesNothing()
 }
 
 func TestUnusableBackupStopsTheBurn(t *testing.T) {
 	h := fixtures.Healthy()
 	h.Reply("-i "+state.Dir+"/backups/.* verify", 1, "-E- FW image verification failed: Bad CRC.\n")
-	on(t, h).run("firmware", "image=upgrade.bin").says("backup is not usable").want(len(started(h, " burn")) == 0, "no burn")
+	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Says("backup is not usable").Want(len(steptest.Started(h, " burn")) == 0, "no burn")
 }
 
 func TestBurnThatOnlySaysItSucceededFails(t *testing.T) {
 	h := fixtures.Healthy()
 	h.Reply(" burn$", 0, "Restoring signature                     - OK\n")
-	on(t, h).run("firmware", "image=upgrade.bin").says("firmware failed", "not the image")
+	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Says("firmware failed", "not the image")
 }
 
 func TestHeldSemaphoreBlocksOnlyTheBurn(t *testing.T) {
 	h := fixtures.Stuck()
 	h.Reply("^mstflint -d", 1, "-E- Cannot open Device: Can not obtain Flash semaphore (63). You can run \"flint -clear_semaphore -d <device>\" to force semaphore unlock.\n")
-	on(t, h).apply("image=upgrade.bin").exits(1).says("flash-semaphore-held", "firmware blocked", "opensm ok").
-		want(len(started(h, "semaphore")) == 0 && len(started(h, " burn")) == 0, "the semaphore and the flash left alone")
+	steptest.On(t, h).Apply("image=upgrade.bin").Exits(1).Says("flash-semaphore-held", "firmware blocked", "opensm ok").
+		Want(len(steptest.Started(h, "semaphore")) == 0 && len(steptest.Started(h, " burn")) == 0, "the semaphore and the flash left alone")
 }
 
 func TestPowerCutInMidBurnIsToldWithWhatTheCardHolds(t *testing.T) {
@@ -160,9 +190,9 @@ func TestPowerCutInMidBurnIsToldWithWhatTheCardHolds(t *testing.T) {
 	if err := state.Save(t.Context(), h, state.JobFile(record.Job.Name), record, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	on(t, h).status().blames("burn-interrupted").says(fmt.Sprint("the card holds firmware ", h.Cards[0].Running.Version))
+	steptest.On(t, h).Status().Blames("burn-interrupted").Says(fmt.Sprint("the card holds firmware ", h.Cards[0].Running.Version))
 }
 
 func TestASummaryCountsTheOtherCardsThatWait(t *testing.T) {
-	on(t, fixtures.Healthy()).run("firmware", "image=upgrade.bin").exits(3).says("11:00.0 waits for a reboot (and 1 more like it)")
+	steptest.On(t, fixtures.Healthy()).Run("firmware", "image=upgrade.bin").Exits(3).Says("11:00.0 waits for a reboot (and 1 more like it)")
 }

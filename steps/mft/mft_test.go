@@ -1,0 +1,65 @@
+package mft_test
+
+import (
+	"testing"
+
+	"ibwizard/exec/state"
+	"ibwizard/fixtures"
+	"ibwizard/steps/steptest"
+)
+
+func TestOlderToolsAreUnpackedForTheOldCardAlone(t *testing.T) {
+	const private = state.Dir + "/tools/from-old.deb/usr/bin/"
+	h := steptest.Ethernet()
+	h.Cards[1].Become(steptest.ConnectX5, "16.35.2000")
+	steptest.WithMstflint(h, "4.31.0").Write("/root/old.deb", "")
+	h.Archives["/root/old.deb"] = map[string]fixtures.File{"usr/bin/mstflint": {Mode: 0o755}, "usr/bin/mstconfig": {Mode: 0o755}}
+	steptest.On(t, h).Run("mft", "mft-archive=old.deb").Exits(0).Blames().NeverSays("apt-get")
+	steptest.On(t, h).Run("linktype", "link-type=ib", "dry-run").Says(private+"mstconfig -d 0000:11:00.0", " mstconfig -d 0000:62:00.0")
+}
+
+func TestMFTUsesItsOwnDeviceNames(t *testing.T) {
+	h := steptest.WithMFT(fixtures.Healthy(), "4.24.0-72")
+	h.Write("/dev/mst/mt4103_pciconf0", "")
+	h.Reply("^mst status", 0, `/dev/mst/mt4103_pci_cr0          - PCI direct access.
+                                   domain:bus:dev.fn=0000:11:00.0 bar=0xf7d00000 size=0x100000
+/dev/mst/mt4103_pciconf0         - PCI configuration cycles access.
+                                   domain:bus:dev.fn=0000:11:00.0 addr.reg=88 data.reg=92 cr_bar.gw_offset=-1
+`)
+	h.Cards[0].MSTNode = "/dev/mst/mt4103_pciconf0"
+	steptest.On(t, h).Run("linktype", "link-type=eth", "port=/dev/mst/mt4103_pciconf0", "dry-run").
+		Says("mlxconfig -d /dev/mst/mt4103_pciconf0 -y set").NeverSays("store the mode in 62:00.0")
+}
+
+func TestToolsThatDroppedTheCardAreNeverRunOnIt(t *testing.T) {
+	steptest.Each(t, map[string]*fixtures.Host{
+		"mstconfig says unsupported device": steptest.WithMstflint(fixtures.Healthy(), "4.26.0"),
+		"mstflint crashes":                  steptest.WithMstflint(fixtures.Healthy(), "4.30.0"),
+		"MFT does not list the card":        steptest.WithMFT(fixtures.Healthy(), "4.28.0-92"),
+	}, func(t *testing.T, h *fixtures.Host) {
+		steptest.On(t, h).Status().Blames("mft-too-new").Says("--mft-archive").Want(len(steptest.Started(h, " -d ")) == 0, "no tool on the card")
+	})
+}
+
+func TestWithoutRootTheCardIsFoundAndRootIsNamed(t *testing.T) {
+	h := fixtures.Healthy()
+	h.UID = 1000
+	steptest.On(t, h).Status().Blames().Says("ConnectX-3 Pro", "the firmware tools need root")
+}
+
+func TestMFTWorksWithoutItsKernelModules(t *testing.T) {
+	h := steptest.WithMFT(fixtures.Fresh().Equip(), "4.24.0-72")
+	steptest.On(t, h).Run("linktype", "link-type=ib").Exits(0).Says("mlxconfig -d 0000:11:00.0 -y set").
+		Want(len(steptest.Started(h, "mst start")) == 0, "no mst start")
+}
+
+func TestLockdownBlocksOnlyTheFlash(t *testing.T) {
+	steptest.Each(t, map[string]*fixtures.Host{
+		"mstflint":                      fixtures.Stuck(),
+		"MFT with its modules rejected": steptest.WithMFT(fixtures.Stuck(), "4.24.0-72"),
+	}, func(t *testing.T, h *fixtures.Host) {
+		h.Write("/sys/kernel/security/lockdown", "none [integrity] confidentiality\n")
+		steptest.On(t, h).Apply().Exits(0).Blames("kernel-lockdown").Says("Secure Boot").Want(steptest.Near(h).Active(), "an Active port")
+		steptest.On(t, h).Run("firmware", "image=upgrade.bin").Exits(1).Says("firmware blocked", "lockdown").ChangesNothing()
+	})
+}

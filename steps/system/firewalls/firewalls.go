@@ -1,0 +1,77 @@
+// Package firewalls follows a packet through a host's firewall, and names the rule that stops it.
+// It only reads.
+package firewalls
+
+import (
+	"cmp"
+	"net/netip"
+
+	"ibwizard/probe"
+	"ibwizard/probe/netfilter"
+)
+
+// Protocol is the kind of a packet.
+type Protocol int
+
+// The protocols that can be followed.
+const (
+	Ping Protocol = iota
+	TCP
+)
+
+// Packet is one packet, as one host sees it.
+type Packet struct {
+	// Incoming packets pass the ingress, prerouting and input hooks. Others pass output, postrouting and egress.
+	Incoming bool
+	Link     string
+	From, To netip.Addr
+	Protocol Protocol
+	// Port is TCP's destination port.
+	Port int
+	// Reply is an answer in an established flow, such as an echo reply. Otherwise the packet opens a flow.
+	Reply bool
+	// Size is the IP packet's length, or 0 for a small one.
+	Size int
+}
+
+// Block is what stops a packet.
+type Block struct {
+	// Firewall is nftables, iptables, firewalld, ufw or pve-firewall.
+	Firewall string
+	// Rule is the rule or policy as its own tool lists it, with its table and chain.
+	Rule string
+	// Allow is a shell line that lets the far address pass, until the next reload; ufw and Proxmox store it.
+	// It is empty where a name cannot be written in the tool's syntax.
+	Allow string
+	// Lasting is the file and line that bring the rule back at boot, if any was found.
+	Lasting string
+	// Certain is false if an earlier rule, which could not be evaluated, may let the packet pass.
+	Certain bool
+}
+
+// Find follows a packet through every table of the host, and then the ARP or neighbour discovery message that must
+// travel the same way before it. The error says why rules could not be read, and is nil if a block was found in spite
+// of that. A host with no firewall tool blocks nothing.
+func Find(host *probe.Host, packet Packet) (block Block, blocked bool, err error) {
+	packet.From, packet.To = packet.From.Unmap().WithZone(""), packet.To.Unmap().WithZone("")
+	tables, err := netfilter.Read(host, packet.family())
+	var likely *stop
+	for _, frame := range []frame{{Packet: packet}, {Packet: packet, discovery: true}} {
+		found, walkErr := follow(host, tables, frame)
+		if found != nil && found.certain {
+			return describe(host, found), true, nil
+		}
+		likely, err = cmp.Or(likely, found), cmp.Or(err, walkErr)
+	}
+	if likely != nil {
+		return describe(host, likely), true, nil
+	}
+	return Block{}, false, err
+}
+
+func (p Packet) family() string {
+	if p.To.Is6() {
+		return "ip6"
+	}
+	return "ip"
+}

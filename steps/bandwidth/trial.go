@@ -1,6 +1,7 @@
 package bandwidth
 
 import (
+	"cmp"
 	"net/netip"
 	"strconv"
 	"time"
@@ -115,7 +116,7 @@ func (t trial) meetingPoint() string {
 	for _, connection := range t.from.Host().Connections() {
 		return connection.Client.Addr().String()
 	}
-	return t.to.ID.Host
+	return cmp.Or(t.to.ID.Host, t.to.Host().Hostname())
 }
 
 // command runs a tool next to the card, and with its output unbuffered: perftest does not flush into a pipe.

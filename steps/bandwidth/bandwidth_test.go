@@ -68,6 +68,7 @@ func TestMatrixTestsOnlyPortsThatReachEachOther(t *testing.T) {
 	steptest.On(t, here, peer).Run("opensm").Exits(0)
 	o := steptest.On(t, here, peer).Run("bandwidth", "matrix").Exits(0)
 	o.Want(len(o.Measurements()) >= 2, "a result for each cable")
+	o.Want(len(steptest.Started(peer, "--report_gbits demo")) > 0, "the peer to reach this host by its name, for want of an address")
 	for _, m := range o.Measurements() {
 		o.Want(m.OK && path.Base(m.From.Port) == path.Base(m.To.Port), "the ends of one cable, not %+v", m)
 	}
@@ -107,8 +108,7 @@ func TestEachFailureOfPerftestBecomesACause(t *testing.T) {
 func TestCablePulledInMidRun(t *testing.T) {
 	h := fixtures.Healthy()
 	h.Commands["ib_read_bw"] = func([]string) exec.Output {
-		h.Apply(t.Context(), exec.SetAttribute{Path: steptest.FirstCard + "/infiniband/ibp17s0/ports/1/state", Value: "1: DOWN"}, exec.Discard)
-		h.Apply(t.Context(), exec.SetAttribute{Path: steptest.FirstCard + "/infiniband/ibp17s0/ports/1/phys_state", Value: "2: Polling"}, exec.Discard)
+		steptest.Unplug(h)
 		return exec.Output{Text: " Completion with error at client\n Failed status 12: wr_id 0 syndrom 0x81\n", Exit: 1}
 	}
 	steptest.On(t, h).Run("bandwidth", "test=read_bw").Exits(1).Says("error test-link-lost", "11:00.0/1 went down")

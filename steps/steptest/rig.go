@@ -89,7 +89,7 @@ func (r Rig) Through(terminal func(io.Writer) io.Writer) Rig {
 // Work is what a command does with its engine.
 type Work func(context.Context, *engine.Engine) (survey.Report, error)
 
-// Do runs any command.
+// Do runs any command. It fails the test if a host was asked for something that is not simulated.
 func (r Rig) Do(flags []string, work Work) Outcome {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
@@ -109,6 +109,9 @@ func (r Rig) Do(flags []string, work Work) Outcome {
 	o.Text = shown.String() + o.conclusion()
 	for _, host := range r.Hosts {
 		o.Ran = append(o.Ran, host.Ran...)
+		if len(host.Unknown) > 0 {
+			r.T.Errorf("the simulator does not know %q; add it to fixtures, or give the host a Reply", host.Unknown)
+		}
 	}
 	return o
 }
@@ -128,7 +131,7 @@ func (r Rig) config(out io.Writer, dry bool) engine.Config {
 func (r Rig) machines(stop context.CancelFunc) []exec.Machine {
 	machines := make([]exec.Machine, len(r.Hosts))
 	for i, host := range r.Hosts {
-		host.Ran = nil
+		host.Ran, host.Unknown = nil, nil
 		switch {
 		case r.wrap != nil:
 			machines[i] = r.wrap(host)

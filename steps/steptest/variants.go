@@ -9,7 +9,7 @@ import (
 )
 
 // Unplug pulls the first port's cable.
-func Unplug(h *fixtures.Host) { Near(h).Far.Far, Near(h).Far = nil, nil }
+func Unplug(h *fixtures.Host) { Near(h).PullCable() }
 
 // Modern turns a host's cards into ConnectX-5.
 func Modern(h *fixtures.Host) *fixtures.Host {

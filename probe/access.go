@@ -58,7 +58,7 @@ type cardTurn struct {
 
 // onCard runs a query. The tools take a semaphore on the card, so there is one at a time for each.
 func (c *Card) onCard(argv ...string) exec.Output {
-	turn := Fact(c.Host, "turn "+c.PCI, func() *cardTurn { return new(cardTurn) })
+	turn := Fact(c.Host, "turn:"+c.PCI, func() *cardTurn { return new(cardTurn) })
 	turn.Lock()
 	defer turn.Unlock()
 	if turn.unanswered != nil {

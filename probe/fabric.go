@@ -33,7 +33,7 @@ type FarEnd struct {
 
 // FarEnd asks the other end of the cable who it is.
 func (p *Port) FarEnd() FarEnd {
-	return Fact(p.Host(), "far end "+p.ID.String(), func() FarEnd {
+	return Fact(p.Host(), "far-end:"+p.ID.String(), func() FarEnd {
 		if p.Layer != InfiniBand || !p.Linked() {
 			return FarEnd{Err: exec.ErrUnknown}
 		}
@@ -48,7 +48,7 @@ func (p *Port) FarEnd() FarEnd {
 
 // Fabric looks for a live subnet manager.
 func (p *Port) Fabric() Fabric {
-	return Fact(p.Host(), "fabric "+p.ID.String(), func() Fabric {
+	return Fact(p.Host(), "fabric:"+p.ID.String(), func() Fabric {
 		far := p.FarEnd()
 		return p.onFabric().Walk(far.Node, far.Err)
 	})

@@ -1,6 +1,9 @@
 package probe
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Family is the kernel driver that serves a chip.
 type Family string
@@ -83,5 +86,5 @@ func ModelOf(id uint16) (model Model, recovery, known bool) {
 
 // unlistedModel stands for a chip that is not in the table, but that a ConnectX driver has taken.
 func unlistedModel(family Family) Model {
-	return Model{Name: "ConnectX (" + string(family) + ")", Family: family, SharedFunction: family == Mlx4}
+	return Model{Name: fmt.Sprintf("ConnectX (%s)", family), Family: family, SharedFunction: family == Mlx4}
 }

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -32,7 +33,7 @@ func (o OS) Is(ids ...string) bool {
 func (o OS) String() string {
 	name := strings.TrimSpace(o.Name + " " + string(o.Version))
 	if o.Proxmox {
-		return "Proxmox (" + name + ")"
+		return fmt.Sprintf("Proxmox (%s)", name)
 	}
 	return name
 }

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"errors"
 	"strings"
 
 	"ibwizard/exec"
@@ -64,5 +63,5 @@ func ToolError(output exec.Output) error {
 			return text.Errorf("%w: %s", known.err, said)
 		}
 	}
-	return errors.New(said)
+	return text.Errorf("%s", said)
 }

@@ -64,7 +64,7 @@ func dial(ctx context.Context, target, script string, mayCopy bool) (*Machine, e
 		_ = hangUp()
 		var other *otherArchError
 		if said := (exec.Output{Text: complaints.Finish()}).LastLine(); said != "" && !errors.As(err, &other) {
-			err = errors.New(said)
+			err = text.Errorf("%s", said)
 		}
 		return nil, text.Errorf("cannot use the peer %s: %w", target, err)
 	}

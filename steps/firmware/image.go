@@ -43,7 +43,7 @@ type loaded struct {
 
 // loadImages reads a .bin, or every .bin in a .zip.
 func loadImages(host *probe.Host, file, sha256 string) ([]image, error) {
-	result := probe.Fact(host, "images "+file+sha256, func() loaded {
+	result := probe.Fact(host, "images:"+file+sha256, func() loaded {
 		content, err := host.Live().Bytes(file, MaxImageSize)
 		if err != nil {
 			return loaded{err: badImage("%v", err)}

@@ -75,3 +75,23 @@ func TestKernelWithoutMlx4(t *testing.T) {
 	h.Reply("^modprobe -R", 1, "")
 	steptest.On(t, h).Fix().Blames("driver-missing").Says("kmod-mlx4").ChangesNothing()
 }
+
+func TestWithNoCardTheOtherStepsWait(t *testing.T) {
+	steptest.On(t, fixtures.NewHost()).Apply().Exits(1).Blames("no-card").ChangesNothing()
+}
+
+func TestOnlyTheCardWithoutADriverIsBound(t *testing.T) {
+	h := fixtures.Healthy()
+	h.Cards[1].Driver = ""
+	steptest.On(t, h).Status().Says("error driver-not-bound: 62:00.0")
+	steptest.On(t, h).Run("detect").Exits(0).Says("echo 0000:62:00.0 > /sys/bus/pci/drivers/mlx4_core/bind").NeverSays("echo 0000:11:00.0")
+	steptest.On(t, h).Run("detect").Exits(0).ChangesNothing()
+}
+
+func TestNarrowSlotIsAFaultOnlyWhereItHoldsTheLinkBack(t *testing.T) {
+	h := fixtures.Healthy()
+	h.Cards[0].Width = 4
+	steptest.On(t, h).Status().Says("warning pcie-limited")
+	steptest.Near(h).Cable, steptest.Near(h).Far.Cable = "SDR", "SDR"
+	steptest.On(t, h).Status().Says("info pcie-limited")
+}

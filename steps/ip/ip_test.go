@@ -73,3 +73,16 @@ func TestSuggestedAddressesAvoidTheHostsSubnets(t *testing.T) {
 	h.Other = append(h.Other, exec.Link{Name: "wg0", Index: 9, Up: true, Addresses: []exec.Address{{Prefix: netip.MustParsePrefix("10.200.0.1/8")}}})
 	steptest.On(t, h).Apply("address=auto").Exits(0).Blames().Says("172.29.1.1/24")
 }
+
+func TestAddressOnAnInterfaceThatIsDown(t *testing.T) {
+	h := steptest.Addressed(t)
+	h.IP("link set dev ibp17s0 down")
+	steptest.On(t, h).Doctor().Blames("ipoib-down")
+	steptest.On(t, h).Fix().Blames().Want(steptest.Near(h).Up, "the interface up")
+}
+
+func TestSubnetThatAnotherInterfaceHasToo(t *testing.T) {
+	h := steptest.Addressed(t)
+	h.Other = append(h.Other, exec.Link{Name: "wg0", Index: 9, Up: true, Addresses: []exec.Address{{Prefix: netip.MustParsePrefix("10.9.0.7/16")}}})
+	steptest.On(t, h).Doctor().Blames("ip-subnet-overlap").Says("on wg0")
+}

@@ -41,3 +41,23 @@ func TestIdleEthernetPortsAreNotBlamedForAPulledCable(t *testing.T) {
 	steptest.Unplug(h)
 	steptest.On(t, h).Doctor().Blames("no-link")
 }
+
+func TestDisabledPortIsEnabled(t *testing.T) {
+	h := fixtures.Healthy()
+	steptest.Near(h).Disabled = true
+	steptest.On(t, h).Doctor().Blames("port-disabled")
+	steptest.On(t, h).Run("linktype").Exits(0).Want(steptest.Near(h).Active(), "an Active port")
+}
+
+func TestEthernetInterfacesAreBroughtUp(t *testing.T) {
+	h := fixtures.Fresh().Equip()
+	steptest.On(t, h).Doctor().Blames("interface-down")
+	steptest.On(t, h).Run("linktype", "link-type=eth").Exits(0).Want(steptest.Near(h).Active(), "an Active port")
+}
+
+func TestOnlyTheEndInTheWrongModeIsSwitched(t *testing.T) {
+	here, peer := steptest.EquippedPair("ib", "eth")
+	steptest.On(t, here, peer).Doctor().Blames("link-type-mismatch")
+	steptest.On(t, here, peer).Run("linktype", "link-type=ib").Exits(0).Want(len(here.Ran) == 0, "this end left alone").
+		Want(steptest.Near(peer).Mode == "ib" && steptest.Near(peer).Stored == "ib", "the peer's end InfiniBand, now and at boot")
+}

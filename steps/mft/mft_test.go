@@ -63,3 +63,23 @@ func TestLockdownBlocksOnlyTheFlash(t *testing.T) {
 		steptest.On(t, h).Run("firmware", "image=upgrade.bin").Exits(1).Says("firmware blocked", "lockdown").ChangesNothing()
 	})
 }
+
+func TestMstflintIsInstalledOnlyWhereItWouldFit(t *testing.T) {
+	h := fixtures.Healthy()
+	h.Purge("mstflint")
+	steptest.On(t, h).Status().Says("mft-missing")
+	steptest.On(t, h).Run("mft").Exits(0).Says("--force-confold mstflint", "mft ok")
+	steptest.On(t, h).Run("mft").Exits(0).ChangesNothing()
+
+	h.Purge("mstflint")
+	steptest.On(t, steptest.Runs(h, "debian", "", "13", "apt-get")).Run("mft").Blames("mft-too-new").ChangesNothing()
+}
+
+func TestToolsOlderThanTheCardAreNamed(t *testing.T) {
+	const connectX8 = 0x1023
+	h := steptest.Ethernet()
+	for _, card := range h.Cards {
+		card.Become(connectX8, "40.43.1014")
+	}
+	steptest.On(t, h).Status().Blames("mft-too-old").Want(len(steptest.Started(h, "mstconfig -d")) == 0, "no tool on the card")
+}

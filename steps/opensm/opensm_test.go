@@ -1,11 +1,13 @@
 package opensm_test
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"testing"
 
 	"ibwizard/fixtures"
+	"ibwizard/steps"
 	"ibwizard/steps/steptest"
 )
 
@@ -95,4 +97,17 @@ func TestArchIsToldWhereOpenSMIs(t *testing.T) {
 	h := steptest.Runs(fixtures.Stuck(), "arch", "", "", "pacman")
 	h.Purge("opensm")
 	steptest.On(t, h).Fix().Blames("sm-not-installed").Says("AUR").ChangesNothing()
+}
+
+func TestEachFaultOfOpenSMIsNamedAndStaysMended(t *testing.T) {
+	steptest.Each(t, map[string]string{
+		"stuck": "sm-stopped", "no-opensm": "sm-not-installed", "wrong-port": "sm-wrong-port",
+		"sm-hung": "sm-failing", "sm-gone": "sm-gone", "not-at-boot": "sm-not-at-boot",
+	}, func(t *testing.T, code string) {
+		h := steps.First(fixtures.Demos, func(demo fixtures.Demo) bool { return demo.Name == path.Base(t.Name()) }).New()
+		steptest.On(t, h).Run("opensm", "dry-run").Blames(code).ChangesNothing()
+		steptest.On(t, h).Run("opensm").Exits(0).Blames().Want(steptest.Near(h).Active(), "an Active port")
+		h.Reboot()
+		steptest.On(t, h).Run("opensm").Exits(0).ChangesNothing().Want(steptest.Near(h).Active(), "an Active port after a reboot")
+	})
 }

@@ -18,3 +18,21 @@ func TestTuneIsPreviewedAppliedAndUndone(t *testing.T) {
 	steptest.On(t, h).Undo("tune")
 	steptest.SameConfiguration(t, before, h)
 }
+
+func TestWhatIsTunedAlreadyIsLeftAlone(t *testing.T) {
+	h := steptest.Ethernet()
+	h.Write("/sys/devices/system/cpu/cpufreq/policy0/scaling_governor", "performance\n")
+	h.Write("/etc/security/limits.conf", "* soft memlock unlimited\n")
+	steptest.Near(h).MTU = 9000
+	steptest.On(t, h).Run("tune").Exits(0).Blames().ChangesNothing().Says("mtu-small: enp98s0").NeverSays("mtu-small: enp17s0")
+}
+
+func TestUndoKeepsAGovernorThatWasSetSince(t *testing.T) {
+	const first, second = "/sys/devices/system/cpu/cpufreq/policy0/scaling_governor", "/sys/devices/system/cpu/cpufreq/policy1/scaling_governor"
+	h := fixtures.Healthy()
+	h.Write(first, "powersave\n")
+	h.Write(second, "powersave\n")
+	steptest.On(t, h).Run("tune").Exits(0)
+	h.Write(second, "schedutil\n")
+	steptest.On(t, h).Undo("tune").Keeps(h, first, "powersave").Keeps(h, second, "schedutil")
+}

@@ -32,6 +32,10 @@ func TestInterruptedSwitchGivesTheOtherPortBack(t *testing.T) {
 		for _, name := range []string{"0000:11:00.0/1", "0000:11:00.0/1 stor0", "opensm@0x0002c90300a10001.service"} {
 			o.Want(before[name] != "" && h.Configuration()[name] == before[name], "%s back", name)
 		}
+		if manner == fixtures.KillAfter {
+			steptest.On(t, h).Status().Says("warning action-unfinished", "the rest is not done")
+			steptest.On(t, h).Run("linktype", answers...).Succeeds("in the same run again")
+		}
 		steptest.On(t, h).Status().NeverSays("action-unfinished")
 	})
 }

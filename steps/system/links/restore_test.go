@@ -186,11 +186,19 @@ func TestAReleasedLinkStateStillRestores(t *testing.T) {
 	}
 }
 
+func TestAnInterfaceThatWasGivenAddressesSinceStaysUp(t *testing.T) {
+	port, h := probedFirstPort(fixtures.Healthy()), builtOnInfiniBand()
+	if mustCarryOut(t, h, restoreLinksOf(h, links.Capture(port).Save(port))); !steptest.Near(h).Up {
+		t.Error("the interface is down")
+	}
+}
+
 func TestRestoringLinksCanBeTakenBackInItsTurn(t *testing.T) {
 	port := probedFirstPort(fixtures.Healthy())
 	h := builtOnInfiniBand()
 	before := h.Configuration()
-	undo := restoreLinksOf(h, links.Capture(port).Save(port))
+	undoing := steps.Undoing{Host: probedFirstPort(h).Host(), Entry: exec.Entry{Values: []exec.Value{links.Capture(port).Save(port)}}}
+	undo := links.RestoreSparing(steps.Env{Notes: &steps.Notes{}}, undoing, probedFirstPort(h).Addresses())
 	if mustCarryOut(t, h, undo); steptest.Near(h).Up || len(steptest.Near(h).Routes) > 0 {
 		t.Fatalf("want the interface down, got %+v", steptest.Near(h).Interface)
 	}

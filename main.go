@@ -1,4 +1,5 @@
 // Command ibwizard takes a ConnectX card from "just plugged in" to a measured link.
+// This file joins the command line to the real host, the terminal and the demo hosts.
 package main
 
 import (

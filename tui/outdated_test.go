@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"ibwizard/exec"
 	"ibwizard/fixtures"
 	"ibwizard/steps/checklist"
@@ -28,7 +30,7 @@ func TestNoOldVerdictStandsBesideNewFacts(t *testing.T) {
 		}
 		m.Update(workDone{report: e.Survey(t.Context())})
 		if !doctor {
-			m.cursor = len(m.report.Steps)
+			m.Update(tea.KeyMsg{Type: tea.KeyEnd})
 		}
 		shows(verdict, true)
 
@@ -37,7 +39,7 @@ func TestNoOldVerdictStandsBesideNewFacts(t *testing.T) {
 		shows("Initializing", true)
 		shows("Active", false)
 		shows(verdict, false)
-		if lines := (Ending{m.report, m.current(), true, false}).Lines(m.Look, 80); strings.Contains(lines[0], "No fault") {
+		if lines := (Ending{Report: m.now.Report, current: m.now.Current(), doctor: true}).Lines(m.Look, 80); strings.Contains(lines[0], "No fault") {
 			t.Errorf("leaving now says %q", lines)
 		}
 		m.Update(engine.Waiting{For: "the subnet manager"})

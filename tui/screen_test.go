@@ -12,21 +12,20 @@ import (
 	"testing"
 	"time"
 
-	"ibwizard/exec/local"
-	"ibwizard/exec/state"
-	"ibwizard/steps/engine"
-
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
 	"ibwizard/exec"
+	"ibwizard/exec/local"
+	"ibwizard/exec/state"
 	"ibwizard/fixtures"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
+	"ibwizard/steps/engine"
 	"ibwizard/tui/look"
 )
 
-// screen runs the real event loop on a simulated host, and checks that every frame fits the terminal.
+// screen runs the real event loop on a simulated host, and checks every frame: it fits the terminal, and changed nothing.
 type screen struct {
 	*model
 	t       *testing.T
@@ -41,11 +40,15 @@ func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (s *screen) View() string {
+	before := stateOf(s.model)
 	frame := s.model.View()
+	if !slices.Equal(before, stateOf(s.model)) {
+		s.t.Errorf("View changed the model while it drew:\n%s", frame)
+	}
 	lines := strings.Split(frame, "\n")
 	for _, line := range lines {
-		if ansi.StringWidth(line) > s.width || len(lines) > s.height {
-			s.t.Errorf("a frame does not fit %dx%d:\n%s", s.width, s.height, frame)
+		if ansi.StringWidth(line) > s.size.Width || len(lines) > s.size.Height {
+			s.t.Errorf("a frame does not fit %dx%d:\n%s", s.size.Width, s.size.Height, frame)
 			break
 		}
 	}
@@ -108,7 +111,9 @@ func (s *screen) await(texts ...string) (frame string) {
 }
 
 func (s *screen) press(keys ...string) {
-	named := map[string]tea.KeyType{"enter": tea.KeyEnter, "down": tea.KeyDown, "up": tea.KeyUp, "esc": tea.KeyEsc, "tab": tea.KeyTab, "home": tea.KeyHome}
+	named := map[string]tea.KeyType{
+		"enter": tea.KeyEnter, "down": tea.KeyDown, "up": tea.KeyUp, "esc": tea.KeyEsc, "tab": tea.KeyTab, "home": tea.KeyHome,
+	}
 	for _, key := range keys {
 		if kind, found := named[key]; found {
 			s.program.Send(tea.KeyMsg{Type: kind})

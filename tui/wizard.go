@@ -1,4 +1,5 @@
-// Package tui is the full-screen wizard and doctor.
+// Package tui is the full-screen wizard and doctor: it runs the engine off the event loop,
+// and shows its work on pages that are made of components. It has no case for any one step.
 package tui
 
 import (
@@ -6,13 +7,13 @@ import (
 	"errors"
 	"io"
 
-	"ibwizard/exec/text"
-	"ibwizard/steps/engine"
-	"ibwizard/steps/engine/survey"
-
 	tea "github.com/charmbracelet/bubbletea"
 
+	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/survey"
+	"ibwizard/tui/component"
 	"ibwizard/tui/look"
 )
 
@@ -40,7 +41,7 @@ type Ending struct {
 func (e Ending) Lines(l look.Look, width int) []string {
 	var lines []string
 	if e.doctor {
-		for _, finding := range steps.Where(e.current.Findings(), func(f steps.Finding) bool { return f.Severity != steps.Info }) {
+		for _, finding := range steps.Where(e.current.Findings(), look.IsFault) {
 			lines = append(lines, l.Finding(finding, width, false)...)
 		}
 		if len(lines) == 0 {
@@ -49,7 +50,7 @@ func (e Ending) Lines(l look.Look, width int) []string {
 		return append(lines, look.Closing(e.Report)...)
 	}
 	if lines = l.Summary(e.Report, width); e.rebooting {
-		lines = append(lines, "", "Rebooting now.")
+		lines = append(lines, "", text.T("Rebooting now."))
 	}
 	return lines
 }
@@ -58,7 +59,7 @@ func (e Ending) Lines(l look.Look, width int) []string {
 type Screen struct{ bridge }
 
 // NewScreen makes a screen that is not on show yet.
-func NewScreen() *Screen { return &Screen{bridge{console: &console{}}} }
+func NewScreen() *Screen { return &Screen{bridge{console: &component.Console{}}} }
 
 // Run shows the screen until the user leaves it or the context ends. The terminal is restored either way.
 func (s *Screen) Run(ctx context.Context, e *engine.Engine, options Options) (Ending, error) {
@@ -82,5 +83,9 @@ func (s *Screen) Run(ctx context.Context, e *engine.Engine, options Options) (En
 	case err == nil && options.Only != nil && steps.Refused(m.ended):
 		err = m.ended
 	}
-	return Ending{m.report, m.current(), e.Doctor(), m.rebooting}, err
+	return m.ending(), err
+}
+
+func (m *model) ending() Ending {
+	return Ending{Report: m.now.Report, current: m.now.Current(), doctor: m.engine.Doctor(), rebooting: m.rebooting}
 }

@@ -2,18 +2,17 @@ package tui
 
 import (
 	"context"
-	"slices"
-	"time"
-
-	"ibwizard/exec/text"
-	"ibwizard/steps/engine"
-	"ibwizard/steps/engine/survey"
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/engine/survey"
+	"ibwizard/tui/component"
 )
+
+// actionOver comes between an action and the survey after it.
+type actionOver struct{}
 
 // workDone ends a piece of work, with a fresh report.
 type workDone struct {
@@ -21,26 +20,13 @@ type workDone struct {
 	err    error
 }
 
-// glanced is a look at the ports.
-type glanced struct{ overview survey.Overview }
-
-const watchInterval = time.Second
-
-func (m *model) glance(after time.Duration) tea.Cmd {
-	return func() tea.Msg {
-		if !(exec.WallClock{}).Sleep(m.ctx, after) {
-			return nil
-		}
-		return glanced{m.engine.Glance(m.ctx)}
-	}
-}
-
 // work does something with the engine, off the event loop, and surveys afterwards.
-func (m *model) work(acting bool, do func(context.Context) error) tea.Cmd {
+func (m *model) work(phase component.Phase, do func(context.Context) error) tea.Cmd {
 	ctx, stop := context.WithCancel(m.ctx)
-	m.stop, m.acting, m.stale = stop, acting, false
-	if acting {
-		m.problem, m.notices, m.scroll = nil, nil, 0
+	m.stop, m.now.Phase, m.stale = stop, phase, false
+	if phase == component.Acting {
+		m.dismiss()
+		m.bench.detail.Rewind()
 	}
 	return tea.Batch(m.spinner.Tick, func() tea.Msg {
 		m.working.Lock()
@@ -58,11 +44,8 @@ func (m *model) work(acting bool, do func(context.Context) error) tea.Cmd {
 	})
 }
 
-// actionOver comes between an action and the survey after it.
-type actionOver struct{}
-
 func (m *model) runStep(step steps.Step) tea.Cmd {
-	return m.work(true, func(ctx context.Context) error {
+	return m.work(component.Acting, func(ctx context.Context) error {
 		_, err := m.engine.Run(ctx, step)
 		return err
 	})
@@ -70,81 +53,36 @@ func (m *model) runStep(step steps.Step) tea.Cmd {
 
 func (m *model) survey() tea.Cmd {
 	m.outdate()
-	return m.work(false, func(context.Context) error { return nil })
+	return m.work(component.Looking, func(context.Context) error { return nil })
 }
 
-func (m *model) idle() bool { return m.stop == nil }
+func (m *model) idle() bool { return m.now.Phase == component.Idle }
 
-func (m *model) noteGlance(msg glanced) tea.Cmd {
-	before := m.overview.Ports
-	m.overview = msg.overview
-	next := m.glance(watchInterval)
-	if before == nil || slices.Equal(before, m.overview.Ports) {
-		return next
-	}
-	m.outdate()
-	if m.acting {
-		return next
-	}
-	m.notices = nil
-	for _, port := range m.overview.Ports {
-		if !slices.Contains(before, port) {
-			m.notices = append(m.notices, text.Clean(text.F("%s has changed: it is %s now.", port.Label, port.State)))
-		}
-	}
-	if m.stale = !m.idle(); m.stale {
-		return next
-	}
-	return tea.Batch(next, m.survey())
-}
-
-func (m *model) show(event engine.Event) {
-	switch event := event.(type) {
-	case engine.Looked:
-		m.report.Env = event.Env
-		m.outdate()
-	case engine.Waiting:
-		m.noteWait(event)
-	case engine.Probed:
-		m.outdated[event.Outcome.Name] = m.stale
-		m.report.Steps = slices.Clone(m.report.Steps)
-		for i := range m.report.Steps {
-			if m.report.Steps[i].Name == event.Outcome.Name {
-				m.report.Steps[i] = event.Outcome
-			}
-		}
-	case engine.Proposed:
-		m.plan, m.scroll = &planView{Proposed: event, current: -1}, 0
-	case engine.Started:
-		if m.plan != nil {
-			m.plan.current = event.Index
-		}
-	case engine.Finished:
-		if m.plan != nil && event.Err == nil {
-			m.plan.done = event.Index + 1
-		}
-	case engine.Notice:
-		m.notices = append(m.notices, event.Text)
-	}
+func (m *model) interrupt() {
+	m.stop()
+	m.notify(text.T("Stopping. What would do harm if interrupted is left to finish."))
 }
 
 func (m *model) finish(done workDone) tea.Cmd {
-	first := !m.surveyed
-	m.report, m.overview, m.surveyed = done.report, done.report.Overview(), true
-	m.stop, m.plan, m.prompt, m.waits = nil, nil, nil, nil
-	clear(m.outdated)
-	if m.acting || done.err != nil {
-		m.problem, m.ended, m.scroll = done.err, done.err, 0
+	settled := component.Settled{First: !m.surveyed, Acted: m.now.Phase == component.Acting, Rebooted: m.rebooting}
+	m.surveyed, m.bench.plan = true, nil
+	m.now.Report, m.now.Overview, m.now.Phase, m.now.Waits = done.report, done.report.Overview(), component.Idle, nil
+	clear(m.now.Outdated)
+	if m.bench.asking() {
+		m.bench.stopAsking()
+	}
+	if settled.Acted || done.err != nil {
+		m.now.Problem, m.ended = done.err, done.err
+		m.bench.detail.Rewind()
 	}
 	if m.quitting {
 		return tea.Quit
 	}
-	cmd := m.board.settled(first)
-	if m.idle() {
-		m.acting = false
-		if m.stale {
-			return tea.Batch(cmd, m.survey())
-		}
+	m.rebooting = false // only a simulated host gets here, and it is back at once
+	m.bench.board.Show(m.situation())
+	cmd := m.serve(m.bench.board.Settle(settled))
+	if m.idle() && m.stale {
+		return tea.Batch(cmd, m.survey())
 	}
 	return cmd
 }

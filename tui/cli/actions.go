@@ -26,11 +26,13 @@ func (a *App) with(ctx context.Context, config engine.Config, base steps.Sheet, 
 }
 
 func (a *App) status(ctx context.Context, _ []string) error {
-	return a.with(ctx, a.config(), nil, func(e *engine.Engine) error { return a.conclude(ctx, e, e.FirstSurvey(ctx), nil) })
+	return a.with(ctx, a.config(), nil, func(e *engine.Engine) error {
+		return a.conclude(ctx, e, e.FirstSurvey(ctx), nil)
+	})
 }
 
 func (a *App) wizard(ctx context.Context, args []string) error {
-	if !a.Terminal || a.flags.json || a.flags.yes || a.flags.dryRun {
+	if !a.Terminal || a.flags.unattended() {
 		return a.status(ctx, args)
 	}
 	config, screen := a.screenConfig()
@@ -95,7 +97,8 @@ func (a *App) run(ctx context.Context, args []string) error {
 			return a.show(ctx, screen, e, tui.Options{Only: step})
 		}
 		report, err := e.Run(ctx, step)
-		if len(report.Steps) == 1 && report.Steps[0].Output != nil && !a.flags.json && !a.flags.dryRun {
+		hasOwnReport := len(report.Steps) == 1 && report.Steps[0].Output != nil
+		if hasOwnReport && !a.flags.json && !a.flags.dryRun {
 			output := report.Steps[0].Output()
 			a.print("$ "+output.Command, text.CleanLines(output.Text))
 		}
@@ -130,11 +133,11 @@ func (a *App) readAnswers(ctx context.Context, name string) (steps.Sheet, error)
 		return nil, steps.BadInput("%v", err)
 	}
 	place.Dir = path.Dir(file)
-	answers, err := answers.ReadFile(answers.Options(a.Steps), content, place)
+	given, err := answers.ReadFile(answers.Options(a.Steps), content, place)
 	if err != nil {
 		return nil, steps.BadInput("%s: %v", name, err)
 	}
-	return answers, nil
+	return given, nil
 }
 
 func (a *App) undo(ctx context.Context, args []string) error {
@@ -148,7 +151,7 @@ func (a *App) undo(ctx context.Context, args []string) error {
 	return a.with(ctx, a.config(), nil, func(e *engine.Engine) error {
 		report, err := e.Undo(ctx, step)
 		err = a.finish(ctx, e, report, err)
-		// A step that has work to do again is what was asked for.
+		// After an undo the step has work to do again, which is no failure.
 		if a.exitCode == survey.ExitOpen {
 			a.exitCode = survey.ExitOK
 		}
@@ -165,7 +168,7 @@ func (a *App) keep(ctx context.Context, _ []string) error {
 		case !kept:
 			return text.Error("no change is waiting to be kept; if more than a minute has passed, it has been taken back")
 		}
-		a.print("The change is kept.")
+		a.print(text.T("The change is kept."))
 		if a.flags.json {
 			a.document(survey.Report{}, nil)
 		}

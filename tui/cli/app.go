@@ -1,4 +1,5 @@
-// Package cli is the command line.
+// Package cli is the command line: the commands, their flags and help, and the exit codes.
+// It opens the engine, and chooses between the screen and plain lines.
 package cli
 
 import (
@@ -58,6 +59,9 @@ type flags struct {
 	answers                               steps.Answers
 }
 
+// unattended reports flags that are for scripts, where no wizard is wanted.
+func (f flags) unattended() bool { return f.json || f.yes || f.dryRun }
+
 // Run runs one command line, and returns its exit code.
 func (a *App) Run(ctx context.Context, args []string) (exitCode int) {
 	a.flags = flags{answers: steps.Answers{}}
@@ -67,7 +71,7 @@ func (a *App) Run(ctx context.Context, args []string) (exitCode int) {
 		exitCode = a.fail(args, text.Errorf("ibwizard has a bug, and stopped: %v; please report it with the lines above", caught.Value))
 	}
 	if err := output.failure(); err != nil {
-		_, _ = fmt.Fprintf(a.Err, "ibwizard: the output is incomplete (%v); `ibwizard status` shows where things stand\n", err)
+		a.complain(text.F("the output is incomplete (%v); `ibwizard status` shows where things stand", err))
 		if exitCode != survey.ExitRefused {
 			exitCode = survey.ExitOpen
 		}
@@ -93,13 +97,15 @@ func (a *App) fail(args []string, err error) int {
 		err = text.Error("interrupted; `ibwizard status` shows where things stand")
 	}
 	for line := range strings.Lines(err.Error()) {
-		_, _ = fmt.Fprintln(a.Err, text.F("ibwizard: %s", text.Clean(strings.TrimSpace(line))))
+		a.complain(text.Clean(strings.TrimSpace(line)))
 	}
 	if steps.Refused(err) {
 		return survey.ExitRefused
 	}
 	return survey.ExitOpen
 }
+
+func (a *App) complain(sentence string) { _, _ = fmt.Fprintln(a.Err, "ibwizard:", sentence) }
 
 func (a *App) document(report survey.Report, err error) {
 	document := plain.NewDocument(report, err)
@@ -128,7 +134,7 @@ func (a *App) look() look.Look {
 }
 
 func (a *App) text() plain.Text {
-	const unbounded = 1 << 16 // a line in a pipe is for grep
+	const unbounded = 1 << 16 // lines in a pipe are not wrapped, so that grep finds them whole
 	if a.Width == 0 {
 		return plain.Text{Look: a.look(), Width: unbounded}
 	}
@@ -137,8 +143,8 @@ func (a *App) text() plain.Text {
 
 // onScreen reports that the full-screen interface may be used.
 func (a *App) onScreen() bool {
-	f := a.flags
-	return a.Terminal && a.Getenv("TERM") != "dumb" && !f.plain && !f.json && !f.yes && !f.dryRun && f.from == ""
+	movesCursor := a.Terminal && a.Getenv("TERM") != "dumb"
+	return movesCursor && !a.flags.plain && !a.flags.unattended() && a.flags.from == ""
 }
 
 // open makes the engine, on this host or on a recording. Answers from flags go over those of base.
@@ -166,7 +172,7 @@ func (a *App) config() engine.Config {
 	}
 }
 
-// screenConfig is for a command that has a screen. That is nil where it cannot be used.
+// screenConfig is for a command that has a screen. The screen is nil where it cannot be used.
 func (a *App) screenConfig() (engine.Config, *tui.Screen) {
 	config := a.config()
 	if !a.onScreen() {
@@ -206,10 +212,10 @@ func (a *App) recorded(given steps.Sheet, place exec.Self) ([]exec.Machine, erro
 	return machines, nil
 }
 
-func cleanPath(text string, place exec.Self) (string, error) {
-	location, err := steps.Option{Path: true, Argument: "FILE"}.Clean(text, place)
+func cleanPath(typed string, place exec.Self) (string, error) {
+	location, err := steps.Option{Path: true, Argument: "FILE"}.Clean(typed, place)
 	if err != nil {
-		return "", steps.BadInput("%q: %v", text, err)
+		return "", steps.BadInput("%q: %v", typed, err)
 	}
 	return location, nil
 }

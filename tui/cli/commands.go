@@ -12,16 +12,6 @@ import (
 	"ibwizard/steps"
 )
 
-const about = `ibwizard takes a Mellanox/NVIDIA ConnectX card from "just plugged in" to a measured link, and says why a port is not working.
-
-Without a command it opens the wizard, at the first step that needs something. Looking changes nothing, and every plan is shown before it runs.`
-
-const examples = `  sudo ibwizard                                set a host up
-  sudo ibwizard doctor                         learn why a port is not Active
-  sudo ibwizard run bandwidth --peer HOST      measure the link to another host
-  sudo ibwizard apply --yes --link-type ib     set up without questions
-  ibwizard demo                                try it with no card`
-
 type handler func(ctx context.Context, args []string) error
 
 func command(use, short string, least, most int, run handler) *cobra.Command {
@@ -37,13 +27,12 @@ func command(use, short string, least, most int, run handler) *cobra.Command {
 	}
 }
 
-func init() { cobra.EnableCommandSorting = false }
-
 func (a *App) commands() *cobra.Command {
-	root := command("ibwizard", "Set up, diagnose and measure ConnectX links", 0, 0, a.wizard)
-	root.Long, root.Example, root.Version = about, examples, a.Version
+	root := command("ibwizard", text.T("Set up, diagnose and measure ConnectX links"), 0, 0, a.wizard)
+	root.Long, root.Example, root.Version = about(), examples(), a.Version
 	root.SilenceErrors, root.SilenceUsage, root.Args = true, true, a.unknownCommand
 	root.SetVersionTemplate(a.versionLine() + "\n")
+	root.SetUsageTemplate(usageTemplate)
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
@@ -52,13 +41,13 @@ func (a *App) commands() *cobra.Command {
 		return pflag.NormalizedName(strings.ReplaceAll(strings.ToLower(name), "_", "-"))
 	})
 
-	status := command("status", "Probe every step", 0, 0, a.status)
-	doctor := command("doctor", "Say why a port is not Active, or is slow", 0, 0, a.doctor)
-	run := command("run STEP", text.F("Run one step, by name or number: %s", strings.Join(a.stepNames(), ", ")), 1, 1, a.run)
-	apply := command("apply [FILE]", "Run every step in order, with answers from flags or a YAML file", 0, 1, a.apply)
-	undo := command("undo [STEP]", "Take back the last change, or a step's last change", 0, 1, a.undo)
-	keep := command("keep", "Keep a change that would otherwise revert after a minute", 0, 0, a.keep)
-	report := command("report [FILE]", "Write a support bundle of all that the probes read", 0, 1, a.report)
+	status := command("status", text.T("Probe every step"), 0, 0, a.status)
+	doctor := command("doctor", text.T("Say why a port is not Active, or is slow"), 0, 0, a.doctor)
+	run := command("run STEP", text.F("Run one step, by name or number: %s", text.Series(a.stepNames())), 1, 1, a.run)
+	apply := command("apply [FILE]", text.T("Run every step in order, with answers from flags or a YAML file"), 0, 1, a.apply)
+	undo := command("undo [STEP]", text.T("Take back the last change, or a step's last change"), 0, 1, a.undo)
+	keep := command("keep", text.T("Keep a change that would otherwise revert after a minute"), 0, 0, a.keep)
+	report := command("report [FILE]", text.T("Write a support bundle of all that the probes read"), 0, 1, a.report)
 	root.AddCommand(status, doctor, run, apply, undo, keep, report, a.demoCommand())
 	root.AddCommand(a.hiddenCommands(root)...)
 
@@ -66,10 +55,11 @@ func (a *App) commands() *cobra.Command {
 	undo.ValidArgsFunction = run.ValidArgsFunction
 	apply.ValidArgsFunction, report.ValidArgsFunction = nil, nil
 
-	doctor.Flags().BoolVar(&a.flags.fix, "fix", false, "fix what software can fix, cause after cause")
-	report.Flags().BoolVar(&a.flags.redact, "redact", false, "replace host names, addresses, GUIDs and serial numbers")
+	doctor.Flags().BoolVar(&a.flags.fix, "fix", false, text.T("fix what software can fix, cause after cause"))
+	report.Flags().BoolVar(&a.flags.redact, "redact", false, text.T("replace host names, addresses, GUIDs and serial numbers"))
 	for _, cmd := range []*cobra.Command{status, doctor} {
-		cmd.Flags().StringVar(&a.flags.from, "from", "", "read a bundle, or a folder that holds sys/, at `PATH`, and run nothing")
+		cmd.Flags().StringVar(&a.flags.from, "from", "",
+			text.T("read a bundle, or a folder that holds sys/, at `PATH`, and run nothing"))
 	}
 	a.addFlags(root, status, doctor, run, apply, undo, keep, report)
 	return root
@@ -96,5 +86,6 @@ func (a *App) unknownCommand(root *cobra.Command, args []string) error {
 			names = append(names, cmd.Name())
 		}
 	}
-	return steps.BadInput("%v", steps.Suggest(text.Errorf("there is no command %q (see `ibwizard --help`)", args[0]), args[0], names))
+	unknown := text.Errorf("there is no command %q (see `ibwizard --help`)", args[0])
+	return steps.BadInput("%v", steps.Suggest(unknown, args[0], names))
 }

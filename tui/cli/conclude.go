@@ -28,12 +28,13 @@ func (a *App) conclude(ctx context.Context, e *engine.Engine, report survey.Repo
 	}
 	overview := report.Overview()
 	if a.simulated {
-		overview.Host = append(overview.Host, "simulated")
+		overview.Host = append(overview.Host, text.T("simulated"))
 	}
+	refusedAtOnce := steps.Refused(err) && !report.Changed
 	switch {
-	case len(report.Steps) == 0 || (steps.Refused(err) && !report.Changed):
+	case len(report.Steps) == 0 || refusedAtOnce:
 	case a.flags.dryRun && report.Planned():
-		a.print("", "# That is the plan as far as it can be known now. Nothing was changed.")
+		a.print("", "# "+text.T("That is the plan as far as it can be known now. Nothing was changed."))
 	case e.Doctor():
 		a.print(a.text().Doctor(overview, report)...)
 	default:
@@ -51,13 +52,12 @@ func (a *App) finish(ctx context.Context, e *engine.Engine, report survey.Report
 	if a.flags.dryRun {
 		a.exitCode = survey.ExitOK
 	}
-	if err != nil || a.flags.dryRun || len(report.WaitingForReboot()) == 0 || !steps.MayReboot.Get(e.Answers()) {
+	rebootWanted := len(report.WaitingForReboot()) > 0 && steps.MayReboot.Get(e.Answers())
+	if err != nil || a.flags.dryRun || !rebootWanted {
 		return err
 	}
-	if !a.flags.yes {
-		if err := e.Confirm(ctx, "Reboot now?", ""); err != nil {
-			return nil //nolint:nilerr // the exit code says that a reboot is still needed
-		}
+	if !a.flags.yes && !confirmReboot(ctx, e) {
+		return nil // the exit code says that a reboot is still needed
 	}
 	return e.Reboot(ctx, report)
 }
@@ -66,7 +66,8 @@ func (a *App) finish(ctx context.Context, e *engine.Engine, report survey.Report
 func (a *App) mentionJob(ctx context.Context, e *engine.Engine) bool {
 	job, running := e.Exclusive(context.WithoutCancel(ctx))
 	if running {
-		a.print(lang.Sentence(text.F("%s goes on by itself; do not reboot until `ibwizard status` shows that it has ended", job.Job.Label())))
+		warning := text.F("%s goes on by itself; do not reboot until `ibwizard status` shows that it has ended", job.Job.Label())
+		a.print(lang.Sentence(warning))
 	}
 	return running
 }

@@ -14,19 +14,22 @@ import (
 
 func (a *App) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "demo [NAME] [-- COMMAND...]", Short: "Try the real wizard on a simulated host; it touches nothing",
+		Use: "demo [NAME] [-- COMMAND...]", Short: text.T("Try the real wizard on a simulated host; it touches nothing"),
 		Example:            "  ibwizard demo\n  ibwizard demo --list\n  ibwizard demo stuck -- doctor",
 		DisableFlagParsing: true, DisableFlagsInUseLine: true,
 		ValidArgsFunction: cobra.FixedCompletions(a.demoNames(), cobra.ShellCompDirectiveNoFileComp),
 	}
-	cmd.Flags().Bool("list", false, "name the simulated hosts")
+	cmd.Flags().Bool("list", false, text.T("name the simulated hosts"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		switch append(args, "")[0] {
+		if len(args) == 0 {
+			return a.demo(cmd.Context(), nil)
+		}
+		switch args[0] {
 		case "-h", "--help":
 			return cmd.Help()
 		case "--list":
 			for _, demo := range a.Demos {
-				a.print(fmt.Sprintf("%-16s %s", demo.Name, demo.Description))
+				a.print(fmt.Sprintf("%-16s %s", demo.Name, text.T(demo.Description)))
 			}
 			return nil
 		}
@@ -57,6 +60,7 @@ func (a *App) demo(ctx context.Context, args []string) error {
 	}
 	inner := *a
 	inner.Machine, inner.Log, inner.simulated = a.Demos[index].New(), nil, true
-	a.exitCode = inner.Run(ctx, slices.DeleteFunc(append([]string{}, args...), func(word string) bool { return word == "--" }))
+	words := append([]string{}, args...) // never nil, or cobra would read the real command line
+	a.exitCode = inner.Run(ctx, slices.DeleteFunc(words, func(word string) bool { return word == "--" }))
 	return nil
 }

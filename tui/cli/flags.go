@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -40,21 +39,27 @@ func (a *App) addFlags(commands ...*cobra.Command) {
 	for _, cmd := range commands {
 		set := cmd.Flags()
 		set.SortFlags = false
-		set.BoolVar(&a.flags.json, "json", false, "print one JSON document, with progress on stderr")
-		set.BoolVar(&a.flags.plain, "plain", false, "lines and prompts, with no cursor movement")
-		set.BoolVar(&a.flags.dryRun, "dry-run", false, "print the plan, and change nothing")
-		set.BoolVarP(&a.flags.yes, "yes", "y", false, "ask nothing: take the flags, then the recommended answers")
+		set.BoolVar(&a.flags.json, "json", false, text.T("print one JSON document, with progress on stderr"))
+		set.BoolVar(&a.flags.plain, "plain", false, text.T("lines and prompts, with no cursor movement"))
+		set.BoolVar(&a.flags.dryRun, "dry-run", false, text.T("print the plan, and change nothing"))
+		set.BoolVarP(&a.flags.yes, "yes", "y", false, text.T("ask nothing: take the flags, then the recommended answers"))
 		for _, option := range options {
-			flag := set.VarPF(answerFlag{option, a.flags.answers}, option.Name, "", option.Help)
+			flag := set.VarPF(answerFlag{option, a.flags.answers}, option.Name, "", text.T(option.Help))
 			if option.Argument == "" {
 				flag.NoOptDefVal = "true"
 			}
-			flag.Hidden = !slices.Contains([]string{"run", "apply"}, cmd.Name()) && option.Name != steps.OptionPort && option.Name != steps.OptionPeer
+			flag.Hidden = !uses(cmd, option)
 			if !option.Path {
 				_ = cmd.RegisterFlagCompletionFunc(option.Name, a.completion(option)) // the flag was just added
 			}
 		}
 	}
+}
+
+// uses reports whether an answer matters to a command. All take ports and a peer, and only some run steps.
+func uses(cmd *cobra.Command, option steps.Option) bool {
+	runsSteps := cmd.Name() == "run" || cmd.Name() == "apply"
+	return runsSteps || option.Name == steps.OptionPort || option.Name == steps.OptionPeer
 }
 
 func (a *App) completion(option steps.Option) cobra.CompletionFunc {

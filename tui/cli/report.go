@@ -21,43 +21,57 @@ import (
 	"ibwizard/tui/plain"
 )
 
-func (a *App) report(ctx context.Context, args []string) error {
-	view := exec.NewView(ctx, &local.Machine{})
-	place, _ := view.Self()
+// reportPath is where the bundle goes. It refuses to replace anything but an empty file or an earlier report.
+func reportPath(view exec.View, args []string) (string, error) {
 	name := "ibwizard-report-" + view.Now().Format("20060102-150405") + ".tar.gz"
-	file, err := cleanPath(append(args, name)[0], place)
+	typed := name
+	if len(args) > 0 {
+		typed = args[0]
+	}
+	place, _ := view.Self()
+	file, err := cleanPath(typed, place)
+	if err != nil {
+		return "", err
+	}
 	if info, _ := view.Info(file); info.Mode.IsDir() {
 		file += "/" + name
 	}
+	old, err := view.Bytes(file, bundle.MaxSize)
+	if free := exec.Missing(err) || (err == nil && len(old) == 0); free {
+		return file, nil
+	}
+	if _, err := bundle.Read(bytes.NewReader(old)); err != nil {
+		return "", steps.BadInput("%s is there already, and is no earlier report; choose another name", file)
+	}
+	return file, nil
+}
+
+func (a *App) report(ctx context.Context, args []string) error {
+	file, err := reportPath(exec.NewView(ctx, &local.Machine{}), args)
 	if err != nil {
 		return err
 	}
-	if old, err := view.Bytes(file, bundle.MaxSize); !exec.Missing(err) && (err != nil || len(old) > 0) {
-		if _, err := bundle.Read(bytes.NewReader(old)); err != nil {
-			return steps.BadInput("%s is there already, and is no earlier report; choose another name", file)
-		}
-	}
-	bundle, err := a.record(ctx)
+	recorded, err := a.record(ctx)
 	if err != nil {
 		return err
 	}
 	if a.flags.redact {
-		bundle = redact.Bundle(bundle, storedFiles(ctx, a.Machine))
+		recorded = redact.Bundle(recorded, storedFiles(ctx, a.Machine))
 	}
 	// The findings come from the bundle itself, so they are redacted with it, and are what a reader will get.
-	status, err := a.replay(ctx, bundle, false)
+	status, err := a.replay(ctx, recorded, false)
 	if err != nil {
 		return err
 	}
-	doctor, err := a.replay(ctx, bundle, true)
+	doctor, err := a.replay(ctx, recorded, true)
 	if err != nil {
 		return err
 	}
-	writer := plain.Text{Look: look.Look{}, Width: 100}
-	archive, err := bundle.Archive(map[string][]byte{
+	lines := plain.Text{Look: look.Look{}, Width: 100}
+	archive, err := recorded.Archive(map[string][]byte{
 		"status.json": plain.NewDocument(status, nil).Encode(),
-		"status.txt":  []byte(strings.Join(writer.Steps(status.Overview(), status, true), "\n") + "\n"),
-		"doctor.txt":  []byte(strings.Join(writer.Doctor(doctor.Overview(), doctor), "\n") + "\n"),
+		"status.txt":  []byte(strings.Join(lines.Steps(status.Overview(), status, true), "\n") + "\n"),
+		"doctor.txt":  []byte(strings.Join(lines.Doctor(doctor.Overview(), doctor), "\n") + "\n"),
 	})
 	if err == nil && !a.flags.dryRun {
 		err = new(local.Machine).Apply(ctx, exec.WriteFile{Path: file, Content: archive, Mode: 0o644}, exec.Discard).Failed()
@@ -69,7 +83,7 @@ func (a *App) report(ctx context.Context, args []string) error {
 		a.print(text.Clean(text.F("Wrote %s. `ibwizard doctor --from FILE` reads it on any machine.", file)))
 	}
 	if !a.flags.redact {
-		a.print("It holds host names, addresses and GUIDs; --redact replaces them.")
+		a.print(text.T("It holds host names, addresses and GUIDs; --redact replaces them."))
 	}
 	if a.flags.json {
 		a.document(status, nil)
@@ -103,6 +117,7 @@ func (a *App) record(ctx context.Context) (bundle.Bundle, error) {
 		return bundle.Bundle{}, err
 	}
 	report := e.FirstSurvey(ctx)
+	// These two are called for what they read, which the recorders keep.
 	report.Overview()
 	plain.NewDocument(report, nil)
 	recorded := bundle.Bundle{Version: a.Version, Ports: steps.NamedPorts.All(e.Answers())}
@@ -122,13 +137,13 @@ func storedFiles(ctx context.Context, machine exec.Machine) bundle.Recording {
 	return reader.Recording()
 }
 
-func (a *App) replay(ctx context.Context, report bundle.Bundle, doctor bool) (survey.Report, error) {
+func (a *App) replay(ctx context.Context, recorded bundle.Bundle, doctor bool) (survey.Report, error) {
 	var machines []exec.Machine
-	for _, recording := range report.Hosts {
+	for _, recording := range recorded.Hosts {
 		machines = append(machines, replay.New(recording))
 	}
 	config := engine.Config{Steps: a.Steps, Doctor: doctor, UI: &plain.UI{Out: io.Discard}}
-	e, err := engine.Open(ctx, config, machines, steps.NamedPorts.Is(report.Ports...))
+	e, err := engine.Open(ctx, config, machines, steps.NamedPorts.Is(recorded.Ports...))
 	if err != nil {
 		return survey.Report{}, err
 	}

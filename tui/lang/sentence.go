@@ -1,19 +1,35 @@
+// Package lang turns a message into a line of its own: a capital at its start, and a full stop at its end.
+// It is typography alone. The words come whole from exec/text.
 package lang
 
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
+// programs keep their small first letter.
+var programs = []string{
+	"apt", "flint", "ibwizard", "libibverbs", "mlxconfig", "mstconfig", "mstflint", "openibd", "opensm", "perftest",
+}
+
 // Sentence gives a message its capital and its full stop. A name at its start is left as it is.
-func Sentence(text string) string {
-	first, _, _ := strings.Cut(text, " ")
-	names := []string{"opensm", "ibwizard", "mstflint", "flint", "perftest", "apt", "mlxconfig", "mstconfig", "libibverbs", "openibd"}
-	if first != "" && !strings.ContainsFunc(first, func(r rune) bool { return r < 'a' || r > 'z' }) && !slices.Contains(names, first) {
-		text = strings.ToUpper(text[:1]) + text[1:]
+func Sentence(message string) string {
+	if message == "" {
+		return ""
 	}
-	if text == "" || strings.HasSuffix(text, ".") || strings.HasSuffix(text, "?") {
-		return text
+	if first, _, _ := strings.Cut(message, " "); isPlainWord(first) {
+		message = strings.ToUpper(message[:1]) + message[1:]
 	}
-	return text + "."
+	if last, _ := utf8.DecodeLastRuneInString(message); !unicode.Is(unicode.Sentence_Terminal, last) {
+		message += "."
+	}
+	return message
+}
+
+// isPlainWord tells a word from a name, such as mlx4_0, /etc/hosts or opensm.
+func isPlainWord(word string) bool {
+	onlySmallLetters := word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == ""
+	return onlySmallLetters && !slices.Contains(programs, word)
 }

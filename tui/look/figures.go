@@ -34,7 +34,7 @@ func extent(bars []steps.Bar) (top float64, labelWidth int) {
 
 func (l Look) gauge(gauge steps.Gauge, width int) []string {
 	top, labelWidth := extent(gauge.Bars)
-	room := max(5, min(width, 80)-labelWidth-len(gauge.Unit)-8)
+	room := max(5, min(width, 80)-labelWidth-lipgloss.Width(gauge.Unit)-8)
 	var lines []string
 	for _, bar := range gauge.Bars {
 		cells := max(0, int(math.Round(float64(room)*bar.Value/top)))
@@ -70,14 +70,15 @@ func (l Look) plot(plot steps.Plot, width int) []string {
 	}
 	span := column * len(plot.Points)
 	first, middle, last := plot.Points[0].Label, plot.Points[len(plot.Points)/2].Label, plot.Points[len(plot.Points)-1].Label
-	ticks := Pad(Pad(first, column*(len(plot.Points)/2))+middle, max(0, span-len(last))) + last
+	ticks := Pad(Pad(first, column*(len(plot.Points)/2))+middle, max(0, span-lipgloss.Width(last))) + last
 	return append(lines, "    0 "+l.Pick("└", "+")+strings.Repeat(l.Pick("─", "-"), span), strings.Repeat(" ", axisWidth)+ticks)
 }
 
 func (l Look) grid(grid steps.Grid, width int) []string {
 	cellWidth, marked := 0, false
 	for key, cell := range grid.Cells {
-		cellWidth, marked = max(cellWidth, len(key[0]), len(key[1]), len(cell.Text)+2), marked || cell.Outlier
+		cellWidth = max(cellWidth, lipgloss.Width(key[0]), lipgloss.Width(key[1]), lipgloss.Width(cell.Text)+2)
+		marked = marked || cell.Outlier
 	}
 	cellWidth += 2
 	lines := Wrap("", text.Clean(grid.Title), width)
@@ -99,7 +100,7 @@ func (l Look) grid(grid steps.Grid, width int) []string {
 		}
 	}
 	if marked {
-		lines = append(lines, l.Faint("! marks an outlier"))
+		lines = append(lines, l.Faint(text.T("! marks an outlier")))
 	}
 	return lines
 }

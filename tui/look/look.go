@@ -1,4 +1,5 @@
-// Package look draws what the wizard and the plain output have in common: marks, findings and figures.
+// Package look draws what the screen and the plain output have in common: marks, findings and figures.
+// It knows what the terminal can show, and measures in cells.
 package look
 
 import (
@@ -18,7 +19,8 @@ type Look struct{ Unicode, Colour bool }
 func Detect(getenv func(string) string) Look {
 	locale, term := strings.ToLower(cmp.Or(getenv("LC_ALL"), getenv("LC_CTYPE"), getenv("LANG"))), getenv("TERM")
 	basic := term == "linux" || term == "dumb" || strings.HasPrefix(term, "vt")
-	return Look{Unicode: strings.Contains(strings.ReplaceAll(locale, "-", ""), "utf8") && !basic, Colour: getenv("NO_COLOR") == ""}
+	utf8 := strings.Contains(strings.ReplaceAll(locale, "-", ""), "utf8")
+	return Look{Unicode: utf8 && !basic, Colour: getenv("NO_COLOR") == ""}
 }
 
 // Pick chooses between a glyph and its ASCII stand-in.
@@ -95,4 +97,17 @@ func Wrap(lead, text string, width int) []string {
 func Pad(line string, width int) string {
 	line = ansi.Truncate(line, width, "")
 	return line + strings.Repeat(" ", max(0, width-lipgloss.Width(line)))
+}
+
+// Shorten cuts a line to a width, and shows that it did.
+func (l Look) Shorten(line string, width int) string {
+	return ansi.Truncate(line, max(0, width), l.Pick("…", "..."))
+}
+
+// columnFor is the width of a column that holds each of some labels and a space.
+func columnFor(least int, labels ...string) int {
+	for _, label := range labels {
+		least = max(least, lipgloss.Width(label)+1)
+	}
+	return least
 }

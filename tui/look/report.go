@@ -23,57 +23,73 @@ func (l Look) SeverityMark(severity steps.Severity) string {
 
 // Finding writes the cause, and with full set what was seen, what was expected and why it matters. An info stays short.
 func (l Look) Finding(finding steps.Finding, width int, full bool) []string {
-	lines := Wrap(l.SeverityMark(finding.Severity)+" ", lang.Sentence(finding.Summary)+" "+l.Faint("["+finding.Kind.Code+"]"), width)
+	headline := lang.Sentence(finding.Summary) + " " + l.Faint("["+finding.Kind.Code+"]")
+	lines := Wrap(l.SeverityMark(finding.Severity)+" ", headline, width)
 	if finding.Severity == steps.Info {
 		return lines
 	}
-	field := func(label, text string) {
-		if text != "" {
-			lines = append(lines, Wrap("  "+l.Faint(Pad(label, 9)), text, width)...)
+	seen, expected, fix, why := text.T("seen"), text.T("expected"), text.T("fix"), text.T("why")
+	column := columnFor(0, seen, expected, fix, why)
+	field := func(label, value string) {
+		if value != "" {
+			lines = append(lines, Wrap("  "+l.Faint(Pad(label, column)), value, width)...)
 		}
 	}
-	label := "seen"
 	for _, evidence := range finding.Evidence {
-		field(label, evidence)
-		label = ""
+		field(seen, evidence)
+		seen = ""
 	}
 	if full {
-		field("expected", finding.Expected)
+		field(expected, finding.Expected)
 	}
-	field("fix", finding.Fix)
+	field(fix, finding.Fix)
 	if full {
-		field("why", finding.Kind.Cause)
+		field(why, text.T(finding.Kind.Cause))
 	}
 	return lines
 }
 
 // Ladder writes one port's rungs. Those that have not been read get the pending mark.
 func (l Look) Ladder(ladder survey.Ladder, width int, pending string) []string {
+	column := 15
+	for _, rung := range ladder.Rungs {
+		column = columnFor(column, rung.Name)
+	}
 	var lines []string
 	for _, rung := range ladder.Rungs {
-		mark, text := l.Mark(rung.Status), text.Clean(rung.Text)
+		mark, state := l.Mark(rung.Status), text.Clean(rung.Text)
 		if rung.Status == steps.Unknown && pending != "" {
 			mark = pending
 		} else if rung.Status == steps.Unknown {
-			text = l.Faint("not known")
+			state = l.Faint(text.T("not known"))
 		}
-		lines = append(lines, Wrap(mark+" "+Pad(rung.Name, 15), text, width)...)
+		lines = append(lines, Wrap(mark+" "+Pad(rung.Name, column), state, width)...)
 	}
 	return lines
+}
+
+// Host names the host, its system and its cards.
+func (l Look) Host(overview survey.Overview) string {
+	return text.Clean(strings.Join(overview.Host, l.Pick(" · ", " | ")))
+}
+
+// StepResult names a step, with its summary.
+func StepResult(step survey.Outcome) string {
+	return text.F("%s: %s", text.T(step.Title), step.Summary)
 }
 
 // Details writes a result's figures and explanations.
 func (l Look) Details(result steps.Result, width int) []string {
 	var lines []string
 	if result.TookEffect {
-		lines = Wrap(l.Mark(steps.OK)+" ", "The change took effect with the reboot.", width)
+		lines = Wrap(l.Mark(steps.OK)+" ", text.T("The change took effect with the reboot."), width)
 	}
 	for _, figure := range result.Figures {
 		lines = append(lines, l.Figure(figure, width)...)
 	}
 	for _, detail := range result.Details {
-		text := strings.TrimLeft(detail, " ")
-		lines = append(lines, Wrap(detail[:len(detail)-len(text)], text, width)...)
+		words := strings.TrimLeft(detail, " ")
+		lines = append(lines, Wrap(strings.TrimSuffix(detail, words), words, width)...)
 	}
 	return lines
 }
@@ -94,12 +110,12 @@ func (l Look) Diff(change exec.Change) []string {
 }
 
 // Title names a change, with its host if that is not this one.
-func Title(change exec.Change) string {
-	if change.Host != "" {
-		return text.Clean(text.F("on %s: %s", change.Host, change.Title))
-	}
-	return text.Clean(change.Title)
-}
+func Title(change exec.Change) string { return text.Clean(text.OnHost(change.Host, change.Title)) }
+
+var keepWithin = text.Plural(
+	"Run `%[2]s` within %[1]d second, or the change is taken back.",
+	"Run `%[2]s` within %[1]d seconds, or the change is taken back.",
+)
 
 // Closing says what is left to do after the work: a reboot, a revert that is pending, and where the log is.
 func Closing(report survey.Report) []string {
@@ -109,13 +125,14 @@ func Closing(report survey.Report) []string {
 		if report.RevertPeer != "" {
 			keep += " --peer " + text.Clean(report.RevertPeer)
 		}
-		lines = append(lines, text.F("Run `%s` within %d seconds, or the change is taken back.", keep, int(report.RevertIn.Seconds())))
+		lines = append(lines, keepWithin.F(int(report.RevertIn.Seconds()), keep))
 	}
 	switch {
 	case report.Running != "":
-		lines = append(lines, lang.Sentence(text.F("%s is still running, apart from this program. Do not reboot; `ibwizard status` shows when it has ended.", report.Running)))
+		lines = append(lines, lang.Sentence(text.F(
+			"%s is still running, apart from this program. Do not reboot; `ibwizard status` shows when it has ended.", report.Running)))
 	case len(report.WaitingForReboot()) > 0:
-		lines = append(lines, "A reboot is needed. Start ibwizard again afterwards, and it says whether the change took effect.")
+		lines = append(lines, text.T("A reboot is needed. Start ibwizard again afterwards, and it says whether the change took effect."))
 	}
 	if report.LogPath != "" {
 		lines = append(lines, text.F("The log is %s.", report.LogPath))
@@ -128,10 +145,11 @@ func (l Look) Summary(report survey.Report, width int) []string {
 	var lines []string
 	for _, step := range report.Steps {
 		if step.TookEffect {
-			lines = append(lines, Wrap(l.Mark(steps.OK)+" ", text.F("%s: the change took effect with the reboot.", step.Title), width)...)
+			sentence := text.F("%s: the change took effect with the reboot.", text.T(step.Title))
+			lines = append(lines, Wrap(l.Mark(steps.OK)+" ", sentence, width)...)
 		}
-		if step.Status.Open() || step.Status == steps.Reboot || len(step.Measurements) > 0 {
-			lines = append(lines, Wrap(l.Mark(step.Status)+" ", step.Title+": "+step.Summary, width)...)
+		if unfinished := step.Status.Open() || step.Status == steps.Reboot; unfinished || len(step.Measurements) > 0 {
+			lines = append(lines, Wrap(l.Mark(step.Status)+" ", StepResult(step), width)...)
 		}
 	}
 	if report.ExitCode() == survey.ExitOK {
@@ -141,9 +159,9 @@ func (l Look) Summary(report survey.Report, width int) []string {
 		lines = append(lines, Wrap("", line, width)...)
 	}
 	if len(report.Changes) == 0 {
-		return append(lines, "Nothing was changed.")
+		return append(lines, text.T("Nothing was changed."))
 	}
-	lines = append(lines, "", l.Bold("What changed")+l.Faint(" (see `ibwizard undo`)"))
+	lines = append(lines, "", l.Bold(text.T("What changed"))+" "+l.Faint(text.T("(see `ibwizard undo`)")))
 	for _, change := range report.Changes {
 		lines = append(lines, Wrap("  ", change, width)...)
 	}

@@ -3,17 +3,22 @@ package look
 import (
 	"slices"
 
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 	"ibwizard/steps/engine/survey"
 )
+
+// IsFault tells a fault from a finding that only informs.
+func IsFault(finding steps.Finding) bool { return finding.Severity != steps.Info }
 
 // NoFault is the doctor's verdict where it has found none. It is not "all is well" unless all could be read.
 func (l Look) NoFault(report survey.Report, width int) []string {
 	unread := report.Unread()
 	if len(unread) == 0 {
-		return []string{"No fault was found."}
+		return []string{text.T("No fault was found.")}
 	}
-	return slices.Concat(Wrap("", "Not everything could be read, so there may be a fault:", width), l.Unread(unread, width))
+	caveat := text.T("Not everything could be read, so there may be a fault:")
+	return slices.Concat(Wrap("", caveat, width), l.Unread(unread, width))
 }
 
 // Unread lists sentences on what could not be read.
@@ -28,7 +33,8 @@ func (l Look) Unread(sentences []string, width int) []string {
 func (l Look) nothingLeft(report survey.Report, width int) []string {
 	unread := report.Unread()
 	if len(unread) == 0 {
-		return []string{"Nothing is left to do."}
+		return []string{text.T("Nothing is left to do.")}
 	}
-	return slices.Concat(Wrap("", "Not everything could be read, so there may be more to do:", width), l.Unread(unread, width))
+	caveat := text.T("Not everything could be read, so there may be more to do:")
+	return slices.Concat(Wrap("", caveat, width), l.Unread(unread, width))
 }

@@ -108,8 +108,10 @@ func list(items []string) []string { return append([]string{}, items...) }
 // NewDocument describes a report, and the error that ended the run, if any.
 func NewDocument(report survey.Report, err error) Document {
 	document := Document{
-		Schema: 1, Changed: report.Changed, Log: orNull(report.LogPath), RevertInSeconds: orNull(int(math.Ceil(report.RevertIn.Seconds()))),
-		Cards: []card{}, Steps: []step{}, Findings: []finding{}, Measurements: []measurement{}, Unread: list(report.Unread()),
+		Schema: 1, Changed: report.Changed, Log: orNull(report.LogPath),
+		RevertInSeconds: orNull(int(math.Ceil(report.RevertIn.Seconds()))),
+		Cards:           []card{}, Steps: []step{}, Findings: []finding{}, Measurements: []measurement{},
+		Unread: list(report.Unread()),
 	}
 	if err != nil {
 		document.Error = &problem{steps.ErrorCode(err), text.Clean(err.Error())}
@@ -123,7 +125,10 @@ func NewDocument(report survey.Report, err error) Document {
 		document.Steps = append(document.Steps, step{s.Name, s.Status, s.Summary, list(s.Details), s.Plan})
 	}
 	for _, f := range report.Findings() {
-		entry := finding{f.Kind.Code, f.Severity, f.Step, orNull(f.Host), orNull(f.Card), nil, f.Summary, list(f.Evidence), orNull(f.Expected), f.Fix}
+		entry := finding{
+			Code: f.Kind.Code, Severity: f.Severity, Step: f.Step, Host: orNull(f.Host), Card: orNull(f.Card),
+			Summary: f.Summary, Evidence: list(f.Evidence), Expected: orNull(f.Expected), Fix: f.Fix,
+		}
 		if len(f.Ports) > 0 {
 			entry.Port = orNull(f.Ports[0].String())
 		}
@@ -131,23 +136,29 @@ func NewDocument(report survey.Report, err error) Document {
 	}
 	for _, m := range report.Measurements() {
 		document.Measurements = append(document.Measurements, measurement{
-			m.Test, m.Time, m.OK, orNull(m.Bytes), orNull(m.Settings), orNull(m.From.Host), orNull(m.From.Port), orNull(m.To.Host), orNull(m.To.Port),
-			orNull(m.Gbps), orNull(m.LatencyUS), orNull(m.ExpectedGbps), orNull(m.LimitedBy), orNull(m.Verdict), m.Crossed,
+			Test: m.Test, Time: m.Time, OK: m.OK, SizeBytes: orNull(m.Bytes), Settings: orNull(m.Settings),
+			FromHost: orNull(m.From.Host), From: orNull(m.From.Port), ToHost: orNull(m.To.Host), To: orNull(m.To.Port),
+			Gbps: orNull(m.Gbps), LatencyUS: orNull(m.LatencyUS), ExpectedGbps: orNull(m.ExpectedGbps),
+			LimitedBy: orNull(m.LimitedBy), Verdict: orNull(m.Verdict), CrossedCable: m.Crossed,
 		})
 	}
 	return document
 }
 
 func newCard(report survey.Report, c *probe.Card) card {
-	entry := card{orNull(c.Host.Name()), nil, c.Model.Name, orNull(c.PSID), orNull(string(c.Firmware)), c.VirtualFunctions, []port{}}
+	entry := card{
+		Host: orNull(c.Host.Name()), Model: c.Model.Name, PSID: orNull(c.PSID), Firmware: orNull(string(c.Firmware)),
+		VirtualFunctions: c.VirtualFunctions, Ports: []port{},
+	}
 	if c.HasPCI() {
 		entry.PCI = &c.PCI
 	}
 	for _, p := range c.Ports {
 		latest := report.Latest(p)
 		entry.Ports = append(entry.Ports, port{
-			p.ID.String(), orNull(p.Device), orNull(p.Netdev), orNull(string(p.Layer)), orNull(string(latest.State)), orNull(string(latest.Physical)),
-			orNull(latest.Rate.Gbps), orNull(report.Env.Map.FarEnd(p)),
+			ID: p.ID.String(), RDMADevice: orNull(p.Device), Netdev: orNull(p.Netdev), LinkLayer: orNull(string(p.Layer)),
+			State: orNull(string(latest.State)), PhysicalState: orNull(string(latest.Physical)),
+			RateGbps: orNull(latest.Rate.Gbps), FarEnd: orNull(report.Env.Map.FarEnd(p)),
 		})
 	}
 	return entry

@@ -3,7 +3,6 @@ package plain
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"ibwizard/exec/text"
 	"ibwizard/steps"
@@ -19,7 +18,7 @@ type Text struct {
 
 // Steps lists each step with its status. With details, each also explains itself.
 func (t Text) Steps(overview survey.Overview, report survey.Report, details bool) []string {
-	lines := []string{text.Clean(strings.Join(overview.Host, t.Look.Pick(" · ", " | ")))}
+	lines := []string{t.Look.Host(overview)}
 	for _, step := range report.Steps {
 		lead := fmt.Sprintf("%s %-9s %-7s ", t.Look.Mark(step.Status), step.Name, step.Status)
 		lines = append(lines, look.Wrap(lead, step.Summary, t.Width)...)
@@ -40,15 +39,15 @@ func (t Text) Steps(overview survey.Overview, report survey.Report, details bool
 
 // Doctor shows each port's ladder, and then the causes.
 func (t Text) Doctor(overview survey.Overview, report survey.Report) []string {
-	lines := []string{text.Clean(strings.Join(overview.Host, t.Look.Pick(" · ", " | ")))}
+	lines := []string{t.Look.Host(overview)}
 	for _, ladder := range report.Ladders() {
-		lines = append(lines, "", text.Clean(ladder.Port+": "+ladder.State))
+		lines = append(lines, "", text.Clean(text.F("%s: %s", ladder.Port, ladder.State)))
 		for _, line := range t.Look.Ladder(ladder, t.Width-2, "") {
 			lines = append(lines, "  "+line)
 		}
 	}
 	findings := report.Findings()
-	if !slices.ContainsFunc(findings, func(f steps.Finding) bool { return f.Severity != steps.Info }) {
+	if !slices.ContainsFunc(findings, look.IsFault) {
 		lines = append(append(lines, ""), t.Look.NoFault(report, t.Width)...)
 	} else {
 		lines = append(lines, t.unanswered(report)...)
@@ -77,7 +76,8 @@ func (t Text) findings(findings []steps.Finding, full bool) []string {
 func (t Text) closing(overview survey.Overview, report survey.Report) []string {
 	closing := look.Closing(report)
 	if overview.NeedsRoot && len(overview.Ports) > 0 {
-		closing = append(closing, "Without root, the flash and the fabric cannot be read and nothing can be changed. Run it with sudo for those.")
+		closing = append(closing,
+			text.T("Without root, the flash and the fabric cannot be read and nothing can be changed. Run it with sudo for those."))
 	}
 	var lines []string
 	for _, line := range closing {

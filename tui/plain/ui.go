@@ -1,4 +1,5 @@
-// Package plain is the interface without a screen: lines, prompts and JSON.
+// Package plain is the interface without a screen: lines and prompts for people, and JSON for programs.
+// It never moves the cursor, so it serves pipes, dumb terminals and screen readers.
 package plain
 
 import (
@@ -39,7 +40,7 @@ func (u *UI) print(lines ...string) {
 	}
 }
 
-// Show implements steps.UI.
+// Show implements engine.UI.
 func (u *UI) Show(event engine.Event) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
@@ -68,7 +69,7 @@ func (u *UI) comment() string {
 }
 
 func (u *UI) propose(proposal engine.Proposed) {
-	u.print("", text.F("%sPlan for %s:", u.comment(), proposal.Step))
+	u.print("", u.comment()+text.F("Plan for %s:", proposal.Step))
 	for _, change := range proposal.Plan {
 		u.print("  # " + look.Title(change))
 		diff := u.Look.Diff(change)
@@ -94,12 +95,12 @@ func (u *UI) output(event engine.Printed) {
 	}
 	prefix := "    "
 	if u.paired {
-		prefix = []string{"  server| ", "  client| "}[event.Pane]
+		prefix = "  " + []string{text.T("server"), text.T("client")}[event.Pane] + "| "
 	}
 	u.print(prefix + event.Line.Text)
 }
 
-// Lend implements steps.UI. The terminal is free anyway.
+// Lend implements engine.UI. The terminal is free anyway.
 func (*UI) Lend(use func() error) error { return use() }
 
 // readLine keeps one reader for all prompts, so that piped answers reach them in turn.
@@ -127,9 +128,9 @@ func (u *UI) readLine(ctx context.Context, prompt string) (string, error) {
 	}
 }
 
-// Approve implements steps.UI.
+// Approve implements engine.UI.
 func (u *UI) Approve(ctx context.Context) error {
-	line, err := u.readLine(ctx, "Run this plan? [y/N] ")
+	line, err := u.readLine(ctx, text.T("Run this plan? [y/N]")+" ")
 	if err == nil && !isYes(line) {
 		return steps.ErrDeclined
 	}
@@ -140,14 +141,14 @@ func isYes(line string) bool {
 	return slices.Contains([]string{"y", "yes"}, strings.ToLower(steps.Tidy(line)))
 }
 
-// Ask implements steps.UI.
+// Ask implements engine.UI.
 func (u *UI) Ask(ctx context.Context, question steps.Question) ([]string, error) {
 	u.print("", text.Clean(question.Title))
 	if question.Help != "" && question.Form != steps.ChooseMany {
 		u.print(text.Clean(question.Help))
 	}
 	if question.Form == steps.YesOrNo {
-		line, err := u.readLine(ctx, "[y/N] ")
+		line, err := u.readLine(ctx, text.T("[y/N]")+" ")
 		return []string{strconv.FormatBool(isYes(line))}, err
 	}
 	prompt := u.listChoices(question)
@@ -179,7 +180,7 @@ func (u *UI) listChoices(question steps.Question) (prompt string) {
 	case len(defaults) == 0:
 		return "> "
 	case len(question.Choices) == 0:
-		return "[" + text.Clean(defaults[0]) + "; - for none] > "
+		return text.F("[%s; - for none]", text.Clean(defaults[0])) + " > "
 	}
 	return "[" + strings.Join(defaults, " ") + "] > "
 }

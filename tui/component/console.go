@@ -1,4 +1,4 @@
-package tui
+package component
 
 import (
 	"slices"
@@ -6,13 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"ibwizard/exec/text"
-	"ibwizard/steps/engine"
-
-	tea "github.com/charmbracelet/bubbletea"
-
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
 )
 
 const (
@@ -20,9 +17,6 @@ const (
 	keptLines     = 2000
 	flushInterval = 50 * time.Millisecond
 )
-
-// outputReady asks for a redraw.
-type outputReady struct{}
 
 // stream is one pane's text.
 type stream struct {
@@ -41,8 +35,8 @@ func (s *stream) add(line exec.Line) {
 	s.lines, s.partial = append(s.lines, line.Text), line.Partial
 }
 
-// console collects output from the engine's goroutines, without waking the event loop for each line.
-type console struct {
+// Console collects output from the engine's goroutines, without waking the event loop for each line.
+type Console struct {
 	mutex sync.Mutex
 	main  stream
 	// pair holds the two ends of a test, until the next command.
@@ -51,13 +45,17 @@ type console struct {
 	due     bool
 }
 
-func (c *console) start(event engine.Started) {
+// Start begins the output of a change.
+func (c *Console) Start(event engine.Started) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.closePair()
 	c.started = time.Now()
 	if len(event.Panes) > 1 {
-		c.pair = []stream{{title: text.F("server: %s", text.Clean(event.Panes[0]))}, {title: text.F("client: %s", text.Clean(event.Panes[1]))}}
+		c.pair = []stream{
+			{title: text.F("server: %s", text.Clean(event.Panes[0]))},
+			{title: text.F("client: %s", text.Clean(event.Panes[1]))},
+		}
 		return
 	}
 	c.main.title, c.main.partial = "$ "+text.Clean(event.Panes[0]), false
@@ -65,16 +63,17 @@ func (c *console) start(event engine.Started) {
 }
 
 // closePair moves a finished test into the transcript.
-func (c *console) closePair() {
+func (c *Console) closePair() {
 	for _, end := range c.pair {
-		for _, text := range append([]string{"$ " + end.title}, end.lines...) {
-			c.main.add(exec.Line{Text: text})
+		for _, line := range append([]string{"$ " + end.title}, end.lines...) {
+			c.main.add(exec.Line{Text: line})
 		}
 	}
 	c.pair = nil
 }
 
-func (c *console) add(pane int, line exec.Line, send func(tea.Msg)) {
+// Add takes a line. It calls redraw a little later, once for all the lines that have come by then.
+func (c *Console) Add(pane int, line exec.Line, redraw func()) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if pane < len(c.pair) {
@@ -87,16 +86,17 @@ func (c *console) add(pane int, line exec.Line, send func(tea.Msg)) {
 	}
 	c.due = true
 	time.AfterFunc(flushInterval, func() {
-		send(outputReady{})
+		redraw()
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
 		c.due = false
 		// Lines may have come since the screen was drawn.
-		time.AfterFunc(flushInterval, func() { send(outputReady{}) })
+		time.AfterFunc(flushInterval, redraw)
 	})
 }
 
-func (c *console) show(output steps.ToolOutput) {
+// ShowTool adds a step's own report, unless that is on show already.
+func (c *Console) ShowTool(output steps.ToolOutput) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if title := "$ " + output.Command; c.main.title != title || c.pair != nil {
@@ -108,13 +108,30 @@ func (c *console) show(output steps.ToolOutput) {
 	}
 }
 
-func (c *console) empty() bool {
-	streams, _ := c.snapshot(1)
-	return len(streams) == 1 && len(streams[0].lines) == 0
+// Empty reports that nothing has been printed yet.
+func (c *Console) Empty() bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.pair == nil && len(c.main.lines) == 0
+}
+
+// elapsed is the time since the last change began.
+func (c *Console) elapsed() time.Duration {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return time.Since(c.started)
+}
+
+// unfinishedLine is the line that a command keeps redrawing, if there is one.
+func (c *Console) unfinishedLine() string {
+	if first := c.snapshot(1)[0]; first.partial {
+		return first.lines[0]
+	}
+	return ""
 }
 
 // snapshot copies the last lines of the pane or panes on show.
-func (c *console) snapshot(most int) (streams []stream, started time.Time) {
+func (c *Console) snapshot(most int) (streams []stream) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if streams = slices.Clone(c.pair); streams == nil {
@@ -123,5 +140,5 @@ func (c *console) snapshot(most int) (streams []stream, started time.Time) {
 	for i, s := range streams {
 		streams[i].lines = slices.Clone(s.lines[max(0, len(s.lines)-most):])
 	}
-	return streams, c.started
+	return streams
 }

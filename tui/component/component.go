@@ -1,0 +1,45 @@
+// Package component holds the parts that the screen's pages are made of. Each owns its state and its keys,
+// is given its size and its content, and draws without changing anything. None can reach the engine: it makes a Request.
+package component
+
+import (
+	"ibwizard/steps"
+)
+
+// Size is counted in cells.
+type Size struct{ Width, Height int }
+
+// Request is what a component asks the screen to do. It is one of the types below.
+type Request any
+
+type (
+	// RunStep runs the step of this name.
+	RunStep struct{ Name string }
+	// Mend runs the step that owns a finding.
+	Mend struct{ Finding steps.Finding }
+	// FixAll mends cause after cause.
+	FixAll struct{}
+	// Finish ends the wizard's walk.
+	Finish struct{}
+	// Probe looks at the hosts afresh.
+	Probe struct{}
+	// AddPeer asks for the other host.
+	AddPeer struct{}
+	// Stop interrupts the action in hand.
+	Stop struct{}
+	// Answer replies to the question or the plan on show.
+	Answer struct {
+		Values []string
+		Err    error
+	}
+	// Notice adds a sentence to the page.
+	Notice struct{ Text string }
+	// Dismiss takes the notices and the last problem off the page.
+	Dismiss struct{}
+	// ShowTool puts a step's own report into the output pane.
+	ShowTool struct{ Run func() steps.ToolOutput }
+	// ShowOutput fills the screen with the output pane.
+	ShowOutput struct{}
+	// Back closes the page on show.
+	Back struct{}
+)

@@ -39,7 +39,9 @@ func TestNoOldVerdictStandsBesideNewFacts(t *testing.T) {
 		shows("Initializing", true)
 		shows("Active", false)
 		shows(verdict, false)
-		if lines := (Ending{Report: m.now.Report, current: m.now.Current(), doctor: true}).Lines(m.Look, 80); strings.Contains(lines[0], "No fault") {
+		ending := m.ending()
+		ending.doctor = true
+		if lines := ending.Lines(m.Look, 80); strings.Contains(lines[0], "No fault") {
 			t.Errorf("leaving now says %q", lines)
 		}
 		m.Update(engine.Waiting{For: "the subnet manager"})

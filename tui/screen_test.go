@@ -177,7 +177,8 @@ func TestTheWizardGetsThroughAtEverySize(t *testing.T) {
 			s.await("took effect", "Nothing is left")
 
 			saved, _ := exec.NewView(t.Context(), host).Text("/root/ibwizard.yaml")
-			if !strings.Contains(saved, "link-type: ib") || !strings.Contains(saved, "10.77.2.1/24") || strings.Contains(saved, "upgrade.bin") {
+			complete := strings.Contains(saved, "link-type: ib") && strings.Contains(saved, "10.77.2.1/24")
+			if !complete || strings.Contains(saved, "upgrade.bin") {
 				t.Errorf("the saved answers are:\n%s", saved)
 			}
 		})

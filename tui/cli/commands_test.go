@@ -63,7 +63,8 @@ func TestApplyRebootsOnlyWithConsent(t *testing.T) {
 
 func TestPipedAnswersReachThePromptsInTurn(t *testing.T) {
 	h := fixtures.Healthy()
-	typing(t, h, "10.9.0.1\n10.9.0.1/24\n-\n2\ny\n", "run", "ip").exits(0).says("no prefix length", "10.9.0.1/24 on ibp17s0, connected mode")
+	typing(t, h, "10.9.0.1\n10.9.0.1/24\n-\n2\ny\n", "run", "ip").exits(0).
+		says("no prefix length", "10.9.0.1/24 on ibp17s0, connected mode")
 	typing(t, h, "y\nburn\n", "run", "firmware", "--image", "upgrade.bin").exits(3)
 }
 
@@ -92,7 +93,8 @@ func TestWithoutRootItLooksAndSaysHowToGoOn(t *testing.T) {
 
 func TestTyposSuggestTheNearestWord(t *testing.T) {
 	for line, want := range map[string]string{
-		"docter": "doctor", "opensm": "ibwizard run opensm", "run opnsm": "opensm?", "run bandwdth": "bandwidth?", "undo firmwar": "firmware?",
+		"docter": "doctor", "opensm": "ibwizard run opensm", "run opnsm": "opensm?",
+		"run bandwdth": "bandwidth?", "undo firmwar": "firmware?",
 		"apply --linktype ib": "--link-type", "apply --dryrun": "--dry-run", "status -json": "--json", "demo stuk": "stuck",
 		"run bandwidth --test writebw": "write_bw",
 	} {

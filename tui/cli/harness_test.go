@@ -26,7 +26,9 @@ func typing(t testing.TB, machine exec.Machine, input string, args ...string) re
 		In: strings.NewReader(input), Out: &out, Err: &err, Getenv: func(string) string { return "" },
 	}
 	for _, demo := range fixtures.Demos {
-		app.Demos = append(app.Demos, cli.Demo{Name: demo.Name, Description: demo.Description, New: func() exec.Machine { return demo.New() }})
+		app.Demos = append(app.Demos, cli.Demo{
+			Name: demo.Name, Description: demo.Description, New: func() exec.Machine { return demo.New() },
+		})
 	}
 	exit := app.Run(t.Context(), append([]string{}, args...))
 	return result{t, exit, out.String(), err.String()}

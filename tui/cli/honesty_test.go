@@ -19,7 +19,9 @@ func TestTheDoctorSaysWhatItCouldNotRead(t *testing.T) {
 	user := fixtures.Healthy()
 	user.UID = 1000
 	results := []result{run(t, user, "doctor").says("only by root")}
-	for _, folder := range []string{"sys", "sys/bus/pci/devices", "sys/bus/pci/devices/0000:11:00.0", "sys/class/infiniband/mlx4_0/ports/1"} {
+	for _, folder := range []string{
+		"sys", "sys/bus/pci/devices", "sys/bus/pci/devices/0000:11:00.0", "sys/class/infiniband/mlx4_0/ports/1",
+	} {
 		root := t.TempDir()
 		if err := os.MkdirAll(filepath.Join(root, folder), 0o755); err != nil {
 			t.Fatal(err)

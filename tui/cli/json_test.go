@@ -75,7 +75,8 @@ func TestValuesAreSpelledAsTheContractSays(t *testing.T) {
 		`"state": "Down", "physical_state": "Polling", "rate_gbps": null`, `"plan": null`,
 		`"code": "sm-stopped", "severity": "error", "step": "opensm", "host": null, "card": "0000:11:00.0", "port": "0000:11:00.0/1"`)
 	compact(run(t, fixtures.Healthy(), "run", "bandwidth", "--yes", "--json")).says(
-		`"changed": false`, `"size_bytes": 1048576`, `"to": "0000:62:00.0/1"`, `"latency_us": null, "expected_gbps": 50.4, "limited_by": "pcie"`)
+		`"changed": false`, `"size_bytes": 1048576`, `"to": "0000:62:00.0/1"`,
+		`"latency_us": null, "expected_gbps": 50.4, "limited_by": "pcie"`)
 }
 
 func TestErrorsAreJSONToo(t *testing.T) {

@@ -30,7 +30,8 @@ func TestRedactedReportNamesNoEarlierPeer(t *testing.T) {
 	redacted := unpacked(t, file)
 	for _, secret := range []string{"storage7", "example.test", "archive9", "alice"} {
 		if !strings.Contains(whole, secret) || strings.Contains(redacted, secret) {
-			t.Errorf("%s: %d times in the whole report, %d in the redacted one", secret, strings.Count(whole, secret), strings.Count(redacted, secret))
+			t.Errorf("%s: %d times in the whole report, %d in the redacted one",
+				secret, strings.Count(whole, secret), strings.Count(redacted, secret))
 		}
 	}
 	run(t, h, "status", "--json", "--from", file).exits(3).says(`"gbps": 49.85`)

@@ -83,7 +83,8 @@ func TestRedactedReportIdentifiesNothing(t *testing.T) {
 	redacted := unpacked(t, file)
 	for _, secret := range secrets {
 		if !strings.Contains(whole, secret) || strings.Contains(redacted, secret) {
-			t.Errorf("%s: %d times in the whole report, %d in the redacted one", secret, strings.Count(whole, secret), strings.Count(redacted, secret))
+			t.Errorf("%s: %d times in the whole report, %d in the redacted one",
+				secret, strings.Count(whole, secret), strings.Count(redacted, secret))
 		}
 	}
 }

@@ -33,7 +33,9 @@ func largeTree(t testing.TB, virtualFunctions int) string {
 		place(name, func(file string) error { return os.WriteFile(file, []byte(value+"\n"), 0o644) })
 	}
 	// All devices show one port folder, since making files is most of this test's time.
-	for name, value := range map[string]string{"state": "4: ACTIVE", "phys_state": "5: LinkUp", "link_layer": "InfiniBand", "rate": "200 Gb/sec (4X HDR)"} {
+	for name, value := range map[string]string{
+		"state": "4: ACTIVE", "phys_state": "5: LinkUp", "link_layer": "InfiniBand", "rate": "200 Gb/sec (4X HDR)",
+	} {
 		write("sys/devices/ports/1/"+name, value)
 	}
 	function := func(card, number int, id string) (address, dir string) {
@@ -79,7 +81,8 @@ func TestVirtualFunctionsAreFoldedAndCostAFewReadsEach(t *testing.T) {
 		}
 		machine := &counting{Machine: folder}
 		got := run(t, machine, "status", "--json").exits(0).document()
-		if len(got.Cards) != manyCards || got.Cards[0].VirtualFunctions != virtualFunctions/manyCards || got.Cards[0].Ports[0].State != "Active" {
+		if len(got.Cards) != manyCards || got.Cards[0].VirtualFunctions != virtualFunctions/manyCards ||
+			got.Cards[0].Ports[0].State != "Active" {
 			t.Fatalf("%+v", got.Cards)
 		}
 		return int(machine.reads.Load())

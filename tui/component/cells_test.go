@@ -20,9 +20,9 @@ func TestChineseLabelsAreMeasuredInCells(t *testing.T) {
 		t.Errorf("the compact list is %q", view)
 	}
 
-	lines := Box{Look: l, Size: Size{Width: width, Height: 3}, Title: strings.Repeat("标题", 20), Note: "3 秒"}.Around([]string{"内容"})
-	lines = append(lines, Header{Look: l, Width: width, Overview: survey.Overview{Host: []string{"主机"}}, Position: "第 1 步"}.View())
-	for _, line := range lines {
+	box := Box{Look: l, Size: Size{Width: width, Height: 3}, Title: strings.Repeat("标题", 20), Note: "3 秒"}
+	header := Header{Look: l, Width: width, Overview: survey.Overview{Host: []string{"主机"}}, Position: "第 1 步"}
+	for _, line := range append(box.Around([]string{"内容"}), header.View()) {
 		if lipgloss.Width(line) != width {
 			t.Errorf("%q is %d cells wide, want %d", line, lipgloss.Width(line), width)
 		}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ibwizard/probe"
@@ -21,7 +22,7 @@ var (
 	// iptablesNoise is what the listing adds to a rule as a person writes it, and the counts of a saved one.
 	iptablesNoise = regexp.MustCompile(`\[\d+:\d+\]|/(32|128)\b|-m (tcp|icmp6?)\b|--reject-with \S+|"`)
 	iptablesNames = strings.NewReplacer("icmp-type echo-request", "icmp-type 8", "icmp-type echo-reply", "icmp-type 0",
-		"icmpv6-type echo-request", "icmpv6-type 128", "icmpv6-type echo-reply", "icmpv6-type 129", "-p icmpv6", "-p ipv6-icmp")
+		"icmpv6-type echo-request", "icmpv6-type 128", "icmpv6-type echo-reply", "icmpv6-type 129")
 
 	nftLines   = regexp.MustCompile(`\b(include|table|chain|drop|reject)\b`)
 	nftInclude = regexp.MustCompile(`^include\s+"([^"]+)"`)
@@ -31,9 +32,16 @@ var (
 	nftNoise   = regexp.MustCompile(`packets \d+ bytes \d+|\bwith (icmp\w*( type)? \S+|tcp reset)|\bmeta\b|/(32|128)\b|["{},]`)
 )
 
-// gist is a rule's words in any order, as the tools reorder flags and sets.
+// gist is a rule's words in one order and spelling, as the tools reorder flags and sets.
 func gist(rule string, noise *regexp.Regexp) string {
 	words := strings.Fields(noise.ReplaceAllString(rule, " "))
+	for i, word := range words {
+		if n, err := strconv.ParseUint(word, 0, 64); err == nil {
+			words[i] = strconv.FormatUint(n, 10)
+		} else if word == "ipv6-icmp" {
+			words[i] = "icmpv6"
+		}
+	}
 	slices.Sort(words)
 	return strings.Join(words, " ")
 }

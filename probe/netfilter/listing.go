@@ -1,9 +1,9 @@
 package netfilter
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"ibwizard/exec"
@@ -37,7 +37,7 @@ func Words(host *probe.Host, table *Table, chain *Chain, rule *Rule) string {
 		return text.Clean(rule.Text)
 	}
 	for line := range strings.Lines(listChain(host, table, chain)) {
-		words, found := strings.CutSuffix(strings.TrimSpace(line), " # handle "+strconv.Itoa(rule.Handle))
+		words, found := strings.CutSuffix(strings.TrimSpace(line), fmt.Sprintf(" # handle %d", rule.Handle))
 		if found && !strings.HasSuffix(words, "{") {
 			return text.Clean(counts.ReplaceAllString(words, ""))
 		}

@@ -150,7 +150,7 @@ func key(expression any) Key {
 		return Key{Name: word(fields["protocol"]) + " " + word(fields["field"])}
 	case "fib":
 		if flags := words(fields["flags"]); len(flags) > 0 {
-			return Key{Name: "fib " + flags[0] + " " + word(fields["result"])}
+			return Key{Name: strings.Join([]string{name, flags[0], word(fields["result"])}, " ")}
 		}
 	case "&":
 		if operands := list(body); len(operands) == 2 {

@@ -49,7 +49,7 @@ func (s *stop) words(host *probe.Host) string {
 	case s.rule != nil:
 		return cmp.Or(netfilter.Words(host, s.table, s.chain, s.rule), fmt.Sprintf("handle %d", s.rule.Handle))
 	case s.table.Program != "":
-		return "-P " + s.chain.Name + " DROP"
+		return exec.Quote("-P", s.chain.Name, "DROP")
 	}
 	return "policy drop"
 }
@@ -78,7 +78,7 @@ func (s *stop) allowInNftables() string {
 		return ""
 	}
 	field := choose(s.frame.Incoming, "saddr", "daddr")
-	field = choose(s.frame.isARP(), "arp "+field+" ip", s.frame.family()+" "+field)
+	field = choose(s.frame.isARP(), fmt.Sprintf("arp %s ip", field), s.frame.family()+" "+field)
 	addresses := s.farAddresses()
 	far := choose(len(addresses) > 1, "{ "+strings.Join(addresses, ", ")+" }", addresses[0])
 	rule := fmt.Sprintf(`%s "%s" %s %s accept`, choose(s.frame.Incoming, "iifname", "oifname"), s.frame.Link, field, far)

@@ -37,6 +37,9 @@ func (r recording) machine(t *testing.T) *probetest.Machine {
 	for file, content := range r.Files {
 		m.Write(file, content)
 	}
+	if tool, linked := r.Files[legacyTool]; linked {
+		m.Other[exec.ReadRealPath] = exec.Response{Data: exec.Blob(tool)}
+	}
 	return m
 }
 
@@ -79,8 +82,8 @@ func TestUndecidedRules(t *testing.T) {
 		"so does a queue":             {[]string{"-A INPUT -j NFQUEUE --queue-num 0", drop}, true, false},
 		"a return, in its chain":      {[]string{"-A INPUT -j sub", "-A sub" + listed + "-j RETURN", "-A sub -j DROP"}, true, false},
 		"but not after it":            {[]string{"-A INPUT -j sub", "-A sub" + listed + "-j RETURN", drop}, true, true},
-		"a failed test decides":       {[]string{"-A INPUT" + listed + "-m tcp --dport 22 -m state --state INVALID -j ACCEPT", drop}, true, true},
-		"a mark is no longer trusted": {[]string{"-A INPUT -j CONNMARK --restore-mark", "-A INPUT -m mark ! --mark 0x1 -j DROP"}, false, false},
+		"a failed test decides":       {[]string{"-A INPUT" + listed + "-m state --state INVALID -j ACCEPT", drop}, true, true},
+		"a mark is no longer trusted": {[]string{"-A INPUT -j CONNMARK", "-A INPUT -m mark ! --mark 0x1 -j DROP"}, false, false},
 	} {
 		block, blocked, err := ping4.find(hostWith(t, "iptables-save", filter(":sub - [0:0]", strings.Join(c.rules, "\n"))))
 		check.Must(t, err)

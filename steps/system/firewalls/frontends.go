@@ -58,7 +58,8 @@ func (s *stop) inFirewalld(block *Block) {
 }
 
 func (s *stop) isProxmox() bool {
-	return s.table.Name == "proxmox-firewall" || hasPrefix(s.chain.Name, "PVEFW-") || hasPrefix(s.chain.Name, "GROUP-") && s.passed("PVEFW-")
+	inSecurityGroup := hasPrefix(s.chain.Name, "GROUP-") && s.passed("PVEFW-")
+	return s.table.Name == "proxmox-firewall" || hasPrefix(s.chain.Name, "PVEFW-") || inSecurityGroup
 }
 
 // allowInProxmox stores a rule, because the firewall's service rewrites its chains every few seconds.

@@ -2,6 +2,7 @@ package firewalls
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -48,7 +49,7 @@ func gist(rule string, noise *regexp.Regexp) string {
 
 func (s *stop) lastingInIptables(host *probe.Host, words string, files ...string) string {
 	if s.rule == nil {
-		words = ":" + s.chain.Name + " DROP"
+		words = fmt.Sprintf(":%s DROP", s.chain.Name)
 	}
 	wanted, table := gist(words, iptablesNoise), ""
 	for _, line := range host.Grep(iptablesLines, files...) {

@@ -34,6 +34,8 @@ func (r recorder) Read(ctx context.Context, request exec.Request) exec.Response 
 	switch {
 	case request.Kind == exec.ReadCommand:
 		r.Commands[request.Command.Shell()] = response.Outcome().Text
+	case request.Kind == exec.ReadRealPath && strings.Contains(string(response.Data), "legacy"):
+		r.Files[legacyTool] = string(response.Data)
 	case request.Kind == exec.ReadFile && len(response.Data) > 0:
 		r.Files[request.Subject] = string(response.Data)
 	case request.Kind == exec.ReadMatches:
@@ -77,7 +79,8 @@ func TestRecord(t *testing.T) {
 				return
 			}
 			t.Parallel()
-			output := shell(t, exec.Quote("env", "FIREWALLS_SANDBOX=1", "sh", "testdata/sandbox", os.Args[0], "-test.run=^TestRecord$/^"+name+"$"))
+			only := "-test.run=^TestRecord$/^" + name + "$"
+			output := shell(t, exec.Quote("env", "FIREWALLS_SANDBOX=1", "sh", "testdata/sandbox", os.Args[0], only))
 			if output.Failed() != nil {
 				t.Error(output.Text)
 			}

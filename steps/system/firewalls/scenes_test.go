@@ -26,7 +26,8 @@ var (
 	tcp4      = attempt{far: "10.77.1.2", port: 18515}
 	tcp6      = attempt{far: "fd77::2", port: 18515}
 	attempts  = map[string]attempt{
-		"ping4": ping4, "ping6": ping6, "local": pingLocal, "big4": big4, "big6": big6, "out4": out4, "out6": out6, "tcp4": tcp4, "tcp6": tcp6,
+		"ping4": ping4, "ping6": ping6, "local": pingLocal, "big4": big4, "big6": big6,
+		"out4": out4, "out6": out6, "tcp4": tcp4, "tcp6": tcp6,
 	}
 )
 
@@ -57,12 +58,16 @@ type recording struct {
 	Stopped map[string]firewalls.Block
 }
 
+// legacyTool is the file in which a recording keeps what iptables-save links to, if that is the legacy tool.
+const legacyTool = "/legacy-tool"
+
 func nft(script string) string {
 	return "cat >/etc/nftables.conf <<'END'\n" + script + "\nEND\nnft -f /etc/nftables.conf\n"
 }
 
 func input(policy string, rules ...string) string {
-	return nft("table inet filter {\nchain input {\ntype filter hook input priority 0; policy " + policy + ";\n" + strings.Join(rules, "\n") + "\n}\n}")
+	return nft("table inet filter {\nchain input {\ntype filter hook input priority 0; policy " + policy + ";\n" +
+		strings.Join(rules, "\n") + "\n}\n}")
 }
 
 const (
@@ -77,7 +82,8 @@ for try in $(seq 100); do firewall-cmd --state && break; sleep 0.2; done
 var scenes = map[string]string{
 	"nft-interface": input("accept", `iifname "ib*" counter drop`),
 	"nft-policy":    input("drop", "ct state established,related accept", "iif lo accept", "tcp dport { 22, 18000-19000 } accept"),
-	"nft-healthy": input("drop", "ct state vmap { established : accept, invalid : drop }", "tcp flags & (fin|syn|rst|ack) != syn ct state new drop",
+	"nft-healthy": input("drop", "ct state vmap { established : accept, invalid : drop }",
+		"tcp flags & (fin|syn|rst|ack) != syn ct state new drop",
 		"icmp type echo-request limit rate over 500/second drop", "meta l4proto { icmp, ipv6-icmp } limit rate 500/second accept",
 		"fib daddr type local tcp dport > 1024 accept"),
 	"nft-length":       input("accept", "ip length > 1499 drop", "ip6 length 1460 reject", "reject with tcp reset"),
@@ -116,7 +122,8 @@ chain input { type filter hook input priority 0; ct state new,established accept
 iptables -A fabric -p tcp --syn -m multiport ! --dports 22,100:200 -m comment --comment "no -j ACCEPT" -j REJECT
 iptables -A fabric -m iprange --src-range 10.77.1.2-10.77.1.5 -p icmp --icmp-type echo-request -m length --length 1000:9000 -j DROP
 ip6tables -t raw -A PREROUTING ! -s fd77::/64 -p icmpv6 --icmpv6-type echo-request -j DROP` + saveIptables,
-	"iptables-policy": "iptables -P INPUT DROP; iptables -A INPUT -m conntrack --ctstate ESTABLISHED -j ACCEPT; ip6tables -P OUTPUT DROP" + saveIptables,
+	"iptables-policy": "iptables -P INPUT DROP; iptables -A INPUT -m conntrack --ctstate ESTABLISHED -j ACCEPT\n" +
+		"ip6tables -P OUTPUT DROP" + saveIptables,
 	"iptables-legacy": "iptables-legacy -A INPUT -s 10.77.1.0/24 -p icmp -j DROP; iptables -A INPUT -j ACCEPT",
 	"iptables-alternative": "for tool in \"\" -save; do ln -sf /usr/sbin/iptables-legacy$tool /etc/alternatives/iptables$tool; done\n" +
 		"iptables -A INPUT -p icmp -j DROP; iptables-nft -A INPUT -p tcp -j DROP",

@@ -2,6 +2,7 @@ package netfilter
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -150,7 +151,7 @@ func iptablesTest(o option, family string) Statement {
 		if stem, wild := strings.CutSuffix(value, "+"); wild {
 			value = stem + "*"
 		}
-		return equals("meta "+o.name[1:]+"ifname", value)
+		return equals(fmt.Sprintf("meta %sifname", o.name[1:]), value)
 	case "-s", "-d":
 		field := family + " " + o.name[1:] + "addr"
 		if address, mask, _ := strings.Cut(value, "/"); strings.ContainsAny(mask, ".:") {
@@ -164,7 +165,7 @@ func iptablesTest(o option, family string) Statement {
 	case "-f":
 		return equals("ip frag-off", "1")
 	case "--dport", "--dports", "--sport", "--sports":
-		return ranges("th "+o.name[2:7], value, ":")
+		return ranges(fmt.Sprintf("th %s", o.name[2:7]), value, ":")
 	case "--length":
 		return ranges("meta length", value, ":")
 	case "--tcp-flags":
@@ -174,20 +175,21 @@ func iptablesTest(o option, family string) Statement {
 		return test
 	case "--icmp-type", "--icmpv6-type":
 		protocol := strings.TrimSuffix(o.name[2:], "-type")
+		typeField, codeField := fmt.Sprintf("%s type", protocol), fmt.Sprintf("%s code", protocol)
 		if value == "any" {
-			return ranges(protocol+" type", "0:255", ":")
+			return ranges(typeField, "0:255", ":")
 		}
 		if kind, code, found := strings.Cut(value, "/"); found {
 			return Statement{
-				Kind: Test, Operator: "==", Keys: []Key{{Name: protocol + " type"}, {Name: protocol + " code"}},
+				Kind: Test, Operator: "==", Keys: []Key{{Name: typeField}, {Name: codeField}},
 				Elements: []Element{{Terms: []Term{{Words: []string{kind}}, {Words: []string{code}}}}},
 			}
 		}
-		return equals(protocol+" type", value)
+		return equals(typeField, value)
 	case "--state", "--ctstate":
 		return equals("ct state", lower...)
 	case "--src-type", "--dst-type":
-		return equals("fib "+o.name[2:3]+"addr type", lower...)
+		return equals(fmt.Sprintf("fib %saddr type", o.name[2:3]), lower...)
 	case "--pkt-type":
 		return equals("meta pkttype", value)
 	case "--mark":

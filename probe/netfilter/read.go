@@ -21,7 +21,7 @@ type reading struct {
 // Read lists the tables of nftables, and those of iptables for one family, ip or ip6.
 // With an error, it still returns the tables that it could read.
 func Read(host *probe.Host, family string) ([]*Table, error) {
-	read := probe.Fact(host, "netfilter "+family, func() reading {
+	read := probe.Fact(host, "netfilter/"+family, func() reading {
 		native, nativeErr := readNftables(host)
 		compatible, compatibleErr := readCompatible(host, family)
 		legacy, legacyErr := readLegacy(host, family)

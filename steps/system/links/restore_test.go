@@ -168,7 +168,7 @@ func TestARouteThatCannotBeRestoredIsAFailure(t *testing.T) {
 
 func restoreLinksOf(h *fixtures.Host, values ...exec.Value) exec.Plan {
 	undoing := steps.Undoing{Host: probedFirstPort(h).Host(), Entry: exec.Entry{Values: values}}
-	return links.Restore(steps.Env{Notes: &steps.Notes{}}, undoing)
+	return links.RestoreSparing(steps.Env{Notes: &steps.Notes{}}, undoing, undoing.Host.Ports()[0].Addresses())
 }
 
 func TestAReleasedLinkStateStillRestores(t *testing.T) {

@@ -37,6 +37,14 @@ func newView(ctx context.Context, machine Machine, limit time.Duration) View {
 // Live returns a view that asks anew every time, for a second look and for waiting.
 func (v View) Live() View { return View{ctx: v.ctx, machine: v.machine, patience: v.patience} }
 
+// Stoppable returns a live view whose questions can be called off, such as a server that waits for its client.
+func (v View) Stoppable() (View, context.CancelFunc) {
+	live := v.Live()
+	ctx, stop := context.WithCancel(v.ctx)
+	live.ctx = ctx
+	return live, stop
+}
+
 // Anew starts another pass over the same machine.
 func (v View) Anew() View { return NewView(v.ctx, v.machine) }
 

@@ -3,6 +3,7 @@ package steps
 import (
 	"slices"
 
+	"ibwizard/exec"
 	"ibwizard/probe"
 	"ibwizard/probe/topology"
 )
@@ -18,6 +19,8 @@ type Env struct {
 	// Sheet has all answers, and Preset those that came as flags or from a file. Answers is Sheet, spelled out.
 	Sheet, Preset Sheet
 	Answers       Answers
+	// LastPeer is the peer of an earlier run, for advice. It is empty while there is a peer.
+	LastPeer string
 	// Doctor limits the work to what decides whether a port works, and how fast.
 	Doctor bool
 	// Requested is true when this step was asked for by name.
@@ -80,6 +83,14 @@ func (e Env) Chosen(port *probe.Port) bool { return slices.Contains(e.Ports, por
 // Named reports whether the user asked for this very port.
 func (e Env) Named(port *probe.Port) bool {
 	return slices.Contains(NamedPorts.All(e), port.ID.Qualified())
+}
+
+// Command writes a command line of ibwizard for advice, with the peer of this run if it has one.
+func (e Env) Command(words ...string) string {
+	if peer := Peer.Get(e); peer != "" {
+		words = append(slices.Clone(words), "--peer", peer)
+	}
+	return "ibwizard " + exec.Quote(words...)
 }
 
 // Hurried is true for a doctor who sees a port in Initializing: the flash, which is slow to read, cannot be the cause.

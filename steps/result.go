@@ -44,7 +44,9 @@ type Result struct {
 	Details  []string
 	Findings []Finding
 	// Passed are the rungs of the doctor's ladder that hold.
-	Passed       []Passed
+	Passed []Passed
+	// Untried is what the doctor would have tried on a port, and could not.
+	Untried      []Untried
 	Measurements []Measurement
 	Figures      []Figure
 	// Reread are ports that the probe has waited for, as they were afterwards.
@@ -74,6 +76,12 @@ type Passed struct {
 	Port probe.PortID
 	Rung Rung
 	Text string
+}
+
+// Untried says in a sentence what was not tried, and why.
+type Untried struct {
+	Port probe.PortID
+	Why  string
 }
 
 // Because starts a result with its status and summary.
@@ -160,6 +168,11 @@ func (r *Result) Find(findings ...Finding) { r.Findings = append(r.Findings, fin
 // Pass notes a rung that holds.
 func (r *Result) Pass(port *probe.Port, rung Rung, format string, args ...any) {
 	r.Passed = append(r.Passed, Passed{port.ID, rung, text.F(format, args...)})
+}
+
+// CouldNotTry notes a try that the doctor had to leave out.
+func (r *Result) CouldNotTry(port *probe.Port, format string, args ...any) {
+	r.Untried = append(r.Untried, Untried{port.ID, text.F(format, args...)})
 }
 
 // Has reports a finding of a kind.

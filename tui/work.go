@@ -78,6 +78,9 @@ func (m *model) finish(done workDone) tea.Cmd {
 	if m.quitting {
 		return tea.Quit
 	}
+	if last := done.report.Env.LastPeer; settled.First && last != "" {
+		m.notify(text.F("The last peer was %s. Press p, and Enter, to look at both ends.", last))
+	}
 	m.rebooting = false // only a simulated host gets here, and it is back at once
 	m.bench.board.Show(m.situation())
 	cmd := m.serve(m.bench.board.Settle(settled))

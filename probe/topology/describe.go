@@ -15,6 +15,12 @@ func (g *Graph) FarEnd(port *probe.Port) string {
 		return text.F("probably %s", far.Port.Label())
 	case !cable.Known():
 		return ""
+	case far.Port != nil && cable.Shared:
+		return text.F("%s, through a switch or a bridge", far.Port.Label())
+	case far.Port == nil && cable.Shared:
+		return text.T("a switch or a bridge")
+	case far.Port == nil && port.Layer == probe.Ethernet:
+		return text.F("a neighbour at %s", far.Node.Description)
 	case far.Port != nil && far.Port.ID.Host == "" && port.ID.Host == "":
 		return text.F("this host's %s", far.Port.Label())
 	case far.Port != nil:

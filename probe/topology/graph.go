@@ -15,6 +15,8 @@ type Graph struct {
 	// named reports the ports that the user asked for, which is a hint at how they are cabled.
 	named      func(*probe.Port) bool
 	live, dark func() cabling
+	// sendsPings lets Ethernet links be asked too, which takes traffic.
+	sendsPings bool
 }
 
 // cabling has each port's cable, with that port as the near end.
@@ -24,6 +26,13 @@ type cabling map[*probe.Port]Cable
 func New(hosts []*probe.Host, named func(*probe.Port) bool) *Graph {
 	g := &Graph{Hosts: hosts, named: named}
 	g.live, g.dark = exec.Once(g.mapLive), exec.Once(g.mapDark)
+	return g
+}
+
+// NewAsking is New for a pass that may send a few packets. Without them, every Ethernet cable is a guess.
+func NewAsking(hosts []*probe.Host, named func(*probe.Port) bool) *Graph {
+	g := New(hosts, named)
+	g.sendsPings = true
 	return g
 }
 
@@ -46,10 +55,22 @@ type Cable struct {
 	Near *probe.Port
 	Far  End
 	Why  Reason
+	// Heard lists the ports on the map that answered on an Ethernet link. Shared is true where more than one neighbour did.
+	Heard  []*probe.Port
+	Shared bool
 }
 
 // Known is false for a guess, which only traffic can confirm.
 func (c Cable) Known() bool { return c.Why == Answered }
+
+// Sure finds the port that a port has a link to, if that is known, or the user has named both. Only this may lead to a change.
+func (g *Graph) Sure(port *probe.Port) *probe.Port {
+	far := g.Across(port)
+	if far == nil || g.live()[port].Known() || (g.named(port) && g.named(far)) {
+		return far
+	}
+	return nil
+}
 
 // Ports lists every port of every host.
 func (g *Graph) Ports() []*probe.Port {
@@ -108,11 +129,14 @@ func (g *Graph) mapLive() cabling {
 			cables[linked[i]] = Cable{Near: linked[i], Far: endOf(far, linked[i], linked), Why: Answered}
 		}
 	}
+	if g.sendsPings {
+		cables.askEthernet(linked)
+	}
 	// One end may answer where the other cannot ask, as when only one host has ib_umad.
 	for _, port := range linked {
 		far := cables[port].Far.Port
 		if _, mapped := cables[far]; far != nil && !mapped {
-			cables[far] = Cable{Near: far, Far: End{Port: port}, Why: Answered}
+			cables[far] = Cable{Near: far, Far: End{Port: port}, Why: Answered, Shared: cables[port].Shared}
 		}
 	}
 	cables.guess(linked, mayBeLinked, g.hintsForLinks())

@@ -22,7 +22,7 @@ func (g *Graph) Reaches(a, b *probe.Port) bool {
 	case g.Across(a) == b:
 		return true
 	case a.Layer == probe.Ethernet:
-		return ShareSubnet(a, b)
+		return ShareSubnet(a, b) || slices.Contains(g.live()[a].Heard, b)
 	}
 	return shareManager(a, b)
 }

@@ -24,7 +24,7 @@ func (Step) Describe() steps.Description {
 			optionTest.Option, optionSize.Option, optionQueuePairs.Option, optionDuration.Option, optionTransport.Option,
 			optionBothWays.Option, optionSweep.Option, optionMatrix.Option, optionConnect.Option, optionTCPPort.Option,
 		},
-		Findings: []*steps.Kind{memlockLow, portBlocked, low, linkLost, errorsRose, offCable, testFailed},
+		Findings: []*steps.Kind{memlockLow, portBlocked, low, linkLost, errorsRose, offCable, testFailed, connectionFailed},
 	}
 }
 
@@ -49,6 +49,9 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		result.Detail("%v.", err)
 	}
 	present(env, stillFitting(env, earlier), &result)
+	if env.Doctor && env.Notes == nil {
+		tryConnections(env, &result)
+	}
 	if env.Notes != nil {
 		// The old verdict is about to be replaced.
 		result.Findings, result.Measurements = nil, nil

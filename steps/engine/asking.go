@@ -14,6 +14,10 @@ import (
 func (e *Engine) ask(ctx context.Context, step string, question steps.Question) error {
 	option, _ := answers.Find(e.options(), question.Option)
 	place, _ := e.hosts[0].Self()
+	// It is offered, and never recommended: --yes connects to nobody.
+	if last := lastPeer(e.hosts[0].View); question.Option == steps.OptionPeer && last != "" {
+		question.Default = []string{last}
+	}
 	question.Clean = func(typed string) (string, error) {
 		answer, err := readReply(question, option, typed, place)
 		return answer.String(), err

@@ -52,6 +52,8 @@ type Engine struct {
 
 	changes         []string
 	changed, locked bool
+	// acting is true from the first action on. Until then, only the doctor sends packets.
+	acting bool
 }
 
 // Open connects to the peer, if one is named, and checks the answers against the hardware. It changes nothing.
@@ -107,7 +109,10 @@ func (e *Engine) Answers() steps.Sheet {
 
 // Validate lets steps reject their answers before anything changes.
 func (e *Engine) Validate(checklist ...steps.Step) error {
+	acting := e.acting
+	e.acting = true // answers are held to the map that the action will have
 	env := e.env()
+	e.acting = acting
 	for _, step := range checklist {
 		if validator, ok := step.(steps.Validator); ok {
 			if err := validator.Validate(env); err != nil {

@@ -21,7 +21,7 @@ func (e *Engine) lock(ctx context.Context) (unlock func(), err error) {
 		}
 		e.locked = false
 	}
-	if err := e.takeLocks(ctx); err != nil {
+	if err := takeLocks(ctx, e.machines); err != nil {
 		unlock()
 		return nil, err
 	}
@@ -29,8 +29,8 @@ func (e *Engine) lock(ctx context.Context) (unlock func(), err error) {
 	return unlock, nil
 }
 
-func (e *Engine) takeLocks(ctx context.Context) error {
-	for _, machine := range e.machines {
+func takeLocks(ctx context.Context, machines []exec.Machine) error {
+	for _, machine := range machines {
 		if !exec.NewView(ctx, machine).Root() {
 			continue // it can change nothing
 		}
@@ -62,6 +62,8 @@ func (e *Engine) locking(ctx context.Context, work func() error) error {
 		return err
 	}
 	defer unlock()
+	e.acting = true
+	e.rememberPeer(ctx)
 	defer e.hold.Release()
 	e.holdWaitingReverts(ctx)
 	// A change that is still waiting would be taken back under the questions to come.

@@ -31,10 +31,17 @@ func (e *Engine) env() steps.Env {
 	probe.Each(e.hosts, (*probe.Host).Inventory)
 	env := steps.Env{Hosts: e.hosts, Preset: e.given, Doctor: e.config.Doctor, Others: others{checklist: e.config.Steps}}
 	env = env.WithSheet(e.Answers())
-	// A pass has one map, until the user names other ports.
-	env.Map = probe.Fact(e.hosts[0], fmt.Sprint("map ", steps.NamedPorts.All(env)), func() *topology.Graph {
+	// A pass has one map, until the user names other ports or starts an action.
+	asking := e.config.Doctor || e.acting
+	env.Map = probe.Fact(e.hosts[0], fmt.Sprint("map ", asking, steps.NamedPorts.All(env)), func() *topology.Graph {
+		if asking {
+			return topology.NewAsking(e.hosts, env.Named)
+		}
 		return topology.New(e.hosts, env.Named)
 	})
+	if len(e.hosts) == 1 {
+		env.LastPeer = lastPeer(e.hosts[0].View)
+	}
 	env.Ports = answers.ChoosePorts(env)
 	return env
 }

@@ -5,9 +5,33 @@ import (
 	"context"
 
 	"ibwizard/exec"
+	"ibwizard/exec/state"
 	"ibwizard/exec/text"
 	"ibwizard/steps"
 )
+
+const peerFile = "peer.json"
+
+type storedPeer struct {
+	Peer string `json:"peer"`
+}
+
+// lastPeer is empty where there is none, or the file has been edited into something that ssh must not get.
+func lastPeer(view exec.View) string {
+	stored, _ := state.Load[storedPeer](view, peerFile)
+	if exec.CheckTarget(stored.Peer) != nil {
+		return ""
+	}
+	return stored.Peer
+}
+
+// rememberPeer is for actions, and for a peer that was typed on the screen. Looking stores nothing.
+func (e *Engine) rememberPeer(ctx context.Context) {
+	view, target := exec.NewView(ctx, e.machines[0]), steps.Peer.Get(e.given)
+	if target != "" && !e.config.DryRun && view.Root() && lastPeer(view) != target {
+		_ = state.Save(ctx, e.machines[0], peerFile, storedPeer{target}, 0o644) // without it, the name is only typed again
+	}
+}
 
 func (e *Engine) connect(ctx context.Context, target string) error {
 	var peer exec.Machine
@@ -41,8 +65,9 @@ func (e *Engine) joinPeer(ctx context.Context, target string) error {
 		return err
 	}
 	e.look(ctx)
+	e.rememberPeer(ctx)
 	if e.locked {
-		return e.takeLocks(ctx)
+		return takeLocks(ctx, e.machines[len(e.machines)-1:])
 	}
 	return nil
 }

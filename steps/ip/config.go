@@ -23,6 +23,8 @@ type config struct {
 	manager networks.Manager
 	// tuned is true where more than the address was asked for.
 	tuned bool
+	// mendsOnly is true where a finding asks for this, and not the user. A person's own stanza then gets no rival.
+	mendsOnly bool
 	// askedMTU is false for an MTU that only follows from the mode.
 	askedMTU bool
 }
@@ -82,7 +84,7 @@ func wantedConfigs(env steps.Env) ([]config, error) {
 }
 
 func remoteEnd(env steps.Env, port *probe.Port) *probe.Port {
-	if other := env.Map.Across(port); other != nil && other.ID.Host != port.ID.Host {
+	if other := env.Map.Sure(port); other != nil && other.ID.Host != port.ID.Host {
 		return other
 	}
 	return nil
@@ -174,7 +176,7 @@ func (c *config) chooseManager(env steps.Env) error {
 // checkRange lets the two ends of one cable share a subnet, and nothing else on a host.
 func (c config) checkRange(env steps.Env, others []config) error {
 	port := c.Port
-	end := env.Map.Across(port)
+	end := env.Map.Sure(port)
 	for _, other := range others {
 		sameHost := other.Port.Host() == port.Host()
 		switch {

@@ -9,6 +9,12 @@ var (
 		Cause:   "It was set with `ip`, and no network manager knows of it.",
 		ByHand:  "Put it into the files of the manager that owns the interface.",
 	}
+	fileNotRead = &steps.Kind{
+		Code: "ip-file-not-read", Severity: steps.Warning, Status: steps.Todo, Rung: steps.RungAddress,
+		Symptom: "The address that ibwizard set is gone after a reboot, though its file is there.",
+		Cause:   "ifupdown reads that file only through a `source` line in /etc/network/interfaces, and there is none for it.",
+		ByHand:  "Add `source /etc/network/interfaces.d/*` to /etc/network/interfaces.",
+	}
 	subnetOverlap = &steps.Kind{
 		Code: "ip-subnet-overlap", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
 		Symptom: "Traffic leaves by the wrong interface, or never reaches the cable.",
@@ -25,7 +31,7 @@ var (
 		Code: "ipoib-down", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungAddress,
 		Symptom: "The port is Active and its interface has an address, but nothing answers.",
 		Cause:   "The interface is down.",
-		ByHand:  "Run `ip link set INTERFACE up`.",
+		ByHand:  "Bring it up with `ip link set`.",
 	}
 	bridged = &steps.Kind{
 		Code: "ipoib-bridged", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
@@ -43,12 +49,12 @@ var (
 		Code: "mtu-mismatch", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
 		Symptom: "Small packets pass, and large ones are lost or slow.",
 		Cause:   "The two ends of the cable have different MTUs or IPoIB modes.",
-		ByHand:  "Give both ends the same: `ibwizard run ip --peer HOST --mtu N`.",
+		ByHand:  "Give both ends the same IPoIB mode and the same MTU.",
 	}
 	subnetMismatch = &steps.Kind{
 		Code: "subnet-mismatch", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
 		Symptom: "Both ends have a link and an address, and ping fails.",
-		Cause:   "Their addresses are in different subnets, or are the same address.",
-		ByHand:  "Give them two addresses of one subnet: `ibwizard run ip --peer HOST --address 10.77.1.1/24`.",
+		Cause:   "Their addresses are in different subnets or are the same, or only one end has one.",
+		ByHand:  "Give them two addresses of one subnet.",
 	}
 )

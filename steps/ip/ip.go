@@ -7,6 +7,7 @@ import (
 
 	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/system/reach"
 )
 
 // Step never sets a gateway.
@@ -17,8 +18,10 @@ func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: "ip", Title: "IP address", Purpose: "Gives the ports addresses that last across reboots. Optional.",
 		Optional: true, Triggers: []string{optionAddress.Name},
-		Options:  []steps.Option{optionAddress.Option, optionMode.Option, optionMTU.Option, optionPKey.Option, optionManager.Option},
-		Findings: []*steps.Kind{notPersistent, subnetOverlap, notMember, ipoibDown, bridged, mtuCapped, mtuMismatch, subnetMismatch},
+		Options: []steps.Option{optionAddress.Option, optionMode.Option, optionMTU.Option, optionPKey.Option, optionManager.Option},
+		Findings: append([]*steps.Kind{
+			notPersistent, fileNotRead, subnetOverlap, notMember, ipoibDown, bridged, mtuCapped, mtuMismatch, subnetMismatch,
+		}, reach.Kinds...),
 	}
 }
 
@@ -35,8 +38,14 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	if len(all) > 0 {
 		result.Set(steps.OK, "%s", text.List(all))
 	}
-	for _, cable := range env.Map.Links(env.Ports) {
-		judgeCable(cable.Near, cable.Far.Port, &result)
+	for _, mend := range disagreements(env) {
+		result.Find(mend.finding)
+	}
+	for _, detour := range detours(env) {
+		result.Find(detour.finding(env))
+	}
+	if env.Doctor {
+		tryLinks(env, &result)
 	}
 	for _, port := range env.Ports {
 		asked := optionAddress.For(env, port).given() || (env.Requested && len(all) == 0)

@@ -7,7 +7,6 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
-	"ibwizard/probe/topology"
 	"ibwizard/steps"
 	"ibwizard/steps/system/networks"
 )
@@ -37,18 +36,20 @@ func judgePort(env steps.Env, port *probe.Port, result *steps.Result) (addresses
 			result.Detail("%s: %s, MTU %d", port.Label(), has, each.MTU)
 		}
 		if !each.Up && port.Layer == probe.InfiniBand && port.State == probe.Active {
-			result.Find(ipoibDown.OnPort(port, "%s has an address, but is down", each.Name))
+			result.Find(ipoibDown.OnPort(port, "%s has an address, but is down", each.Name).
+				Do("`%s` brings it up.", env.Command("doctor", "--fix")))
 		}
 	}
 	judgePartitions(env, port, result)
 	judgeBridge(port, result)
+	judgeFile(port, result)
 	result.Pass(port, steps.RungAddress, "%s", has)
 	return addresses
 }
 
 func judgeAddress(env steps.Env, port *probe.Port, link exec.Link, prefix netip.Prefix, result *steps.Result) {
 	leased := slices.ContainsFunc(link.Addresses, func(a exec.Address) bool { return a.Prefix == prefix && a.Leased })
-	if kept, known := networks.Persistent(port.Host(), prefix.Addr()); known && !kept && !leased {
+	if kept, known := networks.Persistent(port.Host(), prefix.Addr()); known && !kept && !leased && !isInUnreadFile(port, prefix) {
 		finding := notPersistent.OnPort(port, "%s on %s will be gone after a reboot", prefix, link.Name).Saw("no network manager's files hold it")
 		if link.Name == port.Netdev && len(link.Prefixes()) == 1 {
 			finding = finding.Do("`ibwizard run ip` keeps it.")
@@ -62,11 +63,23 @@ func judgeAddress(env steps.Env, port *probe.Port, link exec.Link, prefix netip.
 		return
 	}
 	finding := subnetOverlap.OnPort(port, "%s on %s overlaps %s on %s", prefix, link.Name, other, name)
-	if end := env.Map.Across(port); end != nil && end.Host() == port.Host() && end.Netdev == name {
+	if end := env.Map.Sure(port); end != nil && end.Host() == port.Host() && end.Netdev == name {
 		finding = finding.Also(end).As(steps.Info, steps.OK).
 			Do("Nothing is wrong, but IP traffic between two ports of one host stays inside it. `ibwizard run bandwidth --test tcp` does cross the cable.")
 	}
 	result.Find(finding)
+}
+
+func isInUnreadFile(port *probe.Port, prefix netip.Prefix) bool {
+	unread, found := networks.FindUnread(port)
+	return found && unread.Address == prefix
+}
+
+func judgeFile(port *probe.Port, result *steps.Result) {
+	if unread, found := networks.FindUnread(port); found {
+		result.Find(fileNotRead.OnPort(port, "%s is in %s, which is not read at boot", unread.Address, unread.File).
+			Saw("no `source` line in /etc/network/interfaces takes that file in").Do("`ibwizard run ip` adds the line."))
+	}
 }
 
 // overlap finds another interface's address in the same range.
@@ -80,18 +93,4 @@ func overlap(host *probe.Host, own string, prefix netip.Prefix) (link string, ot
 		}
 	}
 	return "", netip.Prefix{}, false
-}
-
-func judgeCable(a, b *probe.Port, result *steps.Result) {
-	if a.ID.Host == b.ID.Host || len(a.Addresses()) == 0 || len(b.Addresses()) == 0 {
-		return
-	}
-	twice := slices.ContainsFunc(a.Addresses(), func(p netip.Prefix) bool { return slices.Contains(b.Addresses(), p) })
-	if twice || !topology.ShareSubnet(a, b) {
-		result.Find(subnetMismatch.OnPort(a, "%s has %s, and %s has %s", a.Label(), a.Addresses()[0], b.Label(), b.Addresses()[0]).
-			Also(b).Wanted("two addresses of one subnet"))
-	}
-	if a.Link() != nil && b.Link() != nil && a.Link().MTU != b.Link().MTU && a.Link().Up && b.Link().Up {
-		result.Find(mtuMismatch.OnPort(a, "%s has MTU %d, and %s has %d", a.Label(), a.Link().MTU, b.Label(), b.Link().MTU).Also(b).Wanted("the same at both ends"))
-	}
 }

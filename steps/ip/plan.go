@@ -33,6 +33,13 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 			switch {
 			case finding.Kind == notPersistent && optionAddress.Open(env, port):
 				env = optionAddress.With(env, port, wish{prefix: port.Link().Prefixes()[0]})
+			case finding.Kind == fileNotRead && optionAddress.Open(env, port):
+				unread, _ := networks.FindUnread(port)
+				own, err := networks.PlanReading(port.Host())
+				if err != nil {
+					return nil, steps.Refuse("cannot-configure", "%v", err)
+				}
+				return append(giveAddress(port, unread.Address), own...), nil
 			case finding.Kind == ipoibDown && !addressFor(env, port).given():
 				plan = append(plan, bringUp(port)...)
 			}
@@ -57,7 +64,23 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 		}
 		plan = append(plan, own...)
 	}
-	return plan, nil
+	if len(plan) > 0 {
+		return plan, nil
+	}
+	if plan, err = planAgreement(env); len(plan) > 0 || err != nil {
+		return plan, err
+	}
+	return planRoutes(env), nil
+}
+
+// giveAddress is for one that a boot has left out.
+func giveAddress(port *probe.Port, address netip.Prefix) exec.Plan {
+	if slices.Contains(port.Link().Prefixes(), address) {
+		return nil
+	}
+	add := links.Set(port.Netdev, exec.AddAddress, address.String())
+	add.Saves = []exec.Value{links.Capture(port).Save(port), {Subject: port.ID.String(), Key: keyAddress, New: address.String()}}
+	return exec.Plan{add, links.Set(port.Netdev, exec.LinkUp, "")}.On(port.ID.Host)
 }
 
 func bringUp(port *probe.Port) exec.Plan {
@@ -115,6 +138,9 @@ func (c config) plan() (exec.Plan, error) {
 		return back.On(host.Name()), nil
 	}
 	kept, _ := networks.Persistent(host, c.Address.Addr())
+	if kept && c.mendsOnly && len(stale) == 0 && !slices.ContainsFunc(files, rewritesOurs) {
+		return c.untilReboot(now), nil
+	}
 	if kept && !c.tuned && len(now) == 0 && !slices.ContainsFunc(files, rewritesOurs) && (err == nil || steps.Refused(err)) {
 		return nil, nil // the user's own lines do it already
 	}
@@ -152,6 +178,16 @@ func (c config) plan() (exec.Plan, error) {
 		plan[0].Saves = append(plan[0].Saves, exec.Value{Subject: id, Key: keyChild, New: c.Child})
 	}
 	return plan.On(host.Name()), nil
+}
+
+// untilReboot changes the interface alone, where a person's own lines configure it.
+func (c config) untilReboot(now exec.Plan) exec.Plan {
+	if len(now) > 0 {
+		now[0].Saves = []exec.Value{links.Capture(c.Port).Save(c.Port)}
+		now[0].Note = text.F("Your own configuration sets up %s on %s. Make the same change there, or it lasts only until a reboot.",
+			c.Name(), c.Port.Host().Label())
+	}
+	return now.On(c.Port.ID.Host)
 }
 
 func rewritesOurs(change exec.Change) bool {

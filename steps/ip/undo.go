@@ -25,7 +25,7 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 		}
 		plan = slices.Concat(plan, reload, reloadPartitions(host, entry))
 	} else {
-		plan = undoInterfaces(env, undoing)
+		plan = append(undoInterfaces(env, undoing), undoRoutes(env, undoing)...)
 	}
 	// A timed revert may have to take this back in its turn.
 	for _, port := range host.Ports() {

@@ -111,16 +111,20 @@ func (a *App) record(ctx context.Context) (bundle.Bundle, error) {
 	for _, recorder := range recorders {
 		machines = append(machines, recorder)
 	}
-	// The doctor reads nothing that status does not.
-	e, err := engine.Open(ctx, a.config(), machines, given)
-	if err != nil {
-		return bundle.Bundle{}, err
+	recorded := bundle.Bundle{Version: a.Version}
+	for _, doctor := range []bool{false, true} {
+		config := a.config()
+		config.Doctor = doctor
+		e, err := engine.Open(ctx, config, machines, given)
+		if err != nil {
+			return bundle.Bundle{}, err
+		}
+		report := e.FirstSurvey(ctx)
+		// These two are called for what they read, which the recorders keep.
+		report.Overview()
+		plain.NewDocument(report, nil)
+		recorded.Ports = steps.NamedPorts.All(e.Answers())
 	}
-	report := e.FirstSurvey(ctx)
-	// These two are called for what they read, which the recorders keep.
-	report.Overview()
-	plain.NewDocument(report, nil)
-	recorded := bundle.Bundle{Version: a.Version, Ports: steps.NamedPorts.All(e.Answers())}
 	for _, recorder := range recorders {
 		recorded.Hosts = append(recorded.Hosts, redact.WithoutKeys(recorder.Recording()))
 	}

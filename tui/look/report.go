@@ -134,6 +134,9 @@ func Closing(report survey.Report) []string {
 	case len(report.WaitingForReboot()) > 0:
 		lines = append(lines, text.T("A reboot is needed. Start ibwizard again afterwards, and it says whether the change took effect."))
 	}
+	if oneEnd := report.SawOneEnd(); oneEnd != "" {
+		lines = append(lines, text.Clean(oneEnd))
+	}
 	if report.LogPath != "" {
 		lines = append(lines, text.F("The log is %s.", report.LogPath))
 	}

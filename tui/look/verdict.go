@@ -11,14 +11,17 @@ import (
 // IsFault tells a fault from a finding that only informs.
 func IsFault(finding steps.Finding) bool { return finding.Severity != steps.Info }
 
-// NoFault is the doctor's verdict where it has found none. It is not "all is well" unless all could be read.
+// NoFault is the doctor's verdict where it has found none. It is not "all is well" unless all could be read and tried.
 func (l Look) NoFault(report survey.Report, width int) []string {
-	unread := report.Unread()
-	if len(unread) == 0 {
-		return []string{text.T("No fault was found.")}
+	unread, untried := report.Unread(), report.Untried()
+	verdict := text.T("No fault was found.")
+	switch {
+	case len(unread) > 0:
+		verdict = text.T("Not everything could be read, so there may be a fault:")
+	case len(untried) > 0:
+		verdict = text.T("No fault was found, but not everything could be tried:")
 	}
-	caveat := text.T("Not everything could be read, so there may be a fault:")
-	return slices.Concat(Wrap("", caveat, width), l.Unread(unread, width))
+	return slices.Concat(Wrap("", verdict, width), l.Unread(append(unread, untried...), width))
 }
 
 // Unread lists sentences on what could not be read.

@@ -24,6 +24,8 @@ type Document struct {
 	Measurements []measurement `json:"measurements"`
 	// Unread says what could not be read. Without findings, only an empty list means that all is well.
 	Unread []string `json:"unread"`
+	// Untried says what the doctor could not try.
+	Untried []string `json:"untried"`
 	// RevertInSeconds is the time left for `ibwizard keep`.
 	RevertInSeconds *int    `json:"revert_in_seconds"`
 	Log             *string `json:"log"`
@@ -111,7 +113,7 @@ func NewDocument(report survey.Report, err error) Document {
 		Schema: 1, Changed: report.Changed, Log: orNull(report.LogPath),
 		RevertInSeconds: orNull(int(math.Ceil(report.RevertIn.Seconds()))),
 		Cards:           []card{}, Steps: []step{}, Findings: []finding{}, Measurements: []measurement{},
-		Unread: list(report.Unread()),
+		Unread: list(report.Unread()), Untried: list(report.Untried()),
 	}
 	if err != nil {
 		document.Error = &problem{steps.ErrorCode(err), text.Clean(err.Error())}

@@ -2,6 +2,7 @@ package survey
 
 import (
 	"slices"
+	"strings"
 
 	"ibwizard/probe"
 	"ibwizard/steps"
@@ -45,7 +46,7 @@ func (r Report) ladder(port *probe.Port, faults []steps.Finding) Ladder {
 		for _, step := range r.Steps {
 			for _, passed := range step.Passed {
 				if passed.Port == port.ID && passed.Rung == rung {
-					entry.Status, entry.Text = steps.OK, passed.Text
+					entry.Status, entry.Text = steps.OK, strings.TrimPrefix(entry.Text+"; "+passed.Text, "; ")
 				}
 			}
 		}

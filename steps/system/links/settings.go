@@ -6,6 +6,8 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/exec/text"
+	"ibwizard/probe"
+	"ibwizard/steps"
 )
 
 // keptSettings are the kernel's settings that people give one interface. Above all, a host with several ports needs those for ARP.
@@ -39,12 +41,8 @@ func (c capturer) captureSettings(link exec.Link, state *State) {
 			state.Settings[setting] = value
 		}
 	}
-	const permanentFlags = "0x6"
-	table, _ := host.Text("/proc/net/arp")
-	for line := range strings.Lines(table) {
-		if fields := strings.Fields(line); len(fields) > 3 && fields[2] == permanentFlags && fields[len(fields)-1] == link.Name {
-			state.lost = append(state.lost, text.F("the permanent neighbour %s on %s", fields[0], link.Name))
-		}
+	for _, entry := range steps.Where(host.ARPEntries(link.Name), func(e probe.ARPEntry) bool { return e.Permanent }) {
+		state.lost = append(state.lost, text.F("the permanent neighbour %s on %s", entry.Address, link.Name))
 	}
 }
 

@@ -32,9 +32,14 @@ func addressText(address netip.Addr) string { return wordIf(address.IsValid(), a
 
 // routeCommand appends, so that a route which has come since still goes first.
 func routeCommand(route exec.Route, netdev string) []string {
+	return append([]string{"ip", "route", "append"}, RouteWords(route, netdev)...)
+}
+
+// RouteWords writes a route as `ip route` takes it.
+func RouteWords(route exec.Route, netdev string) []string {
 	otherFamily := route.Via.Is6() && route.To.Addr().Is4()
 	return words(
-		[]string{"ip", "route", "append", route.To.String()},
+		[]string{route.To.String()},
 		[]string{wordIf(route.Via.IsValid(), "via"), wordIf(otherFamily, "inet6"), addressText(route.Via), "dev", netdev},
 		pair("table", number(route.Table)), pair("proto", wordIf(route.Protocol != exec.RouteAtBoot, route.Protocol)),
 		pair("scope", route.Scope), pair("src", addressText(route.Source)), pair("metric", number(route.Metric)),

@@ -3,6 +3,7 @@ package networks
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"path"
 	"regexp"
 	"slices"
@@ -68,21 +69,67 @@ func (m ifupdown) ChildName(parent string, pkey uint16) string {
 	return links.KernelChildName(parent, pkey)
 }
 
-func (m ifupdown) Files(c Config) ([]configfile.File, error) {
-	// source-directory passes over names with a dot.
-	own := configfile.File{Path: path.Join(interfacesDir, "ibwizard-"+strings.ReplaceAll(c.Name(), ".", "-")), Content: m.stanzas(c)}
-	host := c.Port.Host()
-	if slices.ContainsFunc(m.ConfigFiles(host), func(pattern string) bool {
-		match, _ := path.Match(pattern, own.Path)
+// ownInterfacesFile has no dot in its name, since source-directory passes over those.
+func ownInterfacesFile(netdev string) string {
+	return path.Join(interfacesDir, "ibwizard-"+strings.ReplaceAll(netdev, ".", "-"))
+}
+
+func (m ifupdown) reads(host *probe.Host, file string) bool {
+	return slices.ContainsFunc(m.ConfigFiles(host), func(pattern string) bool {
+		match, _ := path.Match(pattern, file)
 		return match
-	}) {
+	})
+}
+
+// Unread is a file of ibwizard's that no manager reads, with the address that it holds.
+type Unread struct {
+	File    string
+	Address netip.Prefix
+}
+
+// FindUnread looks for the file that ibwizard wrote for a port's own interface. Only ifupdown can be made to pass over it.
+func FindUnread(port *probe.Port) (Unread, bool) {
+	host, file := port.Host(), ownInterfacesFile(port.Netdev)
+	m := ifupdown{two: host.Has("ifreload")}
+	if _, err := host.Matches(interfacesFile, sourceLine); err != nil || port.Netdev == "" || !m.Present(host) || m.reads(host, file) {
+		return Unread{}, false
+	}
+	for _, line := range host.Grep(addressLine, file) {
+		words := strings.Fields(line.Text)
+		if address, err := netip.ParsePrefix(words[len(words)-1]); err == nil {
+			kept, _ := Persistent(host, address.Addr())
+			return Unread{file, address}, !kept
+		}
+	}
+	return Unread{}, false
+}
+
+func (m ifupdown) Files(c Config) ([]configfile.File, error) {
+	own := configfile.File{Path: ownInterfacesFile(c.Name()), Content: m.stanzas(c)}
+	host := c.Port.Host()
+	if m.reads(host, own.Path) {
 		return []configfile.File{own}, nil
 	}
-	if host.Exists(interfacesFile + ".new") {
-		return nil, text.Errorf("%s.new would overwrite the change; apply or revert the pending network changes in Proxmox first", interfacesFile)
+	main, err := withSourceLine(host)
+	return []configfile.File{own, main}, err
+}
+
+// PlanReading has ifupdown read ibwizard's files again.
+func PlanReading(host *probe.Host) (exec.Plan, error) {
+	main, err := withSourceLine(host)
+	if err != nil {
+		return nil, err
 	}
-	text, err := host.Text(interfacesFile)
-	return []configfile.File{own, {Path: interfacesFile, Content: configfile.ReplaceLine(text, 0, "source "+interfacesDir+"/*")}}, err
+	return configfile.Plan(host, main)
+}
+
+func withSourceLine(host *probe.Host) (configfile.File, error) {
+	if host.Exists(interfacesFile + ".new") {
+		return configfile.File{}, text.Errorf(
+			"%s.new would overwrite the change; apply or revert the pending network changes in Proxmox first", interfacesFile)
+	}
+	content, err := host.Text(interfacesFile)
+	return configfile.File{Path: interfacesFile, Content: configfile.ReplaceLine(content, 0, "source "+interfacesDir+"/*")}, err
 }
 
 func (m ifupdown) stanzas(c Config) string {

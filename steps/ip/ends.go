@@ -44,7 +44,8 @@ func disagreements(env steps.Env) []disagreement {
 func (d disagreement) advised(env steps.Env, near, far *probe.Port) disagreement {
 	d.finding = d.finding.Also(near, far)
 	sure := env.Map.Sure(near) == far
-	if sure && env.Doctor && d.finding.Kind == subnetMismatch {
+	bothAddressed := len(addressesOver(near)) > 0 && len(addressesOver(far)) > 0
+	if sure && env.Doctor && d.finding.Kind == subnetMismatch && bothAddressed {
 		d.finding.Severity = steps.Error
 	}
 	switch {
@@ -98,7 +99,7 @@ func compareSubnets(env steps.Env, near, far *probe.Port) (disagreement, bool) {
 	case len(here) == 0 || (meet && !twice.IsValid()):
 		return d, false
 	// An end with no address is how every set-up passes through, so only the doctor minds it.
-	case len(there) == 0 && (!env.Doctor || env.Map.Sure(near) != far):
+	case len(there) == 0 && (!env.Doctor || env.Map.Sure(near) != far || !goesUnanswered(near, here[0])):
 		return d, false
 	case len(there) == 0:
 		d.finding = subnetMismatch.OnPort(near, "%s has %s, and %s has no address", near.Label(), here[0], far.Label())
@@ -112,6 +113,12 @@ func compareSubnets(env steps.Env, near, far *probe.Port) (disagreement, bool) {
 		d.address = partnerOf(cmp.Or(twice, own[0]), there)
 	}
 	return d, true
+}
+
+// goesUnanswered pings the address that the other end would usually have. A guest on that host may well have it.
+func goesUnanswered(port *probe.Port, own netip.Prefix) bool {
+	echo := port.Host().Ping(own.Addr(), partner(own).Addr(), 0)
+	return echo.Err == nil && !echo.Answered
 }
 
 // partnerOf keeps an address whose only fault is its prefix length.

@@ -123,7 +123,7 @@ func Closing(report survey.Report) []string {
 	if report.RevertIn > 0 {
 		keep := "ibwizard keep"
 		if report.RevertPeer != "" {
-			keep += " --peer " + text.Clean(report.RevertPeer)
+			keep = exec.Quote("ibwizard", "keep", "--peer", text.Clean(report.RevertPeer))
 		}
 		lines = append(lines, keepWithin.F(int(report.RevertIn.Seconds()), keep))
 	}

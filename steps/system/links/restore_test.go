@@ -188,7 +188,8 @@ func TestAReleasedLinkStateStillRestores(t *testing.T) {
 
 func TestAnInterfaceThatWasGivenAddressesSinceStaysUp(t *testing.T) {
 	port, h := probedFirstPort(fixtures.Healthy()), builtOnInfiniBand()
-	if mustCarryOut(t, h, restoreLinksOf(h, links.Capture(port).Save(port))); !steptest.Near(h).Up {
+	undoing := steps.Undoing{Host: probedFirstPort(h).Host(), Entry: exec.Entry{Values: []exec.Value{links.Capture(port).Save(port)}}}
+	if mustCarryOut(t, h, links.Restore(steps.Env{}, undoing)); !steptest.Near(h).Up {
 		t.Error("the interface is down")
 	}
 }

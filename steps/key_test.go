@@ -13,7 +13,8 @@ func TestAnAnswerBelongsToOnePortOnOneHost(t *testing.T) {
 		return &probe.Port{ID: probe.PortID{Host: host, PCI: "0000:11:00.0", Number: number}}
 	}
 	first, second, far, declined, unchosen := port("", 1), port("", 2), port("far", 1), port("far", 2), port("", 3)
-	env := Env{Ports: []*probe.Port{first, second, far, declined}}.WithSheet(mtu.Is(2044).With(mtu.Name, Answer{Port: declined.ID.Qualified()}))
+	env := Env{Ports: []*probe.Port{first, second, far, declined}}.WithSheet(mtu.Is(2044).
+		With(mtu.Name, Answer{Port: declined.ID.Qualified()}))
 	env = mtu.With(env, first, 1500)
 	for port, want := range map[*probe.Port]int{first: 1500, second: 2044, far: 2044, declined: 0, unchosen: 0} {
 		if got := mtu.For(env, port); got != want {

@@ -28,7 +28,8 @@ func TestReleasedTuneStillRuns(t *testing.T) {
 	}
 	rig.Apply().Exits(0).Says("tune skipped").ChangesNothing()
 	rig.Run("tune", "dry-run").Blames("cpu-governor", "memlock-limited").ChangesNothing()
-	rig.Run("tune").Exits(0).Blames().Keeps(h, governor, "performance").Keeps(h, "/etc/security/limits.d/90-ibwizard.conf", "memlock unlimited")
+	rig.Run("tune").Exits(0).Blames().Keeps(h, governor, "performance").
+		Keeps(h, "/etc/security/limits.d/90-ibwizard.conf", "memlock unlimited")
 	rig.Run("tune").Exits(0).ChangesNothing()
 	rig.Undo("tune").Exits(0).Keeps(h, governor, "powersave")
 	steptest.SameConfiguration(t, before, h)

@@ -210,7 +210,8 @@ func TestWhatIsLeftOverBesideAPeerIsNoPair(t *testing.T) {
 func TestADarkPortFacesTheLikeNumberedPortOfAnotherCard(t *testing.T) {
 	g := newSite("ib", 1, 1).cabled("a1/1 b1/1").graph(t)
 	g.wantCable("a1/2", "b1/2", topology.SameCage)
-	if dark, linked := g.ports["a1/2"], g.ports["a1/1"]; g.Across(dark) != nil || g.Facing(dark) != g.ports["b1/2"] || g.Facing(linked) != nil {
+	if dark, linked := g.ports["a1/2"], g.ports["a1/1"]; g.Across(dark) != nil || g.Facing(dark) != g.ports["b1/2"] ||
+		g.Facing(linked) != nil {
 		t.Error("want only a linked port to have one across, and only a dark one to face one")
 	}
 	g.wantFarEnd("a1/2", "")

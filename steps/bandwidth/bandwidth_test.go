@@ -77,7 +77,8 @@ func TestMatrixTestsOnlyPortsThatReachEachOther(t *testing.T) {
 func TestConnectPrintsTheFarEndsCommand(t *testing.T) {
 	here, _ := steptest.EquippedPair("ib", "ib")
 	steptest.On(t, here).Run("opensm").Exits(0)
-	steptest.On(t, here).Run("bandwidth", "connect=far.example", "dry-run").Says("ib_write_bw -d ibp98s0 -i 1 -p 18515", "--report_gbits far.example")
+	steptest.On(t, here).Run("bandwidth", "connect=far.example", "dry-run").
+		Says("ib_write_bw -d ibp98s0 -i 1 -p 18515", "--report_gbits far.example")
 }
 
 // client matches the end that names its server last.
@@ -86,17 +87,22 @@ const client = "^ib_write_bw .* --report_gbits ."
 func TestEachFailureOfPerftestBecomesACause(t *testing.T) {
 	steptest.Each(t, map[string][3]string{
 		"locked memory": {"Couldn't allocate MR\nfailed to create mr\n", "memlock-low", "limit is 8 MiB"},
-		"firewall":      {"Couldn't connect to 127.0.0.1:18515\nUnable to open file descriptor for socket connection\n", "test-port-blocked", "18515"},
-		"no device":     {" Did not detect devices \n If device exists, check if driver is up\n", "test-failed", "finds no RDMA device"},
-		"wrong device":  {" IB device mlx4_9 not found\n", "test-failed", "finds no RDMA device"},
-		"old version":   {" Current version is not compatible with versions older than 5.70\n", "test-failed", "perftest versions"},
-		"port down":     {" Port number 1 state is Down\n Couldn't set the link layer\n", "test-failed", "not Active"},
-		"port in use":   {"Couldn't listen to port 18515\n", "test-failed", "--tcp-port"},
-		"empty GID":     {"Failed to modify QP 218 to RTR\n Unable to Connect the HCA's through the link\n", "test-failed", "no RoCE address in common"},
-		"other options": {" Completion with error at client\n Failed status 10: wr_id 0 syndrom 0x88\n", "test-failed", "different tests, options"},
-		"other test":    {" Completion with error at client\n Failed status 9: wr_id 0 syndrom 0x8a\n", "test-failed", "different tests, options"},
-		"no path":       {" Completion with error at client\n Failed status 12: wr_id 0 syndrom 0x81\n", "test-failed", "do not reach each other"},
-		"unheard of":    {"Segmentation fault\n", "test-failed", "Segmentation fault"},
+		"firewall": {"Couldn't connect to 127.0.0.1:18515\nUnable to open file descriptor for socket connection\n",
+			"test-port-blocked", "18515"},
+		"no device":    {" Did not detect devices \n If device exists, check if driver is up\n", "test-failed", "finds no RDMA device"},
+		"wrong device": {" IB device mlx4_9 not found\n", "test-failed", "finds no RDMA device"},
+		"old version":  {" Current version is not compatible with versions older than 5.70\n", "test-failed", "perftest versions"},
+		"port down":    {" Port number 1 state is Down\n Couldn't set the link layer\n", "test-failed", "not Active"},
+		"port in use":  {"Couldn't listen to port 18515\n", "test-failed", "--tcp-port"},
+		"empty GID": {"Failed to modify QP 218 to RTR\n Unable to Connect the HCA's through the link\n", "test-failed",
+			"no RoCE address in common"},
+		"other options": {" Completion with error at client\n Failed status 10: wr_id 0 syndrom 0x88\n", "test-failed",
+			"different tests, options"},
+		"other test": {" Completion with error at client\n Failed status 9: wr_id 0 syndrom 0x8a\n", "test-failed",
+			"different tests, options"},
+		"no path": {" Completion with error at client\n Failed status 12: wr_id 0 syndrom 0x81\n", "test-failed",
+			"do not reach each other"},
+		"unheard of": {"Segmentation fault\n", "test-failed", "Segmentation fault"},
 	}, func(t *testing.T, c [3]string) {
 		h := fixtures.Healthy()
 		h.Write("/proc/self/limits", "Max locked memory         8388608              8388608              bytes\n")

@@ -23,7 +23,8 @@ const findingsIntroduction = `# Findings
 A finding names one cause. Its code is in the output of ` + "`status` and `doctor`" + `, and does not change between releases.
 
 The severity given here is the usual one; a finding weighs more or less where the host shows that it does.
-` + "`doctor`" + ` exits 1 on an ` + "`error`" + `. It lowers those marked * to ` + "`info`" + `, since they do not decide whether a port works.
+` + "`doctor`" + ` exits 1 on an ` + "`error`" + `. It lowers those marked * to ` + "`info`" + `,
+	since they do not decide whether a port works.
 
 <!-- Generated from each step's findings: go test ./steps/checklist -run FindingsPage -update -->
 `
@@ -91,7 +92,8 @@ func TestEachKindIsCompleteAndHasItsOwnCode(t *testing.T) {
 	}
 	wellFormed := regexp.MustCompile(`^[a-z]+(-[a-z]+)+$`)
 	for _, k := range kinds {
-		if seen[k.Code] || !wellFormed.MatchString(k.Code) || slices.Contains([]string{string(k.Severity), string(k.Status), k.Symptom, k.Cause, k.ByHand}, "") {
+		if seen[k.Code] || !wellFormed.MatchString(k.Code) ||
+			slices.Contains([]string{string(k.Severity), string(k.Status), k.Symptom, k.Cause, k.ByHand}, "") {
 			t.Errorf("repeated or incomplete: %+v", k)
 		}
 		seen[k.Code] = true

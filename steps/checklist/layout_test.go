@@ -37,7 +37,8 @@ var importRules = []importRule{
 		below := slices.Index(layers, top(to))
 		return below >= 0 && below < slices.Index(layers, top(from)) && !rigsTerminal
 	}, map[string]string{
-		"probe/a.go": "steps", "exec/a.go": "probe", "exec/bundle/a.go": "probe/fabric", "exec/exectest/a.go": "steps", "steps/engine/a.go": "tui/plain",
+		"probe/a.go": "steps", "exec/a.go": "probe", "exec/bundle/a.go": "probe/fabric", "exec/exectest/a.go": "steps",
+		"steps/engine/a.go": "tui/plain",
 	}},
 	{"fixtures know only exec", func(from, to string) bool {
 		return within(from, "fixtures") && within(to, "tui", "steps", "probe")

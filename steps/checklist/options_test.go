@@ -15,13 +15,16 @@ var aHash = strings.Repeat("ab", 32)
 
 // typed maps what people type to the clean value; an empty one means a refusal.
 var typed = map[string]map[string]string{
-	"link-type": {"IB": "ib", "InfiniBand": "ib", "1": "ib", " ETH ": "eth", "Ethernet": "eth", "２": "eth", "ETH(2)": "eth", "VPI": "auto", "4": ""},
+	"link-type": {"IB": "ib", "InfiniBand": "ib", "1": "ib", " ETH ": "eth", "Ethernet": "eth", "２": "eth", "ETH(2)": "eth",
+		"VPI": "auto", "4": ""},
 	"speed": {
-		"56G": "56000", "40 GbE": "40000", "40Gb/s": "40000", "100gbps": "100000", "25": "25000", "40000": "40000", "10000M": "10000", "AUTO": "auto",
+		"56G": "56000", "40 GbE": "40000", "40Gb/s": "40000", "100gbps": "100000", "25": "25000", "40000": "40000",
+		"10000M": "10000", "AUTO": "auto",
 		"57G": "", "100M": "", "40000G": "", "0": "", "-40": "", "fast": "", "10T": "",
 	},
-	"roce":        {"v2": "2", "RoCE v1": "1", "3": ""},
-	"size":        {"4096": "4096", "64K": "65536", "64 KiB": "65536", "1MB": "1048576", "１ｍ": "1048576", "1G": "1073741824", "2G": "", "0": "", "1.5M": "", "1MM": ""},
+	"roce": {"v2": "2", "RoCE v1": "1", "3": ""},
+	"size": {"4096": "4096", "64K": "65536", "64 KiB": "65536", "1MB": "1048576", "１ｍ": "1048576", "1G": "1073741824",
+		"2G": "", "0": "", "1.5M": "", "1MM": ""},
 	"duration":    {"10s": "10", "0": "", "5m": ""},
 	"test":        {"ib_write_bw": "write_bw", "Read-Lat": "read_lat", "iperf3": "tcp", "write": ""},
 	"connect":     {"node-2.lan": "node-2.lan", "fd00::2": "fd00::2", "-oProxyCommand=x": "", "root@node": "", "a b": ""},
@@ -61,7 +64,8 @@ func FuzzEveryOption(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			if again, err := option.Clean(clean, place); err != nil || again != clean || strings.HasPrefix(clean, "-") || strings.ContainsFunc(clean, unicode.IsControl) {
+			if again, err := option.Clean(clean, place); err != nil || again != clean || strings.HasPrefix(clean, "-") ||
+				strings.ContainsFunc(clean, unicode.IsControl) {
 				t.Errorf("--%s %q gave %q, then %q, %v", option.Name, text, clean, again, err)
 			}
 		}

@@ -17,7 +17,8 @@ func TestBlueFieldsCPUModelIsExplained(t *testing.T) {
 func TestCardOfAVirtualMachineIsLeftAlone(t *testing.T) {
 	h := fixtures.Healthy()
 	h.AddCard(0x81, "eth").Driver = "vfio-pci"
-	steptest.On(t, h).Apply("link-type=ib").Exits(0).Says("info card-passed-through").ChangesNothing().Want(len(steptest.Started(h, "81:00.0")) == 0, "no tool on it")
+	steptest.On(t, h).Apply("link-type=ib").Exits(0).Says("info card-passed-through").ChangesNothing().
+		Want(len(steptest.Started(h, "81:00.0")) == 0, "no tool on it")
 
 	h.Cards = h.Cards[2:]
 	steptest.On(t, h).Fix().Blames("card-passed-through").ChangesNothing()
@@ -32,7 +33,8 @@ func TestNarrowBridgeAboveTheSlot(t *testing.T) {
 		h.Write(dir+"/current_link_speed", "8.0 GT/s PCIe\n")
 		h.Write(dir+"/current_link_width", width+"\n")
 	}
-	for name, value := range map[string]string{"vendor": "0x15b3", "device": "0x1007", "max_link_speed": "8.0 GT/s PCIe", "max_link_width": "8"} {
+	for name, value := range map[string]string{"vendor": "0x15b3", "device": "0x1007", "max_link_speed": "8.0 GT/s PCIe",
+		"max_link_width": "8"} {
 		h.Write(slot+"/0000:11:00.0/"+name, value+"\n")
 	}
 	steptest.On(t, h).Status().Says("warning pcie-limited", "PCIe 3.0 x4 at 0000:0f:00.0")

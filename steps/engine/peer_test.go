@@ -16,10 +16,12 @@ func TestApplySetsUpBothEndsWithOneSubnetManager(t *testing.T) {
 	both := steptest.On(t, here, peer)
 	both.Doctor().Says("error link-type-mismatch")
 	answers := []string{"link-type=ib", "port=" + steptest.FirstPort, "address=10.9.0.1/24", "ipoib-mode=connected"}
-	both.Apply(answers...).Exits(0).Blames().Says("10.9.0.1/24 and 10.9.0.2/24").Want(len(steptest.Started(peer, "opensm")) == 0, "no opensm on the peer")
+	both.Apply(answers...).Exits(0).Blames().Says("10.9.0.1/24 and 10.9.0.2/24").
+		Want(len(steptest.Started(peer, "opensm")) == 0, "no opensm on the peer")
 	here.Reboot()
 	peer.Reboot()
-	both.Apply(answers...).Exits(0).ChangesNothing().Want(steptest.Near(peer).Active() && steptest.Near(peer).MTU == 65520, "the peer's end as this one")
+	both.Apply(answers...).Exits(0).ChangesNothing().
+		Want(steptest.Near(peer).Active() && steptest.Near(peer).MTU == 65520, "the peer's end as this one")
 }
 
 func TestDoctorSeesWhatDiffersBetweenTheEnds(t *testing.T) {

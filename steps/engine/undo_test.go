@@ -29,8 +29,10 @@ func TestUndoRestoresWhateverWasApplied(t *testing.T) {
 			mode := rapid.SampledFrom([]string{"ib", "eth"}).Draw(t, "mode")
 			answers := []string{"link-type=" + mode}
 			if subnet := rapid.IntRange(0, 2).Draw(t, "subnet"); subnet > 0 {
-				extras := map[string][]string{"ib": {"mtu=2000", "ipoib-mode=connected", "ipoib-mode=datagram"}, "eth": {"mtu=9000", "mtu=1500", "speed=56G"}}
-				answers = append(answers, fmt.Sprintf("address=%s=10.9.%d.1/24", steptest.FirstPort, subnet), rapid.SampledFrom(extras[mode]).Draw(t, "extra"))
+				extras := map[string][]string{"ib": {"mtu=2000", "ipoib-mode=connected", "ipoib-mode=datagram"},
+					"eth": {"mtu=9000", "mtu=1500", "speed=56G"}}
+				answers = append(answers, fmt.Sprintf("address=%s=10.9.%d.1/24", steptest.FirstPort, subnet),
+					rapid.SampledFrom(extras[mode]).Draw(t, "extra"))
 			}
 			steptest.On(t, h).Apply(answers...).Exits(0)
 		}

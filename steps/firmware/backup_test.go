@@ -29,7 +29,8 @@ func backupFiles(h *fixtures.Host) string {
 func TestAFailedBackupLeavesNothingThatLooksReal(t *testing.T) {
 	h := fixtures.Healthy()
 	h.Reply("-i "+backupDir+".* verify", 1, "-E- FW image verification failed: Bad CRC.\n")
-	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Want(backupFiles(h) == "image.part settings.part", "no backup, not %s", backupFiles(h))
+	steptest.On(t, h).Run("firmware", "image=upgrade.bin").
+		Want(backupFiles(h) == "image.part settings.part", "no backup, not %s", backupFiles(h))
 }
 
 func TestTheNextBackupClearsWhatOthersLeft(t *testing.T) {
@@ -54,7 +55,8 @@ func TestSettingsThatCannotBeReadStopTheBurn(t *testing.T) {
 	}
 	h := fixtures.Healthy()
 	h.Reply(wholeTable, 3, "-E- Unsupported FW (version 2.31.5000 or above required for CX3/PRO)\n")
-	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Exits(3).Want(backupFiles(h) == "001-2.36.5000.bin", "an image alone, not %s", backupFiles(h))
+	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Exits(3).
+		Want(backupFiles(h) == "001-2.36.5000.bin", "an image alone, not %s", backupFiles(h))
 }
 
 func TestUndoAfterABurnThatWasCutOffBurnsOnlyWhatChanged(t *testing.T) {

@@ -39,7 +39,8 @@ func TestFlintsOwnRefusalOfABurnIsExplained(t *testing.T) {
 
 func TestRetailImageOnAnOEMCardNamesBothBoardsAndTheRisk(t *testing.T) {
 	h := fixtures.Healthy()
-	steptest.On(t, h).Run("firmware", "image=other-board.bin").Refuses("wrong-psid").Says("HP_1380110017", "MT_1090111019", "--allow-psid-change")
+	steptest.On(t, h).Run("firmware", "image=other-board.bin").Refuses("wrong-psid").
+		Says("HP_1380110017", "MT_1090111019", "--allow-psid-change")
 	steptest.On(t, h).Run("firmware", "image=other-board.bin", "allow-psid-change").Says("can cost a port or the card").
 		Want(len(steptest.Started(h, "--allow_psid_change burn")) == 2, "a crossflash of both cards").
 		Want(len(steptest.Started(h, "nofs"))+len(steptest.Started(h, "ignore_dev_data")) == 0, "no flag that erases the card's GUIDs")
@@ -75,30 +76,36 @@ func TestUnfitImageIsRefusedAndNothingIsWritten(t *testing.T) {
 	}
 	good, other := imageOf(image.Spec{}), imageOf(image.Spec{PSID: "MT_1090111019"})
 	steptest.Each(t, map[string]unfit{
-		"another chip":  {content: imageOf(image.Spec{DeviceID: 4099}), code: "wrong-chip", cause: "another chip (ConnectX-3)", answers: []string{"allow-psid-change", "reflash"}},
-		"a later chip":  {content: imageOf(image.Spec{Version: "16.35.2000"}), code: "wrong-chip", cause: "another chip"},
-		"another PSID":  {content: other, code: "wrong-psid", cause: "--allow-psid-change", answers: []string{"reflash", "no-backup"}},
-		"no PSID":       {content: imageOf(image.Spec{PSID: " "}), code: "wrong-psid", cause: "has no PSID", answers: []string{"allow-psid-change"}},
-		"older":         {content: imageOf(image.Spec{Version: "2.33.5000"}), code: "older-firmware", cause: "--reflash"},
-		"corrupt":       {content: imageOf(image.Spec{Corrupt: true}), code: "bad-image", cause: "corrupt"},
-		"truncated":     {content: good[:len(good)/2], code: "bad-image", cause: "truncated"},
-		"empty":         {code: "bad-image", cause: "is empty"},
-		"error page":    {content: "\n<!DOCTYPE html><html>403</html>", code: "bad-image", cause: "web page"},
-		"wrong hash":    {content: good, code: "wrong-sha256", cause: exec.Blob(good).SHA256(), answers: []string{"sha256=" + strings.Repeat("0", 64)}},
-		"zip of others": {content: zipOf("a.bin", other, "b.bin", imageOf(image.Spec{PSID: "MT_1"})), code: "wrong-psid", cause: "2 images", answers: []string{"allow-psid-change"}},
-		"zip of twins":  {content: zipOf("a.bin", good, "b.bin", good), code: "bad-image", cause: "name one"},
-		"zip of notes":  {content: zipOf("readme.txt", "hello"), code: "bad-image", cause: "no .bin"},
-		"half a zip":    {content: zipOf("a.bin", good)[:100], code: "bad-image", cause: "damaged"},
-		"crowded zip":   {content: zipOf(slices.Repeat([]string{"a.bin", ""}, firmware.MaxZipEntries+1)...), code: "bad-image", cause: "limit"},
-		"zip bomb":      {content: zipBomb(), code: "bad-image", cause: "limit"},
-		"missing":       {code: "bad-image", cause: "fw.bin", prepare: func(h *fixtures.Host) { delete(h.Files, "/root/fw.bin") }},
-		"no room":       {content: good, code: "no-room", cause: "no room for the backup", prepare: func(h *fixtures.Host) { h.FreeSpace = 1 << 20 }},
-		"not root":      {content: good, code: "needs-root", cause: "sudo", prepare: func(h *fixtures.Host) { h.UID = 1000 }},
+		"another chip": {content: imageOf(image.Spec{DeviceID: 4099}), code: "wrong-chip", cause: "another chip (ConnectX-3)",
+			answers: []string{"allow-psid-change", "reflash"}},
+		"a later chip": {content: imageOf(image.Spec{Version: "16.35.2000"}), code: "wrong-chip", cause: "another chip"},
+		"another PSID": {content: other, code: "wrong-psid", cause: "--allow-psid-change", answers: []string{"reflash", "no-backup"}},
+		"no PSID": {content: imageOf(image.Spec{PSID: " "}), code: "wrong-psid", cause: "has no PSID",
+			answers: []string{"allow-psid-change"}},
+		"older":      {content: imageOf(image.Spec{Version: "2.33.5000"}), code: "older-firmware", cause: "--reflash"},
+		"corrupt":    {content: imageOf(image.Spec{Corrupt: true}), code: "bad-image", cause: "corrupt"},
+		"truncated":  {content: good[:len(good)/2], code: "bad-image", cause: "truncated"},
+		"empty":      {code: "bad-image", cause: "is empty"},
+		"error page": {content: "\n<!DOCTYPE html><html>403</html>", code: "bad-image", cause: "web page"},
+		"wrong hash": {content: good, code: "wrong-sha256", cause: exec.Blob(good).
+			SHA256(), answers: []string{"sha256=" + strings.Repeat("0", 64)}},
+		"zip of others": {content: zipOf("a.bin", other, "b.bin", imageOf(image.Spec{PSID: "MT_1"})), code: "wrong-psid",
+			cause: "2 images", answers: []string{"allow-psid-change"}},
+		"zip of twins": {content: zipOf("a.bin", good, "b.bin", good), code: "bad-image", cause: "name one"},
+		"zip of notes": {content: zipOf("readme.txt", "hello"), code: "bad-image", cause: "no .bin"},
+		"half a zip":   {content: zipOf("a.bin", good)[:100], code: "bad-image", cause: "damaged"},
+		"crowded zip":  {content: zipOf(slices.Repeat([]string{"a.bin", ""}, firmware.MaxZipEntries+1)...), code: "bad-image", cause: "limit"},
+		"zip bomb":     {content: zipBomb(), code: "bad-image", cause: "limit"},
+		"missing":      {code: "bad-image", cause: "fw.bin", prepare: func(h *fixtures.Host) { delete(h.Files, "/root/fw.bin") }},
+		"no room": {content: good, code: "no-room", cause: "no room for the backup",
+			prepare: func(h *fixtures.Host) { h.FreeSpace = 1 << 20 }},
+		"not root": {content: good, code: "needs-root", cause: "sudo", prepare: func(h *fixtures.Host) { h.UID = 1000 }},
 		"wrong CRC, and exit 0": {content: good, code: "bad-image", cause: "checksum", prepare: func(h *fixtures.Host) {
 			h.Reply(" verify$", 0, "     /0x00000038-0x00009c77 (0x009c40)/ (BOOT2) - wrong CRC (exp:0x1234, act:0x4321)\n\n"+
 				"-I- FW image verification succeeded. Image is bootable.\n")
 		}},
-		"another PSID under secure firmware": {content: other, code: "wrong-psid", cause: "secure firmware", answers: []string{"allow-psid-change", "no-backup"},
+		"another PSID under secure firmware": {content: other, code: "wrong-psid", cause: "secure firmware",
+			answers: []string{"allow-psid-change", "no-backup"},
 			prepare: func(h *fixtures.Host) { h.Cards[0].Secure, h.Cards[1].Secure = true, true }},
 	}, func(t *testing.T, c unfit) {
 		h := fixtures.Healthy()
@@ -116,7 +123,8 @@ func holds(card *fixtures.Card, spec image.Spec) bool {
 func TestBurnWaitsForARebootAndUndoBurnsTheBackup(t *testing.T) {
 	h := fixtures.Healthy()
 	before := h.Configuration()
-	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Exits(3).Want(holds(h.Cards[0], image.Spec{}) && holds(h.Cards[1], image.Spec{}), "both cards burned")
+	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Exits(3).
+		Want(holds(h.Cards[0], image.Spec{}) && holds(h.Cards[1], image.Spec{}), "both cards burned")
 	h.Reboot()
 	steptest.On(t, h).Run("firmware", "image=upgrade.bin").Exits(0).ChangesNothing()
 	steptest.On(t, h).Undo("").Refuses("undo-by-name")
@@ -186,7 +194,8 @@ func TestHeldSemaphoreBlocksOnlyTheBurn(t *testing.T) {
 
 func TestPowerCutInMidBurnIsToldWithWhatTheCardHolds(t *testing.T) {
 	h := fixtures.Healthy()
-	record := state.JobRecord{Job: exec.Job{Name: "burn-0000:11:00.0", Title: "the burn", Exclusive: true}, BootID: "an earlier boot", Started: h.Now(), PID: 200}
+	record := state.JobRecord{Job: exec.Job{Name: "burn-0000:11:00.0", Title: "the burn", Exclusive: true},
+		BootID: "an earlier boot", Started: h.Now(), PID: 200}
 	if err := state.Save(t.Context(), h, state.JobFile(record.Job.Name), record, 0o644); err != nil {
 		t.Fatal(err)
 	}

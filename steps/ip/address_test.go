@@ -26,7 +26,8 @@ var typed = map[string]map[string]string{
 		" 10.0.0.1 / 24 ": "10.0.0.1/24", "10.0.0.1 255.255.255.0": "10.0.0.1/24", "10.0.0.1/255.255.0.0": "10.0.0.1/16",
 		"10.0.0.1 netmask 255.255.255.252": "10.0.0.1/30", "１０。０．０.１／２４": "10.0.0.1/24", "10.0.0.0/31": "10.0.0.0/31",
 		"FD00::1/64": "fd00::1/64", "Auto": "auto",
-		"10.0.0.1": "!no prefix length", "10.0.0.0/24": "!network address", "10.0.0.255/24": "!broadcast", "10.0.0.1/32": "!no address for the other end",
+		"10.0.0.1": "!no prefix length", "10.0.0.0/24": "!network address", "10.0.0.255/24": "!broadcast",
+		"10.0.0.1/32": "!no address for the other end",
 		"10.0.0.1/33": "!not a prefix length", "10.0.0.1 255.0.255.0": "!not a netmask", "010.0.0.1/24": "!not an address",
 		"127.0.0.1/8": "!loopback", "169.254.0.1/16": "!link-local", "10.0.0.1/24; reboot": "!not an address", "fd00::1%x/64": "!not an address",
 	},
@@ -42,7 +43,8 @@ func TestWhatPeopleType(t *testing.T) {
 	for _, option := range (Step{}).Describe().Options {
 		for text, want := range typed[option.Name] {
 			got, err := option.Clean(text, exec.Self{})
-			if cause, refused := strings.CutPrefix(want, "!"); refused != (err != nil) || (refused && !strings.Contains(err.Error(), cause)) || (!refused && got != want) {
+			if cause, refused := strings.CutPrefix(want, "!"); refused != (err != nil) ||
+				(refused && !strings.Contains(err.Error(), cause)) || (!refused && got != want) {
 				t.Errorf("--%s %q: %q, %v; want %s", option.Name, text, got, err, want)
 			}
 		}

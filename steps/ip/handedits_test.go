@@ -38,7 +38,8 @@ func TestHandEditsOutliveEveryLaterRun(t *testing.T) {
 	steptest.On(t, h).Run("ip", newAddress).Exits(0).ChangesNothing()
 	steptest.On(t, h).Run("ip", newAddress, "mtu=2000").Exits(0).Keeps(h, ourStanza, handLine, "mtu 2000")
 	steptest.On(t, h).Undo("ip")
-	steptest.On(t, h).Undo("ip").Want(h.Files[ourStanza].Content == edited, "the file as it was edited").Leaves(h, "[10.50.0.1/24 10.9.0.1/24]")
+	steptest.On(t, h).Undo("ip").Want(h.Files[ourStanza].Content == edited, "the file as it was edited").
+		Leaves(h, "[10.50.0.1/24 10.9.0.1/24]")
 	steptest.On(t, h).Run("ip", newAddress).Exits(0).Keeps(h, ourStanza, handLine, "10.8.0.1/24").Leaves(h, "[10.50.0.1/24 10.8.0.1/24]")
 }
 
@@ -85,7 +86,8 @@ func TestAChangeOfAddressConvergesWhereverItWasCutOff(t *testing.T) {
 		for operations, cut := 0, true; cut; operations++ {
 			h := handEdited(t)
 			cut = steptest.On(t, h).DieAfter(operations, "ip", newAddress)
-			steptest.On(t, h).Run("ip", "address="+steptest.FirstPort+"="+next).Exits(0).Keeps(h, ourStanza, handLine, next).Leaves(h, "[10.50.0.1/24 "+next+"]")
+			steptest.On(t, h).Run("ip", "address="+steptest.FirstPort+"="+next).Exits(0).Keeps(h, ourStanza, handLine, next).
+				Leaves(h, "[10.50.0.1/24 "+next+"]")
 		}
 	}
 }

@@ -12,7 +12,8 @@ import (
 )
 
 func TestConnectedModeIsRefusedOnMlx5(t *testing.T) {
-	steptest.On(t, steptest.Modern(fixtures.Healthy())).Run("ip", "address=auto", "ipoib-mode=connected").Refuses("bad-input").Says("no connected mode")
+	steptest.On(t, steptest.Modern(fixtures.Healthy())).Run("ip", "address=auto", "ipoib-mode=connected").Refuses("bad-input").
+		Says("no connected mode")
 }
 
 func TestBroadcastGroupCapsTheMTU(t *testing.T) {
@@ -70,7 +71,8 @@ func TestAddressModeAndMTUSurviveAReboot(t *testing.T) {
 
 func TestSuggestedAddressesAvoidTheHostsSubnets(t *testing.T) {
 	h := fixtures.Healthy()
-	h.Other = append(h.Other, exec.Link{Name: "wg0", Index: 9, Up: true, Addresses: []exec.Address{{Prefix: netip.MustParsePrefix("10.200.0.1/8")}}})
+	h.Other = append(h.Other, exec.Link{Name: "wg0", Index: 9, Up: true,
+		Addresses: []exec.Address{{Prefix: netip.MustParsePrefix("10.200.0.1/8")}}})
 	steptest.On(t, h).Apply("address=auto").Exits(0).Blames().Says("172.29.1.1/24")
 }
 
@@ -83,6 +85,7 @@ func TestAddressOnAnInterfaceThatIsDown(t *testing.T) {
 
 func TestSubnetThatAnotherInterfaceHasToo(t *testing.T) {
 	h := steptest.Addressed(t)
-	h.Other = append(h.Other, exec.Link{Name: "wg0", Index: 9, Up: true, Addresses: []exec.Address{{Prefix: netip.MustParsePrefix("10.9.0.7/16")}}})
+	h.Other = append(h.Other, exec.Link{Name: "wg0", Index: 9, Up: true,
+		Addresses: []exec.Address{{Prefix: netip.MustParsePrefix("10.9.0.7/16")}}})
 	steptest.On(t, h).Doctor().Blames("ip-subnet-overlap").Says("on wg0")
 }

@@ -10,9 +10,11 @@ import (
 
 func TestWithToolsTooNewTheModeStillLasts(t *testing.T) {
 	h := steptest.Runs(fixtures.Fresh(), "debian", "", "13", "apt-get")
-	steptest.On(t, h).Apply("link-type=ib").Exits(0).Blames("mft-too-new").Want(len(steptest.Started(h, "mstflint")) == 0, "no mstflint installed")
+	steptest.On(t, h).Apply("link-type=ib").Exits(0).Blames("mft-too-new").
+		Want(len(steptest.Started(h, "mstflint")) == 0, "no mstflint installed")
 	h.Reboot()
-	steptest.On(t, h).Doctor().Blames().Want(steptest.Near(h).Active() && steptest.Near(h).Stored == "eth", "an Active port that the card does not store")
+	steptest.On(t, h).Doctor().Blames().Want(steptest.Near(h).Active() && steptest.Near(h).
+		Stored == "eth", "an Active port that the card does not store")
 }
 
 func TestMlx5ModeWaitsForOneReboot(t *testing.T) {
@@ -42,7 +44,8 @@ func TestUnreadableSettingsAreNoFault(t *testing.T) {
 	h := steptest.Ethernet()
 	h.Reply("^mstconfig .* query", 3, "-E- Failed to query device current configuration\n")
 	steptest.On(t, h).Status().Blames()
-	steptest.On(t, h).Run("linktype", "link-type=ib", "dry-run").Says("Failed to query device current configuration", "a service sets it at each boot")
+	steptest.On(t, h).Run("linktype", "link-type=ib", "dry-run").
+		Says("Failed to query device current configuration", "a service sets it at each boot")
 }
 
 func TestEthernetOnlyFirmwareIsNamed(t *testing.T) {
@@ -56,7 +59,8 @@ func TestEthernetOnlyFirmwareIsNamed(t *testing.T) {
 
 func TestForcedSpeedAndRoCEVersionAreKeptForBoot(t *testing.T) {
 	h := steptest.Ethernet()
-	steptest.On(t, h).Run("linktype", "speed=56G", "roce=v1").Exits(0).Says("ethtool -s enp17s0 speed 56000", "IB/RoCE v1", "/etc/systemd/system/")
+	steptest.On(t, h).Run("linktype", "speed=56G", "roce=v1").Exits(0).
+		Says("ethtool -s enp17s0 speed 56000", "IB/RoCE v1", "/etc/systemd/system/")
 	steptest.On(t, h).Run("linktype", "speed=56G", "roce=v1").Exits(0).ChangesNothing()
 
 	steptest.On(t, h).Run("linktype", "link-type=ib").Exits(0)

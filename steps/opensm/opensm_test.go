@@ -70,7 +70,8 @@ func TestNoSubnetManagerIsStartedBesideALiveOne(t *testing.T) {
 	far.Equip().Label = ""
 	steptest.On(t, far).Run("opensm").Exits(0)
 
-	steptest.On(t, here).Apply().Exits(0).Says("the fabric has its own").Want(len(steptest.Started(here, "opensm")) == 0, "opensm neither installed nor started")
+	steptest.On(t, here).Apply().Exits(0).Says("the fabric has its own").
+		Want(len(steptest.Started(here, "opensm")) == 0, "opensm neither installed nor started")
 	steptest.On(t, here).Doctor().Blames()
 	steptest.On(t, here).Run("opensm", "second-sm").Exits(0).Says("start opensm on 11:00.0/1")
 }

@@ -40,10 +40,13 @@ func TestUnfitOFEDBundleIsRefused(t *testing.T) {
 		file, removes, code, cause string
 	}
 	steptest.Each(t, map[string]unfit{
-		"ConnectX-3":     {fixtures.Healthy(), ofedBundle, "", "ofed-unfit", "5.1 dropped it"},
-		"another system": {steptest.Modern(steptest.Ethernet()), "MLNX_OFED_LINUX-24.10-1.1.4.0-ubuntu22.04-x86_64.iso", "", "ofed-unfit", "for ubuntu22.04"},
-		"another CPU":    {steptest.Modern(steptest.Ethernet()), "MLNX_OFED_LINUX-24.10-1.1.4.0-debian12.5-aarch64.tgz", "", "ofed-unfit", "for aarch64"},
-		"hypervisor":     {steptest.Modern(steptest.Ethernet()), ofedBundle, "Remv pve-qemu-kvm [8.1]\nRemv libibverbs1 [44.0-2]\n", "ofed-removes-hypervisor", "pve-qemu-kvm"},
+		"ConnectX-3": {fixtures.Healthy(), ofedBundle, "", "ofed-unfit", "5.1 dropped it"},
+		"another system": {steptest.Modern(steptest.Ethernet()), "MLNX_OFED_LINUX-24.10-1.1.4.0-ubuntu22.04-x86_64.iso", "",
+			"ofed-unfit", "for ubuntu22.04"},
+		"another CPU": {steptest.Modern(steptest.Ethernet()), "MLNX_OFED_LINUX-24.10-1.1.4.0-debian12.5-aarch64.tgz", "",
+			"ofed-unfit", "for aarch64"},
+		"hypervisor": {steptest.Modern(steptest.Ethernet()), ofedBundle,
+			"Remv pve-qemu-kvm [8.1]\nRemv libibverbs1 [44.0-2]\n", "ofed-removes-hypervisor", "pve-qemu-kvm"},
 		"other packages": {steptest.Modern(steptest.Ethernet()), ofedBundle, "Remv ceph-common [17.2]\n", "ofed-removes-packages", "ceph-common"},
 	}, func(t *testing.T, c unfit) {
 		c.host.Write("/root/"+c.file, "")
@@ -80,7 +83,8 @@ func TestOFEDIsRebuiltAndItsRebuiltInstallerRuns(t *testing.T) {
 func TestOFEDThatDoesNotBuildForTheKernel(t *testing.T) {
 	h := needingARebuild()
 	h.Reply("mlnx_add_kernel_support", 1, "ERROR: See /tmp/mlnx_iso.1_logs/mlnx_ofed_iso.1.log\nFailed to build MLNX_OFED_LINUX for 6.1.0-59-amd64\n")
-	steptest.On(t, h).Run("packages", "ofed="+ofedBundle).Says("packages failed", "does not build for the running kernel", "mlnx_ofed_iso.1.log")
+	steptest.On(t, h).Run("packages", "ofed="+ofedBundle).
+		Says("packages failed", "does not build for the running kernel", "mlnx_ofed_iso.1.log")
 }
 
 func TestNVIDIAsStackIsRecognisedAndNeverMixed(t *testing.T) {

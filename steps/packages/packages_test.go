@@ -21,7 +21,8 @@ func TestMissingKernelModulesAreNamed(t *testing.T) {
 
 func TestOnlyWhatIsMissingIsInstalledAndNeverOpenSM(t *testing.T) {
 	h := steptest.Bare()
-	steptest.On(t, h).Run("packages").Exits(0).Says("rdma-core", "ibverbs-providers").Want(len(steptest.Started(h, "opensm")) == 0, "no opensm")
+	steptest.On(t, h).Run("packages").Exits(0).Says("rdma-core", "ibverbs-providers").
+		Want(len(steptest.Started(h, "opensm")) == 0, "no opensm")
 	steptest.On(t, h).Run("packages").Exits(0).ChangesNothing()
 	h.Purge("perftest")
 	steptest.On(t, h).Status().Says("package-missing: this host lacks perftest")

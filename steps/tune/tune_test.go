@@ -28,7 +28,8 @@ func TestWhatIsTunedAlreadyIsLeftAlone(t *testing.T) {
 }
 
 func TestUndoKeepsAGovernorThatWasSetSince(t *testing.T) {
-	const first, second = "/sys/devices/system/cpu/cpufreq/policy0/scaling_governor", "/sys/devices/system/cpu/cpufreq/policy1/scaling_governor"
+	const first, second = "/sys/devices/system/cpu/cpufreq/policy0/scaling_governor",
+		"/sys/devices/system/cpu/cpufreq/policy1/scaling_governor"
 	h := fixtures.Healthy()
 	h.Write(first, "powersave\n")
 	h.Write(second, "powersave\n")

@@ -12,7 +12,8 @@ import (
 var (
 	typedPlace   = exec.Self{Home: "/home/alice", Dir: "/srv"}
 	typedOptions = []steps.Option{
-		{Name: "link-type", Argument: "MODE", PerPort: true, Parse: steps.OneOf(map[string][]string{"ib": {"infiniband", "1"}, "eth": {"ethernet", "2"}})},
+		{Name: "link-type", Argument: "MODE", PerPort: true,
+			Parse: steps.OneOf(map[string][]string{"ib": {"infiniband", "1"}, "eth": {"ethernet", "2"}})},
 		{Name: "address", Argument: "ADDRESS", PerPort: true},
 		steps.Declare(steps.Option{Name: "mtu", Argument: "BYTES"}, steps.Number(68, 65520)).Option,
 		{Name: "image", Argument: "FILE", Path: true, Transient: true},

@@ -16,7 +16,8 @@ func TestChangeThatCutsTheSSHConnectionNeedsConsentAndReverts(t *testing.T) {
 	steptest.Each(t, map[string]map[string]string{
 		"plain": {"/proc/100/environ": steptest.Login},
 		"under sudo": {
-			"/proc/100/environ": "SUDO_USER=me\x00", "/proc/100/status": "PPid:\t90\n", "/proc/90/status": "PPid:\t80\n", "/proc/80/environ": steptest.Login,
+			"/proc/100/environ": "SUDO_USER=me\x00", "/proc/100/status": "PPid:\t90\n", "/proc/90/status": "PPid:\t80\n",
+			"/proc/80/environ": steptest.Login,
 		},
 		"in a tmux that an earlier login started": {
 			"/proc/100/environ": "TMUX=/tmp/tmux-0/default,1,0\x00SSH_CONNECTION=10.0.2.2 40000 10.0.2.15 22\x00",

@@ -18,7 +18,8 @@ import (
 func TestModeThatARebootDidNotBringNeedsAPowerCycle(t *testing.T) {
 	h := steptest.Modern(steptest.Ethernet())
 	h.Write("/sys/class/dmi/id/sys_vendor", "VMware, Inc.\n")
-	steptest.On(t, h).Run("linktype", "link-type=ib", "restart-driver").Exits(3).Want(len(steptest.Started(h, "fwreset")) == 0, "no reset in a virtual machine")
+	steptest.On(t, h).Run("linktype", "link-type=ib", "restart-driver").Exits(3).
+		Want(len(steptest.Started(h, "fwreset")) == 0, "no reset in a virtual machine")
 	h.Write("/proc/sys/kernel/random/boot_id", "a reboot that reset no card\n")
 	steptest.On(t, h).Run("linktype", "link-type=ib").Exits(1).Blames("power-cycle-needed").ChangesNothing()
 }
@@ -66,7 +67,8 @@ func TestTookEffectAndTheAnswersLastForOneBoot(t *testing.T) {
 	h.Write(bootIDFile, strings.Repeat("c", 32))
 	check := func(want bool) {
 		t.Helper()
-		tookEffect(steptest.On(t, h).Status(), want).Want((reboot.Remembered(exec.NewView(t.Context(), h)) != nil) == want, "remembered to be %t", want)
+		tookEffect(steptest.On(t, h).Status(), want).
+			Want((reboot.Remembered(exec.NewView(t.Context(), h)) != nil) == want, "remembered to be %t", want)
 	}
 	check(true)
 	h.Advance(48 * time.Hour)

@@ -20,7 +20,8 @@ func atSwitch(t *testing.T, answers ...string) int {
 func TestInterruptedSwitchGivesTheOtherPortBack(t *testing.T) {
 	answers := []string{"port=11:00.0/2", "link-type=eth"}
 	at := atSwitch(t, answers...)
-	steptest.Each(t, map[string]fixtures.Manner{"signal": fixtures.SignalAfter, "failure": fixtures.FailAfter, "kill": fixtures.KillAfter}, func(t *testing.T, manner fixtures.Manner) {
+	steptest.Each(t, map[string]fixtures.Manner{"signal": fixtures.SignalAfter, "failure": fixtures.FailAfter,
+		"kill": fixtures.KillAfter}, func(t *testing.T, manner fixtures.Manner) {
 		h := steptest.LivedIn(t)
 		before := h.Configuration()
 		o := steptest.On(t, h).Under(&fixtures.Mishap{At: at, Manner: manner}).Run("linktype", answers...)

@@ -47,7 +47,8 @@ func addressedWhileDown() *fixtures.Host {
 	return h
 }
 
-var builtUpHosts = map[string]func() *fixtures.Host{"InfiniBand": builtOnInfiniBand, "Ethernet": builtOnEthernet, "down": addressedWhileDown}
+var builtUpHosts = map[string]func() *fixtures.Host{"InfiniBand": builtOnInfiniBand, "Ethernet": builtOnEthernet,
+	"down": addressedWhileDown}
 
 func probedFirstPort(h *fixtures.Host) *probe.Port {
 	return probe.NewHost(exec.NewView(context.Background(), h)).Ports()[0]
@@ -143,7 +144,8 @@ func TestWhatCannotComeBackIsNamedAndNotMadePermanent(t *testing.T) {
 		"route add 10.7.0.0/16 dev enp17s0 proto 186")
 	steptest.On(t, h).Run("linktype", "port=11:00.0/2", "link-type=ib").
 		Says("the lease of 10.5.0.9/24", "the macvlan interface guest0", "the route to 10.6.0.0/16", "proto 186").
-		Want(steptest.Near(h).Up && len(steptest.Near(h).Addresses)+len(steptest.Near(h).Routes) == 0, "an interface that is up, with nothing permanent")
+		Want(steptest.Near(h).Up && len(steptest.Near(h).Addresses)+len(steptest.Near(h).Routes) == 0,
+			"an interface that is up, with nothing permanent")
 }
 
 func TestARouteWhoseSourceGoesWithTheOtherPortIsNamed(t *testing.T) {

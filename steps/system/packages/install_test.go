@@ -17,7 +17,8 @@ func TestEachFamilyGetsItsOwnPackagesAndOpenSMService(t *testing.T) {
 		"zypper": {"opensuse-leap", "suse opensuse", "zypper", "zypper --non-interactive install", rpms, "guid 0x0002c90300a10001"},
 		"pacman": {"arch", "", "pacman", "pacman -S --needed", "--noconfirm rdma-core pciutils\n", "/etc/opensm/opensm.conf"},
 	}, func(t *testing.T, f family) {
-		steptest.On(t, steptest.Runs(steptest.Bare(), f.id, f.like, "9", f.manager)).Run("packages", "dry-run").Says(f.install, f.packages).NeverSays("apt-get", "opensm")
+		steptest.On(t, steptest.Runs(steptest.Bare(), f.id, f.like, "9", f.manager)).Run("packages", "dry-run").
+			Says(f.install, f.packages).NeverSays("apt-get", "opensm")
 
 		h := steptest.Runs(fixtures.Stuck(), f.id, f.like, "9", f.manager)
 		delete(h.Files, "/etc/default/opensm")
@@ -52,7 +53,8 @@ func TestOfflineInstallTakesAFolderAndLeavesOpenSMForLater(t *testing.T) {
 	h.Files["/mnt/usb"] = fixtures.File{Mode: fs.ModeDir}
 	steptest.On(t, h).Run("packages", "package-dir=/mnt/usb").Refuses("bad-input").Says("bring rdma-core")
 	h.Write("/mnt/usb/rdma-core_44.deb", "")
-	steptest.On(t, h).Run("packages", "package-dir=/mnt/usb").Exits(0).Says("--with-source=/mnt/usb/rdma-core_44.deb").NeverSays("apt-get update")
+	steptest.On(t, h).Run("packages", "package-dir=/mnt/usb").Exits(0).Says("--with-source=/mnt/usb/rdma-core_44.deb").
+		NeverSays("apt-get update")
 
 	h = steptest.Runs(steptest.Bare(), "rocky", "rhel", "9", "dnf")
 	h.Write("/mnt/usb/rdma-core-48.rpm", "")

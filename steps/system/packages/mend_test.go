@@ -33,7 +33,8 @@ func TestDpkgsUpdatesCountAboveItsStatusFile(t *testing.T) {
 	h.Write("/var/lib/dpkg/status", "Package: perftest\nStatus: install ok unpacked\n\nPackage: vim\nStatus: install ok unpacked\n\n"+
 		"Package: libibumad3\nStatus: install ok half-configured\n\nPackage: opensm\nStatus: deinstall ok config-files\n")
 	h.CutOffInstall("perftest", "install ok installed")
-	steptest.On(t, h).Status().Says("the installation of libibumad3 on this host is unfinished").Want(len(steptest.Started(h, "dpkg")) == 0, "no dpkg started")
+	steptest.On(t, h).Status().Says("the installation of libibumad3 on this host is unfinished").
+		Want(len(steptest.Started(h, "dpkg")) == 0, "no dpkg started")
 }
 
 func TestAnInstallGoesOnAfterDpkgWasInterruptedElsewhere(t *testing.T) {

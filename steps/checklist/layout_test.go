@@ -121,7 +121,7 @@ func TestEveryPackageSaysItsJob(t *testing.T) {
 		commented[dir] = commented[dir] || saysItsJob
 	}
 	for dir, found := range commented {
-		if !found && dir != "tui/lang" {
+		if !found {
 			t.Errorf("%s has no package comment", dir)
 		}
 	}

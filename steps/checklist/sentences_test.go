@@ -22,9 +22,12 @@ import (
 var joinsData = []string{
 	// Shell lines.
 	"exec/op.go", "exec/pair.go", "exec/peer/ssh.go", "steps/system/services/systemd.go",
+	"tui/look/report.go",
 	// Configuration files.
 	"steps/engine/answers/format.go", "steps/system/services/boottask.go", "steps/system/networks/ifcfg.go",
 	"steps/system/networks/ifupdown.go", "steps/system/networks/manager.go", "steps/system/networks/netplan.go",
+	// The version, which a peer compares.
+	"tui/cli/app.go",
 	// Keys, stored values, and the pattern of a tool's prompt.
 	"exec/bundle/replay.go", "exec/bundle/replay_files.go", "steps/bandwidth/perftest.go", "steps/firmware/undo.go", "steps/firmware/burn.go",
 }
@@ -168,11 +171,7 @@ func TestSentencesAreWhole(t *testing.T) {
 		proofread(t, imports, dir, files, func(at ast.Node, fault string) {
 			where := positions.Position(at.Pos())
 			file := strings.TrimPrefix(where.Filename, root+"/")
-			switch {
-			case fault == gluedProse && slices.Contains(joinsData, file):
-			case fault == gluedProse && within(file, "tui"): // not held to this rule yet
-				t.Logf("%s:%d: %s", file, where.Line, fault)
-			default:
+			if excused := fault == gluedProse && slices.Contains(joinsData, file); !excused {
 				t.Errorf("%s:%d: %s", file, where.Line, fault)
 			}
 		})

@@ -46,7 +46,9 @@ type Result struct {
 	// Passed are the rungs of the doctor's ladder that hold.
 	Passed []Passed
 	// Untried is what the doctor would have tried on a port, and could not.
-	Untried      []Untried
+	Untried []Untried
+	// Recalled are rungs that held at some earlier time. They are shown where nothing newer is known, and prove nothing.
+	Recalled     []Passed
 	Measurements []Measurement
 	Figures      []Figure
 	// Reread are ports that the probe has waited for, as they were afterwards.
@@ -173,6 +175,11 @@ func (r *Result) Pass(port *probe.Port, rung Rung, format string, args ...any) {
 // CouldNotTry notes a try that the doctor had to leave out.
 func (r *Result) CouldNotTry(port *probe.Port, format string, args ...any) {
 	r.Untried = append(r.Untried, Untried{port.ID, text.F(format, args...)})
+}
+
+// Recall notes a rung that held earlier. The text says when.
+func (r *Result) Recall(port *probe.Port, rung Rung, format string, args ...any) {
+	r.Recalled = append(r.Recalled, Passed{port.ID, rung, text.F(format, args...)})
 }
 
 // Has reports a finding of a kind.

@@ -16,6 +16,10 @@ func present(env steps.Env, measurements []steps.Measurement, result *steps.Resu
 		return
 	}
 	result.Measurements = measurements
+	fresh, shown := len(steps.Noted[session](env).measurements) > 0, figure
+	if !fresh {
+		shown = func(m steps.Measurement) string { return text.F("%s (%s)", figure(m), age(m.Time, env.Hosts[0].Now())) }
+	}
 	singles := steps.Where(measurements, func(m steps.Measurement) bool { return !m.Sweep })
 	// Of a sweep, the largest size stands for the whole.
 	for i, m := range measurements {
@@ -27,15 +31,19 @@ func present(env steps.Env, measurements []steps.Measurement, result *steps.Resu
 	for _, m := range singles {
 		port := portAt(env, m.From)
 		if m.Low && port != nil {
-			result.Find(low.OnPort(port, "%s reached only %s", m.Test, figure(m)).Saw("%s", m.Verdict).Wanted("about %.1f Gb/s", m.ExpectedGbps))
+			result.Find(low.OnPort(port, "%s reached only %s", m.Test, shown(m)).Saw("%s", m.Verdict).Wanted("about %.1f Gb/s", m.ExpectedGbps))
 		}
-		if m.OK && m.Gbps > 0 && port != nil {
-			result.Pass(port, steps.RungTraffic, "%s on %s", figure(m), m.Time.Format("2006-01-02"))
+		switch {
+		case !m.OK || m.Gbps == 0 || port == nil:
+		case fresh:
+			result.Pass(port, steps.RungTraffic, "%s", shown(m))
+		default:
+			result.Recall(port, steps.RungTraffic, "%s", shown(m))
 		}
 	}
 	headline := singles[max(0, slices.IndexFunc(singles, func(m steps.Measurement) bool { return m.LimitedBy != "" }))]
-	if result.Set(steps.OK, "%s: %s", headline.Test, figure(headline)); headline.Verdict != "" {
-		result.Set(steps.OK, "%s: %s, %s", headline.Test, figure(headline), headline.Verdict)
+	if result.Set(steps.OK, "%s: %s", headline.Test, shown(headline)); headline.Verdict != "" {
+		result.Set(steps.OK, "%s: %s, %s", headline.Test, shown(headline), headline.Verdict)
 	}
 	if optionMatrix.Get(env) {
 		result.Figures = append(result.Figures, grids(singles)...)
@@ -45,7 +53,7 @@ func present(env steps.Env, measurements []steps.Measurement, result *steps.Resu
 		result.Figures = append(result.Figures, gauge(env, headline))
 	}
 	for _, m := range singles {
-		result.Detail("%s", line(m, m.Verdict != headline.Verdict))
+		result.Detail("%s", line(m, shown(m), m.Verdict != headline.Verdict))
 	}
 }
 
@@ -72,16 +80,16 @@ func figure(m steps.Measurement) string {
 	return text.T("reachable")
 }
 
-func line(m steps.Measurement, withVerdict bool) string {
+func line(m steps.Measurement, shown string, withVerdict bool) string {
 	name := []string{m.Test, m.Settings}
 	if m.Bytes > 0 {
 		name = append(name, text.Size(m.Bytes))
 	}
 	name = slices.DeleteFunc(name, func(word string) bool { return word == "" })
 	test, from, to := text.Series(name), m.From.Label(), m.To.Label()
-	result := text.F("%s, %s to %s: %s", test, from, to, figure(m))
+	result := text.F("%s, %s to %s: %s", test, from, to, shown)
 	if hasFigure := m.Gbps > 0 || m.LatencyUS > 0; m.Previous != nil && hasFigure {
-		result = text.F("%s, %s to %s: %s (last time %s, on %s)", test, from, to, figure(m), figure(*m.Previous), m.Previous.Time.Format(time.DateOnly))
+		result = text.F("%s, %s to %s: %s (last time %s, on %s)", test, from, to, shown, figure(*m.Previous), m.Previous.Time.Format(time.DateOnly))
 	}
 	if withVerdict && m.OK && m.Verdict != "" {
 		return text.F("%s; %s", result, m.Verdict)

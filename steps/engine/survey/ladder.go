@@ -18,7 +18,7 @@ type Ladder struct {
 // LadderRung holds, is broken, or has not been read.
 type LadderRung struct {
 	Name, Text string
-	// Status is OK, Warn, Failed or Unknown.
+	// Status is OK, Warn, Failed or Unknown; or Skipped, where all that is known is that it held earlier.
 	Status  steps.Status
 	Finding *steps.Finding
 }
@@ -50,6 +50,9 @@ func (r Report) ladder(port *probe.Port, faults []steps.Finding) Ladder {
 				}
 			}
 		}
+		if earlier, found := r.recalled(port, rung); found && entry.Status == steps.Unknown {
+			entry.Status, entry.Text = steps.Skipped, earlier
+		}
 		if i := slices.IndexFunc(faults, func(f steps.Finding) bool { return f.Kind.Rung == rung && f.Concerns(port) }); i >= 0 {
 			entry.Finding, entry.Text = &faults[i], faults[i].Kind.Code
 			if entry.Status = steps.Warn; faults[i].Severity == steps.Error {
@@ -64,4 +67,15 @@ func (r Report) ladder(port *probe.Port, faults []steps.Finding) Ladder {
 		}
 	}
 	return ladder
+}
+
+func (r Report) recalled(port *probe.Port, rung steps.Rung) (text string, found bool) {
+	for _, step := range r.Steps {
+		for _, earlier := range step.Recalled {
+			if earlier.Port == port.ID && earlier.Rung == rung {
+				text, found = earlier.Text, true
+			}
+		}
+	}
+	return text, found
 }

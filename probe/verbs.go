@@ -2,24 +2,9 @@ package probe
 
 import (
 	"path"
-	"regexp"
-	"strconv"
 
 	"ibwizard/exec"
 )
-
-var lockedMemory = regexp.MustCompile(`Max locked memory\s+(\d+)`)
-
-// MemoryLockLimit is this session's limit in bytes. Root is not held to it.
-func (h *Host) MemoryLockLimit() (bytes int64, limited bool) {
-	limits, _ := h.Text("/proc/self/limits")
-	match := lockedMemory.FindStringSubmatch(limits)
-	if match == nil {
-		return 0, false
-	}
-	bytes, err := strconv.ParseInt(match[1], 10, 64)
-	return bytes, err == nil
-}
 
 // HasProvider tells whether libibverbs has its driver for a family.
 func (h *Host) HasProvider(family Family) (has, known bool) {

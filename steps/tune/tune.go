@@ -1,5 +1,5 @@
 // Package tune checks what else can hold a link back: the slot, NUMA, the CPU governor, locked memory and the MTU.
-// It is a whole step in one file, and the one to read first.
+// It is the smallest step, and the one to read first.
 package tune
 
 import (
@@ -29,7 +29,7 @@ var (
 		ByHand:  "Write `performance` to each scaling_governor under /sys/devices/system/cpu/cpufreq.",
 	}
 	memlockLimited = &steps.Kind{
-		Code: "memlock-limited", Severity: steps.Warning, Status: steps.Todo, Rung: steps.RungTraffic, Aside: true,
+		Code: "memlock-limited", Severity: steps.Warning, Status: steps.Todo, Rung: steps.RungTraffic,
 		Symptom: "RDMA programs fail for users, and work for root.",
 		Cause:   "They pin their buffers, and logins may lock only a little memory.",
 		ByHand:  "Add `* - memlock unlimited` to a file under /etc/security/limits.d, and log in again.",
@@ -48,7 +48,7 @@ var (
 	unlimitedLine = regexp.MustCompile(`^\s*\*\s+(-|soft)\s+memlock\s+(unlimited|-1)`)
 )
 
-// Step looks only when it is asked for: none of this decides whether a link works.
+// Step looks only when it is asked for, since none of this decides whether a link works. The doctor asks about locked memory.
 type Step struct{ steps.NoQuestions }
 
 // Describe implements steps.Step.
@@ -63,7 +63,13 @@ func (Step) Describe() steps.Description {
 // Probe implements steps.Step.
 func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	if !env.Requested {
-		return steps.Because(steps.Skipped, "not asked for")
+		result := steps.Because(steps.Skipped, "not asked for")
+		if env.Doctor || env.Notes != nil {
+			for _, host := range env.Hosts {
+				judgeCaller(host, &result)
+			}
+		}
+		return result
 	}
 	result := steps.Because(steps.OK, "nothing on the host is left to tune")
 	for _, card := range env.Cards() {
@@ -75,8 +81,12 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		} else if len(host.Governors()) == 0 {
 			result.Detail("%s has no CPU governor; the firmware or a hypervisor sets the frequency.", host.Label())
 		}
-		if !unlimited(host) {
-			result.Find(memlockLimited.OnHost(host, "logins on %s may lock only a little memory", host.Label()).Wanted("unlimited"))
+		if !judgeCaller(host, &result) && !unlimited(host) {
+			finding := memlockLimited.OnHost(host, "logins on %s may lock only a little memory", host.Label()).Wanted("unlimited")
+			if env.Doctor {
+				finding = finding.As(steps.Info, steps.OK)
+			}
+			result.Find(finding)
 		}
 	}
 	for _, port := range env.Ports {
@@ -88,6 +98,14 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		}
 	}
 	return result
+}
+
+func judgeCaller(host *probe.Host, result *steps.Result) (isShort bool) {
+	short, isShort := shortageOn(host)
+	if isShort {
+		result.Find(short.finding())
+	}
+	return isShort
 }
 
 func describeCard(card *probe.Card, result *steps.Result) {
@@ -126,14 +144,19 @@ func (Step) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, e
 	for _, host := range env.Hosts {
 		var own exec.Plan
 		var files []system.File
-		if slow := slowGovernors(host); len(slow) > 0 {
+		if slow := slowGovernors(host); len(slow) > 0 && env.Requested {
 			change := setGovernor(performance, slow)
 			for _, file := range slow {
 				change.Saves = append(change.Saves, exec.Value{Subject: file, Key: keyGovernor, Old: host.Governors()[file], New: performance})
 			}
 			own, files = exec.Plan{change}, append(files, governorFile)
 		}
-		if !unlimited(host) {
+		short, _ := shortageOn(host)
+		edits, err := short.planEdits()
+		if err != nil {
+			return nil, err
+		}
+		if short.needsLimitsFile(env.Requested && !unlimited(host)) {
 			files = append(files, limitsFile)
 		}
 		writes, err := system.PlanFiles(host, files...)
@@ -141,7 +164,7 @@ func (Step) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, e
 			return nil, err
 		}
 		// The files come first: once the governor is set, nothing shows that its file is missing.
-		plan = append(plan, append(writes, own...).On(host.Name())...)
+		plan = append(plan, slices.Concat(edits, writes, own).On(host.Name())...)
 	}
 	return plan, nil
 }

@@ -54,7 +54,7 @@ func checkKernelLog(c *capture) {
 	var kinds []KernelEventKind
 	var addresses []string
 	for _, event := range ParseKernelLog(c.text) {
-		if event.Kind != ProbeFailed { // it follows any other cause
+		if event.Kind != ProbeFailed && event.Kind != DriverStarted { // they go with any other cause
 			kinds, addresses = append(kinds, event.Kind), append(addresses, event.PCI)
 		}
 	}

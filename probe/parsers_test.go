@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"testing"
+	"time"
 
 	"ibwizard/exec"
 	"ibwizard/exec/exectest/check"
@@ -85,7 +86,7 @@ func TestToolErrorsAreFoundDespiteExitZero(t *testing.T) {
 
 func TestLogParsers(t *testing.T) {
 	check.Equal(t, "kernel", ParseKernelLog(kernelSample),
-		[]KernelEvent{{MissingUAR, "0000:11:00.0", "mlx4_core 0000:11:00.0: Missing UAR, aborting"}})
+		[]KernelEvent{{MissingUAR, "0000:11:00.0", "mlx4_core 0000:11:00.0: Missing UAR, aborting", 5100 * time.Millisecond}})
 	check.Equal(t, "opensm", ParseOpenSMLog(opensmSample), OpenSMLog{"osm_vendor_bind: ERR 5422: Unable to find port", true, true})
 	check.Equal(t, "opensm restarted", ParseOpenSMLog(opensmSample+"0x80 -> OpenSM 3.3.23\n"), OpenSMLog{})
 	check.Equal(t, "installer", ParseOFEDReport(ofedSample),

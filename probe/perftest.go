@@ -21,13 +21,16 @@ const gbpsPerMiBps = 8.0 * (1 << 20) / 1e9
 
 var decimal = regexp.MustCompile(`^\d{1,12}(\.\d+)?$`)
 
+// gluedText is a message that follows the last number of a bandwidth row, before its line has ended.
+var gluedText = regexp.MustCompile(`^((?:\s*[\d.]+\s){4}\s*\d+\.\d+)\s*[A-Za-z].*`)
+
 // ParsePerftest reads the result table. Warnings can stand between its rows; of a repeated size the last counts.
 func ParsePerftest(text string) []Sample {
 	var samples []Sample
 	// With its header cut off, a table is taken for what is asked for here: bandwidth in Gb/s.
 	column, scale, latency := 3, 1.0, false
 	for line := range strings.Lines(text) {
-		words := strings.Fields(line)
+		words := strings.Fields(gluedText.ReplaceAllString(line, "$1"))
 		if len(words) > 0 && words[0] == "#bytes" {
 			column, scale, latency = 3, 1, strings.Contains(line, "[usec]")
 			switch {
@@ -67,6 +70,7 @@ const (
 	BadGID         TestFailure = "bad-gid"
 	NoPath         TestFailure = "no-path"
 	EndsDiffer     TestFailure = "ends-differ"
+	CannotQuery    TestFailure = "cannot-query"
 )
 
 var testFailures = []struct {
@@ -78,6 +82,7 @@ var testFailures = []struct {
 	{CannotListen, []string{"Couldn't listen to port", "Address already in use", "unable to bind to listen port"}},
 	{CannotRegister, []string{"Couldn't allocate MR", "failed to allocate memory region"}},
 	{BadGID, []string{"to RTR"}},
+	{CannotQuery, []string{"Failed to query device capabilities"}},
 	{EndsDiffer, []string{"Failed status 9:", "Failed status 10:", "not compatible with versions", "Failed to negotiate parameters"}},
 	{NoPath, []string{"Completion with error", "Failed status", "RDMA_CM_EVENT_ADDR_ERROR",
 		"RDMA_CM_EVENT_ROUTE_ERROR", "RDMA_CM_EVENT_UNREACHABLE"}},

@@ -22,7 +22,7 @@ func (p *Port) GIDs() []GID {
 	for index := range slotsRead {
 		slot := strconv.Itoa(index)
 		address, err := netip.ParseAddr(p.Host().Value(p.dir, "gids", slot))
-		if err != nil || address.IsUnspecified() || address == netip.MustParseAddr("fe80::") {
+		if err != nil || isEmptyGID(address) {
 			continue
 		}
 		gid := GID{Index: index, Address: address.Unmap(), Version: 1, Netdev: p.Host().Value(p.dir, "gid_attrs/ndevs", slot)}
@@ -32,6 +32,23 @@ func (p *Port) GIDs() []GID {
 		gids = append(gids, gid)
 	}
 	return gids
+}
+
+// LacksGIDs reports a table in which every slot was read, and is empty. A healthy port costs one read.
+func (p *Port) LacksGIDs() bool {
+	empty := func(slot string) bool {
+		address, err := netip.ParseAddr(p.Host().Value(p.dir, "gids", slot))
+		return err == nil && isEmptyGID(address)
+	}
+	if !empty("0") {
+		return false
+	}
+	slots, err := p.Host().List(path.Join(p.dir, "gids"))
+	return err == nil && !slices.ContainsFunc(slots, func(slot string) bool { return !empty(slot) })
+}
+
+func isEmptyGID(address netip.Addr) bool {
+	return address.IsUnspecified() || address == netip.MustParseAddr("fe80::")
 }
 
 // RoCEModes are the kernel's names for the RoCE versions.

@@ -38,6 +38,8 @@ func (f *Folder) Read(ctx context.Context, request exec.Request) exec.Response {
 	switch request.Kind {
 	case exec.ReadFile, exec.ReadTail, exec.ReadMatches, exec.ReadDir, exec.ReadInfo, exec.ReadRealPath:
 		file, err = f.resolve(request.Subject)
+	case exec.ReadKernelLog:
+		return f.kernelLog(ctx, request)
 	case exec.ReadLink:
 		file, err = f.resolve(path.Dir(request.Subject))
 		file = path.Join(file, path.Base(request.Subject))

@@ -21,7 +21,9 @@ func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.Detect, Title: "Cards", Purpose: "Finds the cards, and lets you choose the ports to work on.",
 		FindsCards: true,
-		Findings:   []*steps.Kind{noCard, notBound, driverFailed, driverMissing, passedThrough, inRecovery, pcieLimited, slotPowerLow},
+		Findings: []*steps.Kind{
+			noCard, notBound, driverFailed, driverMissing, passedThrough, inRecovery, pcieLimited, slotPowerLow, driverComplains, guidZero,
+		},
 	}
 }
 

@@ -45,6 +45,18 @@ var (
 		Cause:   "The slot, a riser or the chipset's uplink caps the bandwidth.",
 		ByHand:  "Move the card to a slot that is wired to the processor with enough lanes.",
 	}
+	driverComplains = &steps.Kind{
+		Code: "driver-complains", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungDriver,
+		Symptom: "The port has a link, and the kernel logs firmware errors, timeouts, heat or a bad cable.",
+		Cause:   "The card fails now and then, which stalls or ends connections. What is old, or was followed by a restart of the card, is only a remark.",
+		ByHand:  "Power-cycle the host. If it comes again, see to the card's cooling, update its firmware, and try another slot.",
+	}
+	guidZero = &steps.Kind{
+		Code: "guid-zero", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCard,
+		Symptom: "ping and plain perftest work, and programs that use rdma_cm crash or find no device.",
+		Cause:   "librdmacm knows a device by its node GUID, and takes zero for none. A virtual function starts without one.",
+		ByHand:  "On the host that owns the card, give the virtual function a node_guid and a port_guid with `ip link`, and bind its driver again.",
+	}
 	slotPowerLow = &steps.Kind{
 		Code: "slot-power-low", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCard,
 		Symptom: "The kernel logs insufficient power on the PCIe slot.",

@@ -3,6 +3,7 @@ package detect
 import (
 	"slices"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -20,28 +21,45 @@ func judge(env steps.Env, card *probe.Card, result *steps.Result) {
 		result.Find(finding)
 		return
 	}
-	for _, function := range card.Functions {
-		if finding, broken := judgeDriver(card, function); broken {
-			result.Find(finding)
-			break
-		}
+	if finding, broken := judgeDrivers(card); broken {
+		result.Find(finding)
 	}
+	judgeComplaints(card, result)
+	judgeIdentity(card, result)
 	if card.HasPCI() && !card.Model.Virtual {
 		judgeSlot(card, result)
 	}
 }
 
+func judgeDrivers(card *probe.Card) (steps.Finding, bool) {
+	if finding, broken := crashed(card); broken {
+		return finding, true
+	}
+	for _, function := range card.Functions {
+		if finding, broken := judgeDriver(card, function); broken {
+			return finding, true
+		}
+	}
+	return steps.Finding{}, false
+}
+
 func judgeDriver(card *probe.Card, function probe.Function) (steps.Finding, bool) {
 	host, family := card.Host, card.Model.Family
+	// A copy of a host's files cannot show that a driver is absent, but its kernel log can.
+	if function.Driver == "" && function.Device == "" {
+		if finding, failed := gaveUp(card, function); failed {
+			return finding, true
+		}
+	}
 	if !function.Unbound {
+		if finding, old := judgeOldFirmware(card, function); old {
+			return finding, true
+		}
 		// A missing RDMA module is the next step's to name.
 		failed := function.NoDevice && !card.Bonded() && !host.ModuleMissing(family.RDMA()) && !host.OFED().Installed
 		return driverFailed.OnCard(card, "%s has its drivers, but no RDMA device", card.Label()).
 			Saw("%s is bound and %s is loaded", function.Driver, family.RDMA()).
 			Do("Read `dmesg | grep mlx`. On an Ethernet card, see that RoCE is not switched off."), failed
-	}
-	if finding, failed := gaveUp(card, function); failed {
-		return finding, true
 	}
 	if has, known := host.DriverForID(function); known && !has && len(host.Blacklisted(family.Core())) == 0 {
 		return driverMissing.OnCard(card, "kernel %s has no %s driver for the %s", host.Kernel(), family, card.Model.Name).
@@ -54,8 +72,28 @@ func judgeDriver(card *probe.Card, function probe.Function) (steps.Finding, bool
 	return finding.Do("`ibwizard run detect` binds it."), true
 }
 
+// judgeOldFirmware reads the Ethernet driver's request for newer firmware. Beside an RDMA device, that only means slower TCP.
+func judgeOldFirmware(card *probe.Card, function probe.Function) (steps.Finding, bool) {
+	event, logged := sinceStart(card, function, probe.FirmwareTooOld)
+	if !logged {
+		return steps.Finding{}, false
+	}
+	finding := driverComplains.OnCard(card, "the driver asks for newer firmware on %s", card.Label())
+	switch {
+	case function.NoDevice && !card.Host.ModuleMissing(card.Model.Family.RDMA()):
+		finding = driverFailed.OnCard(card, "%s has no RDMA device: its firmware is too old for the driver", card.Label())
+	case function.Device != "" || function.NoDevice:
+		finding = finding.As(steps.Info, steps.OK)
+	}
+	return finding.Saw("kernel: %s", event.Line).Do("Update the firmware with `ibwizard run firmware`."), true
+}
+
 // gaveUp gives the finding for a driver that the kernel's log shows to have failed.
 func gaveUp(card *probe.Card, function probe.Function) (steps.Finding, bool) {
+	stuck := text.T("Power-cycle the host. If it stays so, the firmware needs a recovery flash.")
+	if card.Model.DPU {
+		stuck = text.T("Wait until the card's Arm side has booted, and bind the driver again. If it stays so, power-cycle the host.")
+	}
 	for _, known := range []struct {
 		kind    probe.KernelEventKind
 		finding steps.Finding
@@ -63,10 +101,10 @@ func gaveUp(card *probe.Card, function probe.Function) (steps.Finding, bool) {
 		{probe.MissingUAR, driverFailed.OnCard(card, "the driver gave up on %s: the kernel moved its PCI address space", card.Label()).
 			Do("Boot with pci=realloc=off.")},
 		{probe.FirmwareStuck, driverFailed.OnCard(card, "the driver gave up on %s: its firmware does not finish starting", card.Label()).
-			Do("Power-cycle the host. If it stays so, the firmware needs a recovery flash.")},
+			Do("%s", stuck)},
 		{probe.ProbeFailed, driverFailed.OnCard(card, "the driver gave up on %s: it could not start the card", card.Label())},
 	} {
-		if event, found := card.Host.LastKernelEvent(function.PCI, known.kind); found {
+		if event, found := sinceStart(card, function, known.kind); found {
 			return known.finding.Saw("kernel: %s", event.Line), true
 		}
 	}

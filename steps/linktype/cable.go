@@ -1,10 +1,7 @@
 package linktype
 
 import (
-	"maps"
-	"math"
 	"slices"
-	"time"
 
 	"ibwizard/probe"
 	"ibwizard/steps"
@@ -12,21 +9,27 @@ import (
 
 func judgeLinked(env steps.Env, ports []*probe.Port, result *steps.Result) {
 	linked := steps.Where(ports, (*probe.Port).Linked)
-	rises := errorRises(linked)
-	for _, port := range linked {
+	readings := readCounters(env, linked)
+	judgeBonds(linked, result)
+	for i, port := range linked {
 		result.Pass(port, steps.RungCable, "%s", env.Map.Describe(port))
 		result.Detail("%s: %s", port.Label(), env.Map.Describe(port))
 		other := env.Map.Across(port)
-		for _, finding := range slices.Concat(judgeRate(port), judgeErrors(port, rises[port]), judgeRoCE(env, port, other)) {
+		for _, finding := range slices.Concat(judgeRate(port), judgeErrors(port, readings[i]), judgeRoCE(env, port, other)) {
 			findOnce(result, finding, other)
 		}
+		result.Find(slices.Concat(
+			judgeDrops(port, readings[i]), judgeCeilings(port, readings[i]), judgeRetransmissions(port, readings[i]), judgeGIDs(port))...)
 	}
 }
 
 // findOnce files a cable's fault under one of its ends.
 func findOnce(result *steps.Result, finding steps.Finding, other *probe.Port) {
 	if other != nil {
-		if slices.ContainsFunc(result.Findings, func(f steps.Finding) bool { return f.Kind == finding.Kind && f.Concerns(other) }) {
+		same := func(f steps.Finding) bool {
+			return f.Kind == finding.Kind && f.Severity == finding.Severity && f.Concerns(other)
+		}
+		if slices.ContainsFunc(result.Findings, same) {
 			return
 		}
 		finding = finding.Also(other)
@@ -59,44 +62,4 @@ func withDiagnosis(finding steps.Finding, diagnosis probe.LinkDiagnosis) steps.F
 		return finding
 	}
 	return finding.Saw("mlxlink: %s (status %d)", diagnosis.Recommendation, diagnosis.Opcode)
-}
-
-const secondLook = 1500 * time.Millisecond
-
-type counterReading struct{ totals, rise probe.Counters }
-
-// errorRises looks a second time only where a counter is above zero. link_downed is no such reason: every replug counts.
-func errorRises(ports []*probe.Port) map[*probe.Port]counterReading {
-	readings := map[*probe.Port]counterReading{}
-	var suspects []*probe.Port
-	for i, totals := range probe.Each(ports, func(port *probe.Port) probe.Counters { return port.Counters(probe.ErrorCounters...) }) {
-		readings[ports[i]] = counterReading{totals: totals}
-		for name, total := range totals {
-			if total > 0 && name != "link_downed" && !slices.Contains(suspects, ports[i]) {
-				suspects = append(suspects, ports[i])
-			}
-		}
-	}
-	if len(suspects) > 0 && suspects[0].Host().Sleep(secondLook) {
-		for _, port := range suspects {
-			before := readings[port].totals
-			readings[port] = counterReading{before, port.Counters(probe.ErrorCounters...).Since(before)}
-		}
-	}
-	return readings
-}
-
-func judgeErrors(port *probe.Port, reading counterReading) []steps.Finding {
-	finding := linkErrors.OnPort(port, "errors are rising on %s", port.Label()).Wanted("no rise")
-	for _, name := range slices.Sorted(maps.Keys(reading.rise)) {
-		finding = finding.Saw("%s rose by %d in %s", name, reading.rise[name], secondLook)
-	}
-	if len(reading.rise) > 0 {
-		return []steps.Finding{finding}
-	}
-	if reading.totals["symbol_error"] == math.MaxUint16 {
-		return []steps.Finding{linkErrors.OnPort(port, "the symbol error counter of %s is full, so a rise cannot be seen", port.Label()).
-			As(steps.Info, steps.OK).Do("Clear it with `perfquery -R -C %s -P %d`, and look again.", port.Device, port.ID.Number)}
-	}
-	return nil
 }

@@ -37,6 +37,9 @@ func withCause(finding steps.Finding, ports []*probe.Port) steps.Finding {
 			finding = finding.Saw("%s has a forced speed, which the far end must match", port.Netdev)
 		}
 		if port.Card.Model.Family != probe.Mlx5 {
+			if event, _ := port.LastKernelEvent(probe.CableFault, probe.DriverStarted); event.Kind == probe.CableFault {
+				finding = finding.Saw("kernel: %s", event.Line)
+			}
 			continue
 		}
 		diagnosis, _ := port.Diagnosis()

@@ -47,7 +47,7 @@ var (
 	}
 	noLink = &steps.Kind{
 		Code: "no-link", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCable, Watched: true,
-		HiddenBy: append([]string{"link-type-mismatch", "port-disabled", "interface-down", "speed-mismatch"}, deadEnds...),
+		HiddenBy: append([]string{"link-type-mismatch", "port-disabled", "interface-down", "speed-mismatch", "bond-member-down"}, deadEnds...),
 		Symptom:  "The port is Down, and Polling.",
 		Cause:    "Nothing answers at the other end: no cable, a dead one, or a far end that is off or in the other mode.",
 		ByHand:   "Reseat the cable at both ends, then try another. See that the far end is on, has its driver, and is in the same mode.",
@@ -63,6 +63,31 @@ var (
 		Symptom: "Error counters are rising.",
 		Cause:   "A damaged, dirty or overheated cable or module corrupts packets, which costs speed and may drop the link.",
 		ByHand:  "Reseat the cable, clean or cool optical modules, then swap the cable.",
+	}
+	packetsDropped = &steps.Kind{
+		Code: "packets-dropped", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungTraffic,
+		Symptom: "The counters of discarded packets are rising.",
+		Cause:   "The fabric is congested, another of its cables is bad, or the packets are for another partition.",
+		ByHand:  "Look for the busy or faulty port with `ibqueryerrors`.",
+	}
+	bondMemberDown = &steps.Kind{
+		Code: "bond-member-down", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCable, Watched: true,
+		HiddenBy: []string{"link-type-mismatch", "port-disabled", "interface-down", "speed-mismatch"},
+		Symptom:  "A bond works, and its RDMA device is Active, with a member down.",
+		Cause:    "It has lost that member's bandwidth, and may not survive the next fault.",
+		ByHand:   "Reseat the member's cable, then try another. See that the port at its far end is on, and in the same LACP group.",
+	}
+	roceRetransmits = &steps.Kind{
+		Code: "roce-retransmits", Severity: steps.Info, Status: steps.OK, Rung: steps.RungTraffic,
+		Symptom: "RoCE's counters of timeouts and of packets out of sequence are above zero. RDMA may be slower than TCP.",
+		Cause:   "Packets have been lost since the driver started, as they are without flow control. A peer that went away counts too.",
+		ByHand:  "`ibwizard run bandwidth` shows whether they still rise. If so, turn on flow control (PFC or pause) at both ends and on every switch.",
+	}
+	gidsMissing = &steps.Kind{
+		Code: "gid-table-empty", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungAddress,
+		Symptom: "An Ethernet port is Active, and RDMA programs fail to modify a QP to RTR.",
+		Cause:   "RoCE takes its addresses from the port's interface, and has none: the interface is in another network namespace, or RoCE is off.",
+		ByHand:  "In a container, give it the interface itself, or the host's network. Otherwise see that RoCE is on, and take the interface down and up.",
 	}
 	speedMismatch = &steps.Kind{
 		Code: "speed-mismatch", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCable,

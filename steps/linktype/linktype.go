@@ -39,6 +39,7 @@ func (Step) Describe() steps.Description {
 		Options: []steps.Option{optionMode.Option, optionSpeed.Option, optionRoCE.Option},
 		Findings: []*steps.Kind{
 			modePending, modeMismatch, modeUnsupported, portDisabled, interfaceDown, noLink, linkSlow, linkErrors, speedMismatch, roceMismatch,
+			bondMemberDown, packetsDropped, roceRetransmits, gidsMissing,
 		},
 	}
 }

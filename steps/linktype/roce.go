@@ -63,3 +63,11 @@ func judgeRoCE(env steps.Env, port, other *probe.Port) []steps.Finding {
 	}
 	return []steps.Finding{roceMismatch.OnPort(port, "%s defaults to RoCE v%d, and %s to v%d", port.Label(), here, other.Label(), there)}
 }
+
+func judgeGIDs(port *probe.Port) []steps.Finding {
+	if port.Layer != probe.Ethernet || port.State != probe.Active || !port.LacksGIDs() || standsBy(port) {
+		return nil
+	}
+	return []steps.Finding{gidsMissing.OnPort(port, "the GID table of %s is empty, so RoCE has no address to use", port.Label()).
+		Saw("every GID of port %d of %s is zero", port.ID.Number, port.Device).Wanted("one for the port, and one for each IP address")}
+}

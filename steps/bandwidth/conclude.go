@@ -35,7 +35,7 @@ func (t trial) conclude(env steps.Env, output exec.Output, seen lap, earlier []s
 			m.Bytes = sample.Bytes
 		}
 		if m.Gbps > 0 {
-			t.judge(&m)
+			t.judge(&m, seen)
 			m.Low = m.Low && i == len(samples)-1 // of a sweep, only the largest size has to get there
 		}
 		for _, old := range slices.Backward(earlier) {

@@ -17,7 +17,7 @@ import (
 var connectionFailed = &steps.Kind{
 	Code: "rdma-connection-failed", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungTraffic,
 	HiddenBy: []string{
-		"provider-missing", "verbs-not-loaded", "roce-mismatch", "sm-gone", "sm-failing",
+		"provider-missing", "verbs-not-loaded", "roce-mismatch", "gid-table-empty", "guid-zero", "sm-gone", "sm-failing",
 		"no-carrier", "pkey-not-member", "ipoib-down", "subnet-mismatch", "route-elsewhere", "arp-broken", "ping-failed",
 	},
 	Symptom: "Both ports are Active, and RDMA programs cannot connect.",

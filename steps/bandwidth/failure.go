@@ -2,21 +2,17 @@ package bandwidth
 
 import (
 	"errors"
+	"strings"
 
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
+	"ibwizard/steps/system/reach"
 )
 
-var knownFailures = map[probe.TestFailure]struct{ cause, fix string }{
-	probe.NoDevice:      {"the tool finds no RDMA device", "Run `ibwizard run packages`: ib_uverbs or libibverbs' driver is missing."},
-	probe.PortNotActive: {"a port is not Active", "Run `ibwizard doctor`. With --connect, name the far device and port with -d and -i."},
-	probe.CannotListen:  {"the server's TCP port is in use", "Choose another with --tcp-port."},
-	probe.BadGID:        {"the two ends have no RoCE address in common", "Give both an address in one subnet (`ibwizard run ip`), and the same RoCE version."},
-	probe.EndsDiffer:    {"the two ends run different tests, options or perftest versions", "Start exactly the command that ibwizard prints, with a like version."},
-	probe.NoPath:        {"the two ports do not reach each other", "See that they share a cable or a fabric, and a partition; name them with --port."},
-}
+// findingMaker starts a finding about both ends of a trial.
+type findingMaker func(kind *steps.Kind, format string, args ...any) steps.Finding
 
 func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, crossed *bool) (steps.Finding, bool) {
 	printed, on := output.Text, func(kind *steps.Kind, format string, args ...any) steps.Finding {
@@ -28,7 +24,9 @@ func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, cro
 	known, line := probe.ParseTestFailure(printed)
 	// ping exits 1 when it has lost a packet, and rping's exit code means little.
 	clean := output.Failed() == nil || (output.Err == nil && !output.TimedOut && (t.name == "ping" || t.name == "rping"))
-	switch explained, isKnown := knownFailures[known]; {
+	// perftest that fails only while it tidies up has measured all the same.
+	clean = clean || (known == "" && output.Err == nil && strings.Contains(output.Text, "Couldn't destroy"))
+	switch explained, isKnown := t.explain(known); {
 	case seen.dropped != nil:
 		return on(linkLost, "the link of %s went down during %s", seen.dropped.Label(), t.title()).Saw("it is %s now", steps.PortState(seen.dropped.Again())), true
 	case len(samples) > 0 && clean && crossed != nil && !*crossed:
@@ -42,11 +40,15 @@ func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, cro
 		}
 		return finding, true
 	case isKnown:
-		return on(testFailed, "%s failed: %s", t.title(), text.T(explained.cause)).Saw("%s", line).Do("%s", text.T(explained.fix)), true
+		finding := on(testFailed, "%s failed: %s", t.title(), explained.cause).Saw("%s", line).Do("%s", explained.fix)
+		if lost := seen.losses(t); lost != "" {
+			finding = finding.Saw("retransmissions meanwhile: %s", lost)
+		}
+		return finding, true
 	case known == probe.CannotConnect || errors.Is(output.Failed(), exec.ErrNoGreeting):
 		return t.blocked(on, line), true
 	case t.name == "ping" || t.name == "ibping":
-		return on(testFailed, "%s got no answer from %s", t.name, t.far().Label()).Saw("%s", output.LastLine()), true
+		return t.unanswered(on, output.LastLine()), true
 	}
 	err := output.Failed()
 	if output.Server != nil && output.Text == "" && output.Server.Failed() != nil {
@@ -58,7 +60,7 @@ func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, cro
 	return on(testFailed, "%s failed: %v", t.title(), err), true
 }
 
-func (t trial) blocked(on func(*steps.Kind, string, ...any) steps.Finding, line string) steps.Finding {
+func (t trial) blocked(on findingMaker, line string) steps.Finding {
 	pair, _ := t.tool.op(t).(exec.Pair)
 	finding := on(portBlocked, "the client cannot reach TCP port %d on the server's host", pair.Port)
 	if line == "" {
@@ -68,5 +70,12 @@ func (t trial) blocked(on func(*steps.Kind, string, ...any) steps.Finding, line 
 		return finding.Saw("%s", line).Do("Start exactly the printed command on %s (iperf 2 and iperf3 do not talk to each other), and open port %d there.",
 			pair.Server.Host, pair.Port)
 	}
-	return finding.Saw("the server was listening").Saw("%s", line)
+	finding = finding.Saw("the server was listening").Saw("%s", line)
+	// Without a shared subnet, RDMA tools meet over another network.
+	if t.overIP || t.meetingPoint() == t.target(t.from) {
+		if cause, found := t.obstacle(reach.FirewallBlocks, reach.RouteElsewhere, reach.NeighbourUnresolved); found {
+			return withCause(finding.Saw("%s", cause.Summary), cause)
+		}
+	}
+	return finding
 }

@@ -31,7 +31,7 @@ func present(env steps.Env, measurements []steps.Measurement, result *steps.Resu
 	for _, m := range singles {
 		port := portAt(env, m.From)
 		if m.Low && port != nil {
-			result.Find(low.OnPort(port, "%s reached only %s", m.Test, shown(m)).Saw("%s", m.Verdict).Wanted("about %.1f Gb/s", m.ExpectedGbps))
+			result.Find(fellShort(port, m, shown(m)))
 		}
 		switch {
 		case !m.OK || m.Gbps == 0 || port == nil:
@@ -55,6 +55,15 @@ func present(env steps.Env, measurements []steps.Measurement, result *steps.Resu
 	for _, m := range singles {
 		result.Detail("%s", line(m, shown(m), m.Verdict != headline.Verdict))
 	}
+}
+
+func fellShort(port *probe.Port, m steps.Measurement, shown string) steps.Finding {
+	finding := low.OnPort(port, "%s reached only %s", m.Test, shown)
+	if m.Why.Code == byLoss.With().Code {
+		finding = low.OnPort(port, "%s reached only %s, since RoCE had to retransmit lost packets", m.Test, shown).
+			Do("Turn on flow control (PFC or pause) at both ends and on every switch between them, and measure again.")
+	}
+	return finding.Saw("%s", m.Verdict).Wanted("about %.1f Gb/s", m.ExpectedGbps)
 }
 
 func sameSweep(a, b steps.Measurement) bool {

@@ -31,6 +31,7 @@ var (
 	noLimit    = text.Define("limits-unknown", "neither the link's rate nor the slot is known")
 	byTCP      = text.Define("limited-by-tcp", "TCP is bound by the processor and the MTU before the link; check those, or try more streams")
 	byMessages = text.Define("limited-by-messages", "small messages are bound by the message rate, not by the link; try --size 1M over RC")
+	byLoss     = text.Define("limited-by-loss", "%s%% of what the link and the slots allow: packets were lost and sent again (%s), as without flow control")
 	tooLow     = text.Define("below-limits", "%s%% of what the link and the slots allow; check the processor's load and governor, and NUMA")
 	tooLowHere = text.Define("below-near-limits",
 		"%s%% of what the link and this slot allow; check the processor's load and governor, NUMA, and the far host's slot")
@@ -78,7 +79,7 @@ func lowest(ports []*probe.Port, kinds ...func(*probe.Port) limit) limit {
 	return tightest
 }
 
-func (t trial) judge(m *steps.Measurement) {
+func (t trial) judge(m *steps.Measurement, seen lap) {
 	ceiling := lowest(t.ends(), linkLimit, slotLimit)
 	if t.bothWays {
 		ceiling.gbps *= 2
@@ -97,6 +98,8 @@ func (t trial) judge(m *steps.Measurement) {
 		m.LimitedBy, m.Why = ceiling.kind, ceiling.reached
 	case t.overIP:
 		m.Why = byTCP.With()
+	case seen.losses(t) != "":
+		m.Low, m.Why = t.bulk && m.Bytes >= smallestBulk, byLoss.With(share, seen.losses(t))
 	case !t.bulk || m.Bytes < smallestBulk:
 		m.Why = byMessages.With()
 	case t.to == nil:

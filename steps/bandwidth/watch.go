@@ -1,7 +1,10 @@
 package bandwidth
 
 import (
-	"math"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"ibwizard/probe"
 )
@@ -9,13 +12,13 @@ import (
 var dataCounters = []string{"port_xmit_data", "port_rcv_data"}
 
 type reading struct {
-	counters probe.Counters
-	sent     uint64
-	sentRead bool
+	counters, retransmissions probe.Counters
+	sent                      uint64
+	sentRead                  bool
 }
 
 func readPort(port *probe.Port) reading {
-	r := reading{counters: port.Counters(append(dataCounters[:2:2], probe.ErrorCounters...)...)}
+	r := reading{counters: port.Counters(append(dataCounters[:2:2], probe.ErrorCounters...)...), retransmissions: port.Retransmissions()}
 	r.sent, r.sentRead = port.SentBytes()
 	return r
 }
@@ -41,23 +44,28 @@ type lap struct {
 	bytes   float64
 	counted bool
 	errors  map[*probe.Port]probe.Counters
+	// retransmissions adds up the rise at both ends.
+	retransmissions probe.Counters
 	// dropped is a port whose link went down.
 	dropped *probe.Port
 }
 
 func (w watch) lap(t trial) lap {
-	l := lap{errors: map[*probe.Port]probe.Counters{}}
+	l := lap{errors: map[*probe.Port]probe.Counters{}, retransmissions: probe.Counters{}}
 	for _, port := range t.ends() {
 		before, now := w[port], readPort(port)
 		w[port] = now
 		risen := now.counters.Since(before.counters)
+		for name, rise := range now.retransmissions.Since(before.retransmissions) {
+			l.retransmissions[name] += rise
+		}
 		if l.dropped == nil && (risen["link_downed"] > 0 || port.Again().Unlinked()) {
 			l.dropped = port
 		}
 		if port == t.from {
 			// These count words of four bytes, and old 32-bit ones stick at their maximum.
-			total, read := now.counters[dataCounters[0]]
-			l.bytes, l.counted = 4*float64(risen[dataCounters[0]]+risen[dataCounters[1]]), read && total != math.MaxUint32
+			_, read := now.counters[dataCounters[0]]
+			l.bytes, l.counted = 4*float64(risen[dataCounters[0]]+risen[dataCounters[1]]), read && !slices.ContainsFunc(dataCounters, now.counters.Full)
 			if t.overIP && t.name != "rping" && port.Layer == probe.Ethernet { // those counters see only RoCE
 				l.bytes, l.counted = float64(now.sent-before.sent), now.sentRead && before.sentRead
 			}
@@ -68,4 +76,16 @@ func (w watch) lap(t trial) lap {
 		l.errors[port] = risen
 	}
 	return l
+}
+
+// losses lists the retransmission counters that rose, as "packet_seq_err +310". They say nothing of a test over IP.
+func (l lap) losses(t trial) string {
+	if t.overIP && t.name != "rping" {
+		return ""
+	}
+	var rises []string
+	for _, name := range slices.Sorted(maps.Keys(l.retransmissions)) {
+		rises = append(rises, fmt.Sprintf("%s +%d", name, l.retransmissions[name]))
+	}
+	return strings.Join(rises, ", ")
 }

@@ -90,7 +90,7 @@ func (e Env) Command(words ...string) string {
 	if peer := Peer.Get(e); peer != "" {
 		words = append(slices.Clone(words), "--peer", peer)
 	}
-	return "ibwizard " + exec.Quote(words...)
+	return exec.Quote(append([]string{"ibwizard"}, words...)...)
 }
 
 // Hurried is true for a doctor who sees a port in Initializing: the flash, which is slow to read, cannot be the cause.

@@ -37,7 +37,7 @@ var (
 		Code: "test-off-cable", Severity: steps.Error, Status: steps.Failed, Rung: steps.RungTraffic,
 		Symptom: "The tool prints a result, and the port's counters did not move.",
 		Cause:   "The traffic took another way, so the figure says nothing about this link.",
-		ByHand:  "See `ip route get ADDRESS` for an overlapping subnet.",
+		ByHand:  "Look in `ip route` for another interface whose subnet holds the far address.",
 	}
 	testFailed = &steps.Kind{
 		Code: "test-failed", Severity: steps.Error, Status: steps.Failed, Rung: steps.RungTraffic,

@@ -64,10 +64,11 @@ func trialsOf(env steps.Env) ([]trial, error) {
 	pairs := pairsOf(env)
 	if len(pairs) == 0 && len(env.Hosts) == 1 {
 		return nil, steps.Refuse("no-far-end", "no two Active ports of this host share a cable; "+
-			"name the other host with --peer HOST, or with --connect HOST where there is no ssh")
+			"name the other host with --peer, or with --connect where there is no ssh")
 	}
 	if len(pairs) == 0 {
-		return nil, steps.Refuse("no-far-end", "no Active port of this host reaches one of %s; `ibwizard doctor --peer` shows both ends", env.Hosts[1].Name())
+		return nil, steps.Refuse("no-far-end", "no Active port of this host reaches one of %s; `%s` shows both ends",
+			env.Hosts[1].Name(), env.Command("doctor"))
 	}
 	var trials []trial
 	for _, chosen := range chosenTests(env) {
@@ -116,7 +117,7 @@ func prepare(env steps.Env, trials []trial) (exec.Plan, error) {
 				raised, plan = append(raised, port), append(plan, wait)
 			default:
 				return nil, steps.Refuse("no-address", "%s needs addresses, and %s has no IPv6 link-local one; "+
-					"between two hosts, run `ibwizard run ip --peer HOST` first", t.name, port.Netdev)
+					"give it an address with `%s` first", t.name, port.Netdev, env.Command("run", "ip", "--address", "auto"))
 			}
 		}
 	}

@@ -37,6 +37,7 @@ func probeStep(ctx context.Context, checklist []steps.Step, step steps.Step, env
 	unfinished.Find(env.Hosts, description.Name, &result)
 	result.TakeWorst()
 	reboot.Recall(env.Hosts, step, &result)
+	addPeerToAdvice(result.Findings, steps.Peer.Get(env))
 	settle(&result, description.Name, env.Doctor)
 	return survey.Outcome{Description: description, Result: result}
 }

@@ -7,7 +7,7 @@ var (
 		Code: "firmware-outdated", Severity: steps.Info, Status: steps.OK, Rung: steps.RungCard,
 		Symptom: "The card runs firmware older than the last release for its chip.",
 		Cause:   "That is no fault while the link works. Before 2.31.5000, a ConnectX-3 cannot store a port mode.",
-		ByHand:  "If you want it, get the image for the card's PSID from its maker, and run `ibwizard run firmware --image FILE`.",
+		ByHand:  "If you want it, get the image for the card's PSID from its maker, and give that file to the firmware step with --image.",
 	}
 	pending = &steps.Kind{
 		Code: "firmware-pending", Severity: steps.Warning, Status: steps.Reboot, Rung: steps.RungCard, Aside: true,

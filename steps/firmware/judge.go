@@ -1,6 +1,7 @@
 package firmware
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -31,7 +32,8 @@ func judge(card *probe.Card, flash probe.Flash, result *steps.Result) {
 	case job.Running:
 		result.Find(burnRunning.OnCard(card, "%s is still running", job.Job.Label()))
 	case errors.Is(flash.Err, probe.ErrSemaphore):
-		result.Find(semaphoreHeld.OnCard(card, "the flash semaphore of %s is held", card.Label()).Saw("%v", flash.Err))
+		result.Find(semaphoreHeld.OnCard(card, "the flash semaphore of %s is held", card.Label()).Saw("%v", flash.Err).
+			Do("Wait for the tool that holds it. Only if none is running, reboot or run `%s --clear_semaphore`.", flintOn(card)))
 	case flash.Running != "" && flash.Running.Compare(flash.Version) != 0:
 		result.Find(pending.OnCard(card, "firmware %s on %s waits for a reboot", flash.Version, card.Label()).Saw("%s is running", flash.Running))
 	// After a burn of the same version, only the job's record shows that the card runs the old bytes.
@@ -46,7 +48,8 @@ func judge(card *probe.Card, flash probe.Flash, result *steps.Result) {
 	}
 	for _, port := range card.Ports {
 		if port.GUID.Blank() || (port.Layer == probe.InfiniBand && card.GUID.Blank()) {
-			finding := guidBlank.OnCard(card, "%s has no GUIDs", card.Label()).Saw("port GUID %s", port.GUID).Wanted("a unique value")
+			finding := guidBlank.OnCard(card, "%s has no GUIDs", card.Label()).Saw("port GUID %s", port.GUID).Wanted("a unique value").
+				Do("Run `%s -guid 0x... sg` with the GUID from the card's label, and reboot. ibwizard never rewrites a card's identity.", flintOn(card))
 			if port.State == probe.Active {
 				finding = finding.As(steps.Warning, steps.Warn)
 			}
@@ -80,4 +83,10 @@ func (Step) TookEffect(_ *probe.Host, card *probe.Card) bool {
 	flash := card.Flash()
 	pendingInFlash := flash.Running != "" && flash.Running.Compare(flash.Version) != 0
 	return flash.Err == nil && card.Firmware.Compare(flash.Version) == 0 && !pendingInFlash
+}
+
+// flintOn starts a command of the host's own flash tool on a card.
+func flintOn(card *probe.Card) string {
+	tools, _ := card.Tools()
+	return exec.Quote(cmp.Or(tools.Flint, "mstflint"), "-d", card.ToolDevice(tools))
 }

@@ -13,13 +13,13 @@ var (
 		Code: "mft-too-new", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungMode, Aside: true,
 		Symptom: "mstconfig says \"Unsupported device\", or mstflint crashes.",
 		Cause:   "Release 4.26 dropped ConnectX-3. Debian 13, Proxmox 9 and Ubuntu 24.04 ship later ones.",
-		ByHand:  "Give NVIDIA's mft-4.25*.tgz, or an mstflint package up to 4.25, to `ibwizard run mft --mft-archive`. Port modes can be set without.",
+		ByHand:  "Get NVIDIA's mft-4.25*.tgz, or an mstflint package up to 4.25, and name that file with --mft-archive. Port modes can be set without.",
 	}
 	tooOld = &steps.Kind{
 		Code: "mft-too-old", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungMode, Aside: true,
 		Symptom: "flint cannot open the card.",
 		Cause:   "The tools are older than the card.",
-		ByHand:  "Give a newer MFT or mstflint package to `ibwizard run mft --mft-archive`.",
+		ByHand:  "Get a newer MFT or mstflint package, and name that file with --mft-archive.",
 	}
 	lockdown = &steps.Kind{
 		Code: "kernel-lockdown", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungMode, Aside: true,

@@ -45,7 +45,7 @@ var (
 		Code: "sm-not-reaching", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungManager,
 		Symptom: "The port is LinkUp and not Active, and the cause is not on this host, or cannot be seen.",
 		Cause:   "No subnet manager has configured the port: there is none, it is stuck, or it does not serve virtual functions.",
-		ByHand:  "Look at the subnet manager's own log, on its host or switch. `ibwizard doctor --peer HOST` looks there for you.",
+		ByHand:  "Look at the subnet manager's own log, on its host or switch. Given that host with --peer, the doctor looks there for you.",
 	}
 	stalePort = &steps.Kind{
 		Code: "sm-stale-port", Severity: steps.Info, Status: steps.OK, Rung: steps.RungManager,

@@ -77,7 +77,7 @@ var (
 		HiddenBy: []string{"ofed-drops-card"},
 		Symptom:  "NVIDIA's driver stack is installed, but RDMA stopped working after an update.",
 		Cause:    "Its modules are built for one kernel, and a newer one is running.",
-		ByHand:   "Boot the earlier kernel, or install the stack again with `ibwizard run packages --ofed FILE`.",
+		ByHand:   "Boot the earlier kernel, or give the stack's archive to the packages step again, with --ofed.",
 	}
 	ofedDropsCard = &steps.Kind{
 		Code: "ofed-drops-card", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungDriver,

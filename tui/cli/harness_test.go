@@ -71,7 +71,7 @@ type document struct {
 	Findings []finding
 }
 
-type finding struct{ Code, Severity, Step, Card, Port, Summary string }
+type finding struct{ Code, Severity, Step, Card, Port, Summary, Fix string }
 
 func (r result) document() (d document) {
 	r.t.Helper()

@@ -28,9 +28,10 @@ func describe(host *probe.Host, s *stop) Block {
 	case s.isFirewalld():
 		s.inFirewalld(&block)
 	case s.isProxmox():
-		block.Firewall, block.Allow = "pve-firewall", s.allowInProxmox(host)
+		block.Firewall, block.Allow, block.AllowLasts = "pve-firewall", s.allowInProxmox(host), true
 	case s.isUfw():
-		block.Firewall, block.Allow = "ufw", cmp.Or(s.allowInUfw(), block.Allow)
+		own := s.allowInUfw()
+		block.Firewall, block.Allow, block.AllowLasts = "ufw", cmp.Or(own, block.Allow), own != ""
 		block.Lasting = s.lastingInUfw(host, words)
 	case s.table.Program == "":
 		block.Lasting = s.lastingInNftables(host, words)

@@ -40,9 +40,10 @@ type Block struct {
 	Firewall string
 	// Rule is the rule or policy as its own tool lists it, with its table and chain.
 	Rule string
-	// Allow is a shell line that lets the far address pass, until the next reload; ufw and Proxmox store it.
-	// It is empty where a name cannot be written in the tool's syntax.
+	// Allow is a shell line that lets the far address pass. It is empty where a name cannot be written in the tool's syntax.
 	Allow string
+	// AllowLasts is true where the tool stores that rule. Elsewhere the next reload drops it.
+	AllowLasts bool
 	// Lasting is the file and line that bring the rule back at boot, if any was found.
 	Lasting string
 	// Certain is false if an earlier rule, which could not be evaluated, may let the packet pass.

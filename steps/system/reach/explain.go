@@ -87,7 +87,14 @@ func blameFirewall(path Path, size int) (steps.Finding, bool) {
 }
 
 func withRule(finding steps.Finding, host *probe.Host, block firewalls.Block) steps.Finding {
-	finding = finding.Saw("%s", block.Rule).Do("On %s, `%s` lets it pass until the firewall is reloaded.", host.Label(), block.Allow)
+	finding = finding.Saw("%s", block.Rule)
+	switch {
+	case block.Allow == "":
+	case block.AllowLasts:
+		finding = finding.Do("On %s, `%s` lets it pass.", host.Label(), block.Allow)
+	default:
+		finding = finding.Do("On %s, `%s` lets it pass until the firewall is reloaded.", host.Label(), block.Allow)
+	}
 	if block.Lasting != "" {
 		finding = finding.Saw("it comes from %s", block.Lasting)
 	}

@@ -28,10 +28,9 @@ func describe(host *probe.Host, s *stop) Block {
 	case s.isFirewalld():
 		s.inFirewalld(&block)
 	case s.isProxmox():
-		block.Firewall, block.Allow, block.AllowLasts = "pve-firewall", s.allowInProxmox(host), true
+		block.Firewall, block.Allow = "pve-firewall", s.allowInProxmox(host)
 	case s.isUfw():
-		own := s.allowInUfw()
-		block.Firewall, block.Allow, block.AllowLasts = "ufw", cmp.Or(own, block.Allow), own != ""
+		block.Firewall, block.Allow = "ufw", cmp.Or(s.allowInUfw(), block.Allow)
 		block.Lasting = s.lastingInUfw(host, words)
 	case s.table.Program == "":
 		block.Lasting = s.lastingInNftables(host, words)

@@ -5,6 +5,7 @@ package firewalls
 import (
 	"cmp"
 	"net/netip"
+	"strings"
 
 	"ibwizard/probe"
 	"ibwizard/probe/netfilter"
@@ -42,12 +43,15 @@ type Block struct {
 	Rule string
 	// Allow is a shell line that lets the far address pass. It is empty where a name cannot be written in the tool's syntax.
 	Allow string
-	// AllowLasts is true where the tool stores that rule. Elsewhere the next reload drops it.
-	AllowLasts bool
 	// Lasting is the file and line that bring the rule back at boot, if any was found.
 	Lasting string
 	// Certain is false if an earlier rule, which could not be evaluated, may let the packet pass.
 	Certain bool
+}
+
+// AllowLasts is true where the tool of Allow stores the rule. Elsewhere the next reload drops it.
+func (b Block) AllowLasts() bool {
+	return strings.HasPrefix(b.Allow, "ufw ") || strings.HasPrefix(b.Allow, "pvesh ")
 }
 
 // Find follows a packet through every table of the host, and then the ARP or neighbour discovery message that must

@@ -90,7 +90,7 @@ func withRule(finding steps.Finding, host *probe.Host, block firewalls.Block) st
 	finding = finding.Saw("%s", block.Rule)
 	switch {
 	case block.Allow == "":
-	case block.AllowLasts:
+	case block.AllowLasts():
 		finding = finding.Do("On %s, `%s` lets it pass.", host.Label(), block.Allow)
 	default:
 		finding = finding.Do("On %s, `%s` lets it pass until the firewall is reloaded.", host.Label(), block.Allow)

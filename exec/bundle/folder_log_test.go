@@ -14,7 +14,8 @@ func TestFolderFindsTheKernelLogOfASosreport(t *testing.T) {
 		"kernel/dmesg_-T": {"[Mon Jan  5 10:00:00 2026] mlx4_core: up\n", "[Mon Jan  5 10:00:00 2026] mlx4_core: up\n"},
 		"general/dmesg":   {"usb\nmlx4_core: up\n", "mlx4_core: up\n"},
 		"logs/journalctl_--no-pager_--boot": {
-			"Jan 05 10:00:00 node kernel: mlx4_core: up\nJan 05 10:00:01 node sudo[7]: modprobe mlx4_ib\n", "[Jan 05 10:00:00] mlx4_core: up\n",
+			"Jan 05 10:00:00 node kernel: mlx4_core: up\nJan 05 10:00:01 node sudo[7]: modprobe mlx4_ib\n",
+			"[Jan 05 10:00:00] mlx4_core: up\n",
 		},
 	} {
 		root := t.TempDir()

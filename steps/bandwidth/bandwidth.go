@@ -116,7 +116,8 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 	if optionTest.Asked(env) || optionSweep.Get(env) || optionMatrix.Get(env) || len(pairsOf(env)) == 0 {
 		return nil
 	}
-	question := &steps.Question{Option: optionTest.Name, Title: text.T("What should be measured?"), Default: []string{tests[0].name}, Recommended: true}
+	question := &steps.Question{Option: optionTest.Name, Title: text.T("What should be measured?"),
+		Default: []string{tests[0].name}, Recommended: true}
 	for _, t := range tests {
 		question.Choices = append(question.Choices, steps.Choice{Value: t.name, Label: fmt.Sprintf("%-10s %s", t.name, text.T(t.purpose))})
 	}

@@ -28,7 +28,8 @@ func TestVerdictNamesTheLowestLimitOnEitherHost(t *testing.T) {
 		steptest.On(t, here, peer).Run("opensm").Exits(0)
 		o := steptest.On(t, here, peer).Run("bandwidth").Exits(0)
 		m := o.Measurements()[0]
-		o.Want(math.Abs(m.Gbps-l.gbps) < 2 && m.LimitedBy == l.kind && strings.Contains(m.Verdict, l.words) && !o.Changed, "%+v, not %+v", l, m)
+		o.Want(math.Abs(m.Gbps-l.gbps) < 2 && m.LimitedBy == l.kind && strings.Contains(m.Verdict, l.words) && !o.Changed,
+			"%+v, not %+v", l, m)
 	})
 }
 

@@ -80,7 +80,8 @@ func (t trial) explainInfiniBand(failure probe.TestFailure) explanation {
 		return because("the two ports are not both in one partition, with one of them a full member",
 			"Make one of them a full member of the Default partition in the subnet manager's partitions.conf.")
 	}
-	return because("the two ports do not reach each other", "See that they share a cable or a fabric, and a partition; name them with --port.")
+	return because("the two ports do not reach each other",
+		"See that they share a cable or a fabric, and a partition; name them with --port.")
 }
 
 // mayShareDefaultPartition compares the first keys, which the tools use. Two limited members cannot talk.
@@ -105,7 +106,8 @@ func (t trial) explainRoCE(failure probe.TestFailure) explanation {
 	for _, port := range t.ends() {
 		if twin := twinOf(port); twin != nil {
 			return explanation{
-				text.F("%s and %s on %s are in one subnet, so packets can leave by the wrong one", port.Netdev, twin.Netdev, port.Host().Label()),
+				text.F("%s and %s on %s are in one subnet, so packets can leave by the wrong one",
+					port.Netdev, twin.Netdev, port.Host().Label()),
 				text.T("Give each its own subnet; or set arp_ignore to 2, and give each its own routing table."),
 			}
 		}

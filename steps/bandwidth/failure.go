@@ -28,9 +28,11 @@ func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, cro
 	clean = clean || (known == "" && output.Err == nil && strings.Contains(output.Text, "Couldn't destroy"))
 	switch explained, isKnown := t.explain(known); {
 	case seen.dropped != nil:
-		return on(linkLost, "the link of %s went down during %s", seen.dropped.Label(), t.title()).Saw("it is %s now", steps.PortState(seen.dropped.Again())), true
+		return on(linkLost, "the link of %s went down during %s", seen.dropped.Label(), t.title()).
+			Saw("it is %s now", steps.PortState(seen.dropped.Again())), true
 	case len(samples) > 0 && clean && crossed != nil && !*crossed:
-		return on(offCable, "%s gave a result, but its traffic did not pass %s", t.title(), t.from.Label()).Saw("the port counted %.0f bytes", seen.bytes), true
+		return on(offCable, "%s gave a result, but its traffic did not pass %s", t.title(), t.from.Label()).
+			Saw("the port counted %.0f bytes", seen.bytes), true
 	case len(samples) > 0 && clean:
 		return steps.Finding{}, false
 	case known == probe.CannotRegister:
@@ -67,8 +69,9 @@ func (t trial) blocked(on findingMaker, line string) steps.Finding {
 		line = text.T("the client printed nothing, as when a firewall drops its packets")
 	}
 	if pair.Manual {
-		return finding.Saw("%s", line).Do("Start exactly the printed command on %s (iperf 2 and iperf3 do not talk to each other), and open port %d there.",
-			pair.Server.Host, pair.Port)
+		return finding.Saw("%s", line).
+			Do("Start exactly the printed command on %s (iperf 2 and iperf3 do not talk to each other), and open port %d there.",
+				pair.Server.Host, pair.Port)
 	}
 	finding = finding.Saw("the server was listening").Saw("%s", line)
 	// Without a shared subnet, RDMA tools meet over another network.

@@ -50,13 +50,15 @@ func grids(measurements []steps.Measurement) []steps.Figure {
 		for _, m := range steps.Where(group, func(m steps.Measurement) bool { return m.OK }) {
 			gbps, latencies = append(gbps, m.Gbps), append(latencies, m.LatencyUS)
 		}
-		grid := steps.Grid{Title: text.F("%s, from each row to each column", strings.TrimSpace(group[0].Test+" "+group[0].Settings)), Cells: map[[2]string]steps.Cell{}}
+		title := text.F("%s, from each row to each column", strings.TrimSpace(group[0].Test+" "+group[0].Settings))
+		grid := steps.Grid{Title: title, Cells: map[[2]string]steps.Cell{}}
 		for _, m := range group {
 			grid.Rows, grid.Columns = append(grid.Rows, m.From.Label()), append(grid.Columns, m.To.Label())
 			outlier := !m.OK || m.Low || m.Gbps < passMark*median(gbps) || (m.LatencyUS > 0 && m.LatencyUS > 1.5*median(latencies))
 			grid.Cells[[2]string{m.From.Label(), m.To.Label()}] = steps.Cell{Text: figure(m), Outlier: outlier}
 		}
-		grid.Rows, grid.Columns = slices.Compact(slices.Sorted(slices.Values(grid.Rows))), slices.Compact(slices.Sorted(slices.Values(grid.Columns)))
+		grid.Rows = slices.Compact(slices.Sorted(slices.Values(grid.Rows)))
+		grid.Columns = slices.Compact(slices.Sorted(slices.Values(grid.Columns)))
 		figures = append(figures, grid)
 	}
 	return figures

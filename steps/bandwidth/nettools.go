@@ -102,7 +102,8 @@ func (qperf) op(t trial) exec.Op {
 	case t.from.Layer == probe.Ethernet:
 		client = append(client, "-cm", "1", t.target(t.from))
 	default:
-		client = append(client, "-li", t.from.Device+":"+itoa(t.from.ID.Number), "-ri", t.to.Device+":"+itoa(t.to.ID.Number), t.meetingPoint())
+		client = append(client, "-li", t.from.Device+":"+itoa(t.from.ID.Number),
+			"-ri", t.to.Device+":"+itoa(t.to.ID.Number), t.meetingPoint())
 	}
 	pair := t.pair([]string{"qperf", "-lp", itoa(port)}, append(client, t.variant))
 	pair.Port, pair.Endless = port, true
@@ -169,7 +170,9 @@ func (rping) needs(_ trial, host *probe.Host) []packages.Need {
 func (rping) variants(t trial) ([]trial, error) { return iperf{}.variants(t) }
 
 func (rping) op(t trial) exec.Op {
-	pair := t.pair([]string{"rping", "-s", "-a", t.target(t.to), "-C", "3"}, []string{"rping", "-c", "-a", t.target(t.from), "-C", "3", "-v"})
+	pair := t.pair(
+		[]string{"rping", "-s", "-a", t.target(t.to), "-C", "3"},
+		[]string{"rping", "-c", "-a", t.target(t.from), "-C", "3", "-v"})
 	// rdma_cm has no socket to watch; a server that is not ready rejects the client.
 	pair.RetryOn = "RDMA_CM_EVENT_REJECTED"
 	return pair

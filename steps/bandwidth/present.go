@@ -98,7 +98,8 @@ func line(m steps.Measurement, shown string, withVerdict bool) string {
 	test, from, to := text.Series(name), m.From.Label(), m.To.Label()
 	result := text.F("%s, %s to %s: %s", test, from, to, shown)
 	if hasFigure := m.Gbps > 0 || m.LatencyUS > 0; m.Previous != nil && hasFigure {
-		result = text.F("%s, %s to %s: %s (last time %s, on %s)", test, from, to, shown, figure(*m.Previous), m.Previous.Time.Format(time.DateOnly))
+		result = text.F("%s, %s to %s: %s (last time %s, on %s)", test, from, to, shown,
+			figure(*m.Previous), m.Previous.Time.Format(time.DateOnly))
 	}
 	if withVerdict && m.OK && m.Verdict != "" {
 		return text.F("%s; %s", result, m.Verdict)

@@ -57,14 +57,16 @@ func (t trial) unanswered(on findingMaker, lastLine string) steps.Finding {
 	path, known := t.path()
 	switch {
 	case t.to == nil:
-		return finding.Do("Look at the address, the routes and the firewall of %s. `ibwizard doctor --peer %[1]s` does, if ssh reaches it.", far)
+		return finding.Do("Look at the address, the routes and the firewall of %s. "+
+			"`ibwizard doctor --peer %[1]s` does, if ssh reaches it.", far)
 	case !known:
 		return finding
 	case len(reach.Unread(path)) > 0:
 		finding.Evidence = append(finding.Evidence, reach.Unread(path)...)
 		return finding
 	case t.from.Layer == probe.InfiniBand:
-		finding = finding.Do("IPoIB needs a broadcast group that both ends have joined. `ibwizard doctor` checks that, with --peer for two hosts.")
+		finding = finding.Do("IPoIB needs a broadcast group that both ends have joined. " +
+			"`ibwizard doctor` checks that, with --peer for two hosts.")
 	default:
 		finding = finding.Do("See that every switch between %s and %s has them in one VLAN.", t.from.Label(), far)
 	}

@@ -25,13 +25,15 @@ type limit struct {
 
 // The verdicts. They are stored with the results.
 var (
-	byLink     = text.Define("limited-by-link", "limited by the link (%s)")
-	bySlot     = text.Define("limited-by-slot", "limited by the %s slot of %s on %s")
-	byBridge   = text.Define("limited-by-bridge", "limited by the %s bridge %s above %s on %s")
-	noLimit    = text.Define("limits-unknown", "neither the link's rate nor the slot is known")
-	byTCP      = text.Define("limited-by-tcp", "TCP is bound by the processor and the MTU before the link; check those, or try more streams")
+	byLink   = text.Define("limited-by-link", "limited by the link (%s)")
+	bySlot   = text.Define("limited-by-slot", "limited by the %s slot of %s on %s")
+	byBridge = text.Define("limited-by-bridge", "limited by the %s bridge %s above %s on %s")
+	noLimit  = text.Define("limits-unknown", "neither the link's rate nor the slot is known")
+	byTCP    = text.Define("limited-by-tcp",
+		"TCP is bound by the processor and the MTU before the link; check those, or try more streams")
 	byMessages = text.Define("limited-by-messages", "small messages are bound by the message rate, not by the link; try --size 1M over RC")
-	byLoss     = text.Define("limited-by-loss", "%s%% of what the link and the slots allow: packets were lost and sent again (%s), as without flow control")
+	byLoss     = text.Define("limited-by-loss",
+		"%s%% of what the link and the slots allow: packets were lost and sent again (%s), as without flow control")
 	tooLow     = text.Define("below-limits", "%s%% of what the link and the slots allow; check the processor's load and governor, and NUMA")
 	tooLowHere = text.Define("below-near-limits",
 		"%s%% of what the link and this slot allow; check the processor's load and governor, NUMA, and the far host's slot")

@@ -65,7 +65,8 @@ func (w watch) lap(t trial) lap {
 		if port == t.from {
 			// These count words of four bytes, and old 32-bit ones stick at their maximum.
 			_, read := now.counters[dataCounters[0]]
-			l.bytes, l.counted = 4*float64(risen[dataCounters[0]]+risen[dataCounters[1]]), read && !slices.ContainsFunc(dataCounters, now.counters.Full)
+			l.bytes = 4 * float64(risen[dataCounters[0]]+risen[dataCounters[1]])
+			l.counted = read && !slices.ContainsFunc(dataCounters, now.counters.Full)
 			if t.overIP && t.name != "rping" && port.Layer == probe.Ethernet { // those counters see only RoCE
 				l.bytes, l.counted = float64(now.sent-before.sent), now.sentRead && before.sentRead
 			}

@@ -35,7 +35,8 @@ func findingsInTree(t *testing.T, name string) []steps.Finding {
 }
 
 func TestHealthyTreesRaiseNoAlarm(t *testing.T) {
-	for _, name := range []string{"sysfs/hwloc-cx3-fdr", "sysfs/node_exporter", "sysfs/procfs", "captures/gpud-h100", "hosts/roce-packet-loss"} {
+	for _, name := range []string{"sysfs/hwloc-cx3-fdr", "sysfs/node_exporter", "sysfs/procfs",
+		"captures/gpud-h100", "hosts/roce-packet-loss"} {
 		for _, finding := range findingsInTree(t, name) {
 			if finding.Severity != steps.Info {
 				t.Errorf("%s: %s: %s", name, finding.Kind.Code, finding.Summary)
@@ -54,7 +55,9 @@ func TestActivePortsFromPublicReportsAreJudged(t *testing.T) {
 		for _, finding := range findingsInTree(t, "hosts/"+name) {
 			got = append(got, fmt.Sprintf("%s %s: %s %s", finding.Severity, finding.Kind.Code, finding.Summary, finding.Fix))
 		}
-		if !slices.ContainsFunc(got, func(line string) bool { return strings.HasPrefix(line, want[0]) && strings.Contains(line, want[1]) }) {
+		if !slices.ContainsFunc(got, func(line string) bool {
+			return strings.HasPrefix(line, want[0]) && strings.Contains(line, want[1])
+		}) {
 			t.Errorf("%s: want %q, got %q", name, want, got)
 		}
 	}

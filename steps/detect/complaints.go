@@ -57,8 +57,8 @@ func judgeComplaints(card *probe.Card, result *steps.Result) {
 			switch {
 			case old && over:
 			case old || over:
-				findings = append(findings, driverComplains.OnPort(port, "the driver has complained of %s in the past: %s", card.Label(), event.Line).
-					As(steps.Info, steps.OK).Do("Nothing needs doing unless it comes again."))
+				remark := driverComplains.OnPort(port, "the driver has complained of %s in the past: %s", card.Label(), event.Line)
+				findings = append(findings, remark.As(steps.Info, steps.OK).Do("Nothing needs doing unless it comes again."))
 			default:
 				findings = append(findings, finding)
 			}

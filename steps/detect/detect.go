@@ -35,7 +35,8 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		inventory := host.Inventory()
 		cards = append(cards, inventory.Cards...)
 		if len(inventory.Cards) == 0 && inventory.Complete && host.BusIsWhole() {
-			result.Find(noCard.OnHost(host, "no ConnectX card was found in %s", host.Label()).Saw("no PCI function of vendor 15b3 is a network card"))
+			result.Find(noCard.OnHost(host, "no ConnectX card was found in %s", host.Label()).
+				Saw("no PCI function of vendor 15b3 is a network card"))
 		}
 		for _, card := range inventory.Cards {
 			describe(env, card, &result)

@@ -63,7 +63,8 @@ func TestDriverThatGaveUpIsExplainedFromTheKernelLog(t *testing.T) {
 	steptest.Each(t, map[string]report{
 		"missing UAR": {fixtures.Stuck(), "[ 2.1] mlx4_core 0000:11:00.0: Missing UAR, aborting\n", "pci=realloc=off"},
 		"firmware never starts": {steptest.Modern(fixtures.Stuck()),
-			"[ 121.3] mlx5_core 0000:11:00.0: mlx5_function_setup:1236:(pid 182): Firmware over 120000 MS in pre-initializing state, aborting\n" +
+			"[ 121.3] mlx5_core 0000:11:00.0: mlx5_function_setup:1236:(pid 182): " +
+				"Firmware over 120000 MS in pre-initializing state, aborting\n" +
 				"[ 121.4] mlx5_core: probe of 0000:11:00.0 failed with error -16\n", "recovery flash"},
 	}, func(t *testing.T, r report) {
 		r.host.Cards[0].Driver, r.host.KernelLog = "", r.log

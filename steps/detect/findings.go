@@ -37,7 +37,8 @@ var (
 		Code: "card-in-recovery", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCard,
 		Symptom: "lspci shows a memory controller named Flash Recovery.",
 		Cause:   "The flash holds no firmware that starts, or the recovery jumper is set.",
-		ByHand:  "Remove the jumper if there is one. Otherwise follow NVIDIA's recovery procedure; it needs flags that ibwizard never uses.",
+		ByHand: "Remove the jumper if there is one. Otherwise follow NVIDIA's recovery procedure; " +
+			"it needs flags that ibwizard never uses.",
 	}
 	pcieLimited = &steps.Kind{
 		Code: "pcie-limited", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCard,
@@ -48,14 +49,16 @@ var (
 	driverComplains = &steps.Kind{
 		Code: "driver-complains", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungDriver,
 		Symptom: "The port has a link, and the kernel logs firmware errors, timeouts, heat or a bad cable.",
-		Cause:   "The card fails now and then, which stalls or ends connections. What is old, or was followed by a restart of the card, is only a remark.",
-		ByHand:  "Power-cycle the host. If it comes again, see to the card's cooling, update its firmware, and try another slot.",
+		Cause: "The card fails now and then, which stalls or ends connections. What is old, " +
+			"or was followed by a restart of the card, is only a remark.",
+		ByHand: "Power-cycle the host. If it comes again, see to the card's cooling, update its firmware, and try another slot.",
 	}
 	guidZero = &steps.Kind{
 		Code: "guid-zero", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCard,
 		Symptom: "ping and plain perftest work, and programs that use rdma_cm crash or find no device.",
 		Cause:   "librdmacm knows a device by its node GUID, and takes zero for none. A virtual function starts without one.",
-		ByHand:  "On the host that owns the card, give the virtual function a node_guid and a port_guid with `ip link`, and bind its driver again.",
+		ByHand: "On the host that owns the card, give the virtual function a node_guid and a port_guid with `ip link`, " +
+			"and bind its driver again.",
 	}
 	slotPowerLow = &steps.Kind{
 		Code: "slot-power-low", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCard,

@@ -14,7 +14,8 @@ func judge(env steps.Env, card *probe.Card, result *steps.Result) {
 		result.Find(inRecovery.OnCard(card, "%s is in flash recovery", card.Label()).Saw("its PCI id is %04x", card.DeviceID))
 		return
 	case card.PassedThrough():
-		finding := passedThrough.OnCard(card, "%s is passed through to a virtual machine", card.Label()).Saw("driver: %s", card.Functions[0].Driver)
+		finding := passedThrough.OnCard(card, "%s is passed through to a virtual machine", card.Label()).
+			Saw("driver: %s", card.Functions[0].Driver)
 		if len(env.AllPorts()) == 0 {
 			finding = finding.As(steps.Error, steps.Blocked)
 		}
@@ -65,7 +66,8 @@ func judgeDriver(card *probe.Card, function probe.Function) (steps.Finding, bool
 		return driverMissing.OnCard(card, "kernel %s has no %s driver for the %s", host.Kernel(), family, card.Model.Name).
 			Saw("no module matches PCI id 15b3:%04x", card.DeviceID), true
 	}
-	finding := notBound.OnCard(card, "%s has no driver", card.Label()).Saw("%s/driver is missing", function.Dir()).Wanted("%s", family.Core())
+	finding := notBound.OnCard(card, "%s has no driver", card.Label()).Saw("%s/driver is missing", function.Dir()).
+		Wanted("%s", family.Core())
 	for _, line := range host.Blacklisted(family.Core()) {
 		finding = finding.Saw("%s", line)
 	}

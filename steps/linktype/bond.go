@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"ibwizard/exec"
 	"ibwizard/probe"
 	"ibwizard/steps"
+	"ibwizard/steps/system/links"
 )
 
 // judgeBonds names each member that a working bond has lost. A bond that has lost all is a matter of no link.
@@ -39,9 +41,8 @@ func lostMember(port *probe.Port, bond probe.Bond, member probe.BondMember) step
 	}
 	finding := bondMemberDown.OnPort(port, "%s is down, so %s on %s runs without it", member.Name, bond.Name, host.Label()).
 		Saw("%s is a member of %s (%s), and has no link", member.Name, bond.Name, bond.Mode).Wanted("a link on every member")
-	network, _ := host.Network()
-	if link := network.Link(member.Name); link != nil && !link.Up {
-		return finding.Do("It has been switched off. `ip link set %s up` brings it back.", member.Name)
+	if isSwitchedOff(host, member.Name) {
+		return finding.As(steps.Warning, steps.Todo).Saw("its interface has been set down").Do("`ibwizard run linktype` brings it up.")
 	}
 	return finding.Do("Reseat the cable of %s at both ends, then try another. See that the port at its far end is on.", member.Name)
 }
@@ -52,4 +53,48 @@ func standsBy(port *probe.Port) bool {
 	return slices.ContainsFunc(bond.Members, func(member probe.BondMember) bool {
 		return member.Name == port.Netdev && (member.Standby || member.Down)
 	})
+}
+
+func isSwitchedOff(host *probe.Host, netdev string) bool {
+	network, _ := host.Network()
+	link := network.Link(netdev)
+	return link != nil && !link.Up
+}
+
+const keyMemberUp = "bond-member-up"
+
+// planMembers brings up the members that were set down. Not each is a port that the interface-down plan could reach.
+func planMembers(env steps.Env, result steps.Result) exec.Plan {
+	if !result.Has(bondMemberDown) {
+		return nil
+	}
+	var plan exec.Plan
+	for _, host := range env.Hosts {
+		var members []string
+		for _, port := range steps.Where(env.PortsOn(host), (*probe.Port).Linked) {
+			bond, _ := port.Bond()
+			for _, member := range bond.Members {
+				if member.Down && isSwitchedOff(host, member.Name) && !slices.Contains(members, member.Name) {
+					members = append(members, member.Name)
+				}
+			}
+		}
+		for _, name := range members {
+			up := links.Set(name, exec.LinkUp, "")
+			up.Host, up.Saves = host.Name(), []exec.Value{{Subject: name, Key: keyMemberUp, Old: "down", New: "up"}}
+			plan = append(plan, up)
+		}
+	}
+	return plan
+}
+
+func undoMembers(undoing steps.Undoing) exec.Plan {
+	network, _ := undoing.Host.Network()
+	var plan exec.Plan
+	for _, saved := range undoing.Entry.Values {
+		if link := network.Link(saved.Subject); saved.Key == keyMemberUp && link != nil && link.Up {
+			plan = append(plan, links.Set(link.Name, exec.LinkDown, ""))
+		}
+	}
+	return plan
 }

@@ -42,7 +42,8 @@ func judgeRate(port *probe.Port) []steps.Finding {
 	diagnosis, _ := port.Diagnosis()
 	switch best := port.FarEnd().Best; {
 	case port.Rate.Gbps > 0 && port.Rate.DataGbps() < best.DataGbps():
-		finding = linkSlow.OnPort(port, "%s runs at %s, where both ends can do %s", port.Label(), port.Rate, best).Saw("%s", port.Rate).Wanted("%s", best)
+		finding = linkSlow.OnPort(port, "%s runs at %s, where both ends can do %s", port.Label(), port.Rate, best).
+			Saw("%s", port.Rate).Wanted("%s", best)
 	case slices.Contains(slowOpcodes, diagnosis.Opcode):
 		finding = linkSlow.OnPort(port, "%s runs at only %s", port.Label(), port.Rate)
 	default:

@@ -46,7 +46,8 @@ func withCause(finding steps.Finding, ports []*probe.Port) steps.Finding {
 		finding = withDiagnosis(finding, diagnosis)
 		switch event, logged := lastCableEvent(port); {
 		case logged && event.Kind == probe.CableFault:
-			finding = finding.Saw("kernel: %s", event.Line).Do("The card has shut the cable's module down. Cool it if it is hot, or use another cable.")
+			finding = finding.Saw("kernel: %s", event.Line).
+				Do("The card has shut the cable's module down. Cool it if it is hot, or use another cable.")
 		case logged && event.Kind == probe.CableUnplugged && diagnosis.Opcode != opcodeNoCable:
 			finding = finding.Saw("kernel: %s", event.Line)
 		}

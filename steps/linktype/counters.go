@@ -65,7 +65,8 @@ func judgeDrops(port *probe.Port, reading counterReading) []steps.Finding {
 	case port.Layer != probe.InfiniBand:
 		finding = finding.Do("Give both ends and every switch between them the same MTU, and flow control.")
 	case rise["port_rcv_constraint_errors"]+rise["port_xmit_constraint_errors"] > 0:
-		finding = finding.Do("The packets belong to a partition that the port is not in. Compare partitions.conf with what the programs use.")
+		finding = finding.Do("The packets belong to a partition that the port is not in. " +
+			"Compare partitions.conf with what the programs use.")
 	case rise["port_rcv_remote_physical_errors"] > 0:
 		finding = finding.Do("The packets were damaged on another cable of the fabric. `ibqueryerrors -C %s -P %d` shows which.",
 			port.Device, port.ID.Number)
@@ -94,7 +95,8 @@ func judgeCeilings(port *probe.Port, reading counterReading) []steps.Finding {
 }
 
 func judgeRetransmissions(port *probe.Port, reading counterReading) []steps.Finding {
-	finding := roceRetransmits.OnPort(port, "RoCE on %s has had retransmissions, as when packets are lost for want of flow control", port.Label())
+	finding := roceRetransmits.OnPort(port,
+		"RoCE on %s has had retransmissions, as when packets are lost for want of flow control", port.Label())
 	for _, name := range slices.Sorted(maps.Keys(reading.retransmissions)) {
 		if total := reading.retransmissions[name]; total > 0 {
 			finding = finding.Saw("%s is %d", name, total)

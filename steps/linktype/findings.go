@@ -47,10 +47,11 @@ var (
 	}
 	noLink = &steps.Kind{
 		Code: "no-link", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCable, Watched: true,
-		HiddenBy: append([]string{"link-type-mismatch", "port-disabled", "interface-down", "speed-mismatch", "bond-member-down"}, deadEnds...),
-		Symptom:  "The port is Down, and Polling.",
-		Cause:    "Nothing answers at the other end: no cable, a dead one, or a far end that is off or in the other mode.",
-		ByHand:   "Reseat the cable at both ends, then try another. See that the far end is on, has its driver, and is in the same mode.",
+		HiddenBy: append([]string{"link-type-mismatch", "port-disabled", "interface-down",
+			"speed-mismatch", "bond-member-down"}, deadEnds...),
+		Symptom: "The port is Down, and Polling.",
+		Cause:   "Nothing answers at the other end: no cable, a dead one, or a far end that is off or in the other mode.",
+		ByHand:  "Reseat the cable at both ends, then try another. See that the far end is on, has its driver, and is in the same mode.",
 	}
 	linkSlow = &steps.Kind{
 		Code: "link-slow", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCable, Watched: true,
@@ -81,13 +82,16 @@ var (
 		Code: "roce-retransmits", Severity: steps.Info, Status: steps.OK, Rung: steps.RungTraffic,
 		Symptom: "RoCE's counters of timeouts and of packets out of sequence are above zero. RDMA may be slower than TCP.",
 		Cause:   "Packets have been lost since the driver started, as they are without flow control. A peer that went away counts too.",
-		ByHand:  "`ibwizard run bandwidth` shows whether they still rise. If so, turn on flow control (PFC or pause) at both ends and on every switch.",
+		ByHand: "`ibwizard run bandwidth` shows whether they still rise. If so, " +
+			"turn on flow control (PFC or pause) at both ends and on every switch.",
 	}
 	gidsMissing = &steps.Kind{
 		Code: "gid-table-empty", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungAddress,
 		Symptom: "An Ethernet port is Active, and RDMA programs fail to modify a QP to RTR.",
-		Cause:   "RoCE takes its addresses from the port's interface, and has none: the interface is in another network namespace, or RoCE is off.",
-		ByHand:  "In a container, give it the interface itself, or the host's network. Otherwise see that RoCE is on, and take the interface down and up.",
+		Cause: "RoCE takes its addresses from the port's interface, and has none: " +
+			"the interface is in another network namespace, or RoCE is off.",
+		ByHand: "In a container, give it the interface itself, or the host's network. " +
+			"Otherwise see that RoCE is on, and take the interface down and up.",
 	}
 	speedMismatch = &steps.Kind{
 		Code: "speed-mismatch", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCable,

@@ -85,3 +85,11 @@ func TestSpareMemberOfABondNeedsNoGID(t *testing.T) {
 	h.Write(rocePort+"gids/1", zeroGID)
 	steptest.On(t, h).Status().Blames()
 }
+
+func TestMemberThatWasSetDownIsBroughtUp(t *testing.T) {
+	h := bonded("802.3ad 4", "enp17s0d1", nil)
+	h.Write(steptest.FirstCard+"/net/enp17s0d1/operstate", "down\n")
+	member := h.Cards[0].Ports[1]
+	steptest.On(t, h).Fix().Want(member.Up, "the member up")
+	steptest.On(t, h).Undo("linktype").Want(!member.Up, "the member down again")
+}

@@ -15,9 +15,11 @@ import (
 
 var (
 	optionMode = steps.Declare(steps.Option{
-		Name: "link-type", Argument: "[PORT=]MODE", PerPort: true, Values: []string{"ib", "eth", "auto"}, Help: "port mode: ib, eth or auto",
+		Name: "link-type", Argument: "[PORT=]MODE", PerPort: true, Values: []string{"ib", "eth",
+			"auto"}, Help: "port mode: ib, eth or auto",
 	}, steps.OneOf(map[probe.Mode][]string{
-		probe.ModeIB: {"infiniband", "1", "ib(1)"}, probe.ModeEth: {"ethernet", "2", "eth(2)", "roce"}, probe.ModeAuto: {"vpi", "3", "vpi(3)"},
+		probe.ModeIB: {"infiniband", "1", "ib(1)"}, probe.ModeEth: {"ethernet", "2", "eth(2)",
+			"roce"}, probe.ModeAuto: {"vpi", "3", "vpi(3)"},
 	}))
 	optionSpeed = steps.Declare(steps.Option{
 		Name: "speed", Argument: "[PORT=]SPEED", PerPort: true, Values: []string{"10G", "40G", "56G", "auto"},
@@ -38,7 +40,8 @@ func (Step) Describe() steps.Description {
 		Name: steps.LinkType, Title: "Port mode", Purpose: "Sets each port to InfiniBand or Ethernet, and checks the cable.",
 		Options: []steps.Option{optionMode.Option, optionSpeed.Option, optionRoCE.Option},
 		Findings: []*steps.Kind{
-			modePending, modeMismatch, modeUnsupported, portDisabled, interfaceDown, noLink, linkSlow, linkErrors, speedMismatch, roceMismatch,
+			modePending, modeMismatch, modeUnsupported, portDisabled, interfaceDown, noLink,
+			linkSlow, linkErrors, speedMismatch, roceMismatch,
 			bondMemberDown, packetsDropped, roceRetransmits, gidsMissing,
 		},
 	}

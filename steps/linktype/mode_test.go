@@ -37,7 +37,8 @@ func TestEthernetOnlyModelRefusesInfiniBand(t *testing.T) {
 	for _, card := range h.Cards {
 		card.Become(0x1015, "14.32.1010")
 	}
-	steptest.On(t, h).Run("linktype", "link-type=ib").Blames("link-type-unsupported").Says("ConnectX-4 Lx has only Ethernet").ChangesNothing()
+	steptest.On(t, h).Run("linktype", "link-type=ib").Blames("link-type-unsupported").
+		Says("ConnectX-4 Lx has only Ethernet").ChangesNothing()
 }
 
 func TestUnreadableSettingsAreNoFault(t *testing.T) {

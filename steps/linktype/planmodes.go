@@ -50,7 +50,8 @@ func planSwitch(env steps.Env, card *probe.Card, targets map[*probe.Port]probe.M
 	var writes exec.Plan
 	for i, port := range ports {
 		writes = append(writes, exec.Change{
-			Title: text.F("switch %s to %s", port.Label(), targets[port].Name()), Op: exec.SetAttribute{Path: port.ModeFile(), Value: string(targets[port])},
+			Title: text.F("switch %s to %s", port.Label(), targets[port].Name()),
+			Op:    exec.SetAttribute{Path: port.ModeFile(), Value: string(targets[port])},
 			Saves: []exec.Value{{Subject: port.ID.String(), Key: keyMode, Old: string(port.Mode()), New: string(targets[port])}},
 			Check: func(output exec.Output) error {
 				// A card whose ports must match refuses the first write, and applies it with the second.
@@ -85,10 +86,12 @@ func planStore(card *probe.Card, targets map[*probe.Port]probe.Mode) exec.Plan {
 	for _, port := range card.Ports {
 		if old, err := port.StoredMode(); targets[port] != "" && err == nil && old != targets[port] {
 			argv = append(argv, probe.LinkTypeSetting(port, targets[port]))
-			change.Saves = append(change.Saves, exec.Value{Subject: port.ID.String(), Key: keyStored, Old: string(old), New: string(targets[port])})
+			change.Saves = append(change.Saves, exec.Value{Subject: port.ID.String(), Key: keyStored,
+				Old: string(old), New: string(targets[port])})
 			// The cut comes only with the reboot, when no timed revert can help any more.
 			if port.ModeFile() == "" && targets[port] != port.Mode() {
-				change.Cuts, change.Note = append(change.Cuts, port.Netdev), text.T("The mode changes at the next reboot, and the interface is replaced then.")
+				change.Cuts, change.Note = append(change.Cuts, port.Netdev),
+					text.T("The mode changes at the next reboot, and the interface is replaced then.")
 			}
 		}
 	}

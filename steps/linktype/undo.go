@@ -44,7 +44,8 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 	if len(plan) > 0 {
 		return plan, nil
 	}
-	plan = slices.Concat(undoing.Files, undoEthernet(env, undoing), services.RestartStopped(undoing), links.Restore(env, undoing))
+	plan = slices.Concat(undoing.Files, undoEthernet(env, undoing), undoMembers(undoing),
+		services.RestartStopped(undoing), links.Restore(env, undoing))
 	return plan.On(undoing.Host.Name()), nil
 }
 

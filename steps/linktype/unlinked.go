@@ -46,7 +46,8 @@ func judgeUnlinked(env steps.Env, dark []*probe.Port, result *steps.Result) {
 		}
 	}
 	for _, port := range steps.Where(candidates, switchedOff) {
-		result.Find(portDisabled.OnPort(port, "%s is switched off", port.Label()).Saw("physical state Disabled").Wanted("Polling or LinkUp").
+		result.Find(portDisabled.OnPort(port, "%s is switched off", port.Label()).
+			Saw("physical state Disabled").Wanted("Polling or LinkUp").
 			Do("`ibwizard run linktype` enables it."))
 	}
 	if down := result.Unexplained(env, interfaceDown.HiddenBy, steps.Where(meant, isDown)); len(down) > 0 {

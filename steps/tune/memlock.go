@@ -61,7 +61,8 @@ func (s shortage) finding() steps.Finding {
 		return finding.As(steps.Warning, steps.Warn).Do("Take the `ulimit` command out of %s, and log in again.", inProfiles[0].File)
 	}
 	return finding.As(steps.Warning, steps.Warn).Saw("/etc/security gives new logins enough").
-		Do("Log in again. If it stays so, look for `ulimit -l` in the user's profile, or for LimitMEMLOCK in the unit that starts the session.")
+		Do("Log in again. If it stays so, look for `ulimit -l` in the user's profile, " +
+			"or for LimitMEMLOCK in the unit that starts the session.")
 }
 
 // planEdits lifts the value in each line that is too low, since a line for all would not override a user's or a group's.

@@ -46,11 +46,12 @@ func TestFixLiftsTheLimitWhereItIsSet(t *testing.T) {
 		ownFile       bool
 	}
 	steptest.Each(t, map[string]setting{
-		"no line":      {"# none\n", "# none\n", true},
-		"all":          {"*\t-\tmemlock\t64 # why\n", "*\t-\tmemlock\tunlimited # why\n", false},
-		"user":         {"alice - memlock 64\n* - memlock unlimited\n", "alice - memlock unlimited\n* - memlock unlimited\n", false},
-		"group":        {"@staff hard memlock 64\n", "@staff hard memlock unlimited\n", true},
-		"ids":          {"1000: soft memlock 32\n:1000 hard memlock 64\n", "1000: soft memlock unlimited\n:1000 hard memlock unlimited\n", false},
+		"no line": {"# none\n", "# none\n", true},
+		"all":     {"*\t-\tmemlock\t64 # why\n", "*\t-\tmemlock\tunlimited # why\n", false},
+		"user":    {"alice - memlock 64\n* - memlock unlimited\n", "alice - memlock unlimited\n* - memlock unlimited\n", false},
+		"group":   {"@staff hard memlock 64\n", "@staff hard memlock unlimited\n", true},
+		"ids": {"1000: soft memlock 32\n:1000 hard memlock 64\n",
+			"1000: soft memlock unlimited\n:1000 hard memlock unlimited\n", false},
 		"other people": {"bob - memlock 64\n@guests - memlock 64\n", "bob - memlock 64\n@guests - memlock 64\n", true},
 	}, func(t *testing.T, s setting) {
 		const governor = "/sys/devices/system/cpu/cpufreq/policy0/scaling_governor"

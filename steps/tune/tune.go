@@ -77,7 +77,8 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	}
 	for _, host := range env.Hosts {
 		if slow := slowGovernors(host); len(slow) > 0 {
-			result.Find(governorSlow.OnHost(host, "the CPU governor of %s is %s", host.Label(), host.Governors()[slow[0]]).Wanted("%s", performance))
+			result.Find(governorSlow.OnHost(host, "the CPU governor of %s is %s", host.Label(), host.Governors()[slow[0]]).
+				Wanted("%s", performance))
 		} else if len(host.Governors()) == 0 {
 			result.Detail("%s has no CPU governor; the firmware or a hypervisor sets the frequency.", host.Label())
 		}
@@ -147,7 +148,8 @@ func (Step) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, e
 		if slow := slowGovernors(host); len(slow) > 0 && env.Requested {
 			change := setGovernor(performance, slow)
 			for _, file := range slow {
-				change.Saves = append(change.Saves, exec.Value{Subject: file, Key: keyGovernor, Old: host.Governors()[file], New: performance})
+				change.Saves = append(change.Saves, exec.Value{Subject: file, Key: keyGovernor,
+					Old: host.Governors()[file], New: performance})
 			}
 			own, files = exec.Plan{change}, append(files, governorFile)
 		}

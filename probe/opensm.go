@@ -2,6 +2,7 @@ package probe
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,21 +17,22 @@ type OpenSM struct {
 	// Unit is empty for one that was started by hand.
 	Unit string
 	Age  time.Duration
+	// Args follow the program's name.
+	Args []string
 }
 
-var (
-	serviceInCgroup = regexp.MustCompile(`/(opensm[^/\n]*\.service)`)
-	guidArgument    = regexp.MustCompile(` (?:-g ?|--guid[ =])(\w+)`)
-)
+var serviceInCgroup = regexp.MustCompile(`/(opensm[^/\n]*\.service)`)
 
 // OpenSMs lists the running subnet managers.
 func (h *Host) OpenSMs() ([]OpenSM, error) {
 	processes, err := h.Processes("opensm")
 	var found []OpenSM
 	for _, process := range processes {
-		sm := OpenSM{PID: process.PID, Age: process.Age}
-		for _, match := range guidArgument.FindAllStringSubmatch(strings.Join(process.Argv, " "), -1) {
-			sm.GUID = ParseGUID(match[1])
+		sm := OpenSM{PID: process.PID, Age: process.Age, Args: process.Argv[min(1, len(process.Argv)):]}
+		for _, option := range ParseOpenSMArguments(sm.Args) {
+			if option.Name == "guid" {
+				sm.GUID = ParseGUID(option.Value)
+			}
 		}
 		if match := serviceInCgroup.FindStringSubmatch(process.Cgroup); match != nil {
 			sm.Unit = match[1]
@@ -47,6 +49,8 @@ type OpenSMLog struct {
 	// BindFailed means that it could not open its port. It blames "another instance" for any such failure.
 	BindFailed bool
 	Exited     bool
+	// Inactive means that it was told to do nothing.
+	Inactive bool
 }
 
 // ParseOpenSMLog reads the end of a log, or opensm's own output.
@@ -58,21 +62,59 @@ func ParseOpenSMLog(tail string) OpenSMLog {
 			log = OpenSMLog{}
 		case containsAny(line, "ERR ", "No local ports", "Error from") && log.Error == "":
 			message := line[strings.LastIndex(line, "->")+1:]
-			log.Error = strings.Trim(text.Clean(message), "> ")
+			log.Error = strings.Trim(WithoutOpenSMKeys(text.Clean(message)), "> ")
 		case strings.Contains(line, "Exiting SM"):
 			log.Exited = true
+		case strings.Contains(line, "-> Entering "):
+			log.Inactive = strings.Contains(line, "NOTACTIVE")
 		}
 		log.BindFailed = log.BindFailed || containsAny(line, "osm_opensm_bind", "ERR 2E10", "ERR 5422")
 	}
 	return log
 }
 
-// OpenSMLog reads the log of the opensm for a port. A log can grow by megabytes a second, so only its end is read.
-func (h *Host) OpenSMLog(guid GUID) OpenSMLog {
-	for _, file := range []string{"/var/log/opensm." + guid.String() + ".log", "/var/log/opensm.log"} {
-		if tail, err := h.Tail(file, 8<<10); err == nil {
+// logTail is all that is read of a log, which can grow by megabytes a second.
+const logTail = 8 << 10
+
+// OpenSMLog reads the first that it can of some logs, and else the usual one of the opensm for a port.
+func (h *Host) OpenSMLog(guid GUID, files ...string) OpenSMLog {
+	for _, file := range append(files, "/var/log/opensm."+guid.String()+".log", "/var/log/opensm.log") {
+		if tail, err := h.Tail(file, logTail); err == nil {
 			return ParseOpenSMLog(tail)
 		}
 	}
 	return OpenSMLog{}
+}
+
+// RefusedJoin is a port that opensm has kept out of a partition's broadcast group.
+type RefusedJoin struct {
+	Port GUID
+	Key  uint16
+	Said string
+}
+
+var (
+	refusedGroup = regexp.MustCompile(`ERR 1B1[12]: .*MGID:? ff12:401b:([[:xdigit:]]{4})::ffff:ffff`)
+	refusedPort  = regexp.MustCompile(`[Pp]ort (0x[[:xdigit:]]+)`)
+)
+
+// ParseRefusedJoins lists those since opensm last started or read its files.
+func ParseRefusedJoins(tail string) []RefusedJoin {
+	var refused []RefusedJoin
+	for line := range strings.Lines(tail) {
+		if containsAny(line, "SUBNET UP", "-> OpenSM ") {
+			refused = nil
+		}
+		if group, port := refusedGroup.FindStringSubmatch(line), refusedPort.FindStringSubmatch(line); group != nil && port != nil {
+			key, _ := strconv.ParseUint(group[1], 16, 16)
+			refused = append(refused, RefusedJoin{ParseGUID(port[1]), uint16(key) & DefaultPartition, text.Clean(group[0])})
+		}
+	}
+	return refused
+}
+
+// RefusedJoins reads a log.
+func (h *Host) RefusedJoins(file string) []RefusedJoin {
+	tail, _ := h.Tail(file, logTail)
+	return ParseRefusedJoins(tail)
 }

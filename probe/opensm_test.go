@@ -15,6 +15,6 @@ func TestOpenSMsPortIsReadInEverySpelling(t *testing.T) {
 		m.Other[exec.ReadProcesses] = exec.Response{Processes: []exec.Process{process}}
 		found, err := NewHost(m.View()).OpenSMs()
 		check.Must(t, err)
-		check.Equal(t, exec.Quote(argv...), found, []OpenSM{{PID: 5, GUID: 0x2c9, Unit: "opensm@a.service"}})
+		check.Equal(t, exec.Quote(argv...), found, []OpenSM{{PID: 5, GUID: 0x2c9, Unit: "opensm@a.service", Args: argv}})
 	}
 }

@@ -87,7 +87,8 @@ func TestToolErrorsAreFoundDespiteExitZero(t *testing.T) {
 func TestLogParsers(t *testing.T) {
 	check.Equal(t, "kernel", ParseKernelLog(kernelSample),
 		[]KernelEvent{{MissingUAR, "0000:11:00.0", "mlx4_core 0000:11:00.0: Missing UAR, aborting", 5100 * time.Millisecond}})
-	check.Equal(t, "opensm", ParseOpenSMLog(opensmSample), OpenSMLog{"osm_vendor_bind: ERR 5422: Unable to find port", true, true})
+	check.Equal(t, "opensm", ParseOpenSMLog(opensmSample),
+		OpenSMLog{Error: "osm_vendor_bind: ERR 5422: Unable to find port", BindFailed: true, Exited: true})
 	check.Equal(t, "opensm restarted", ParseOpenSMLog(opensmSample+"0x80 -> OpenSM 3.3.23\n"), OpenSMLog{})
 	check.Equal(t, "installer", ParseOFEDReport(ofedSample),
 		OFEDReport{Dependants: []string{"qemu", "ceph"}, MissingPackages: []string{"tk"}, Log: "/tmp/ofed.log"})

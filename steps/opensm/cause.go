@@ -2,6 +2,7 @@ package opensm
 
 import (
 	"slices"
+	"strconv"
 
 	"ibwizard/probe"
 	"ibwizard/steps"
@@ -12,9 +13,10 @@ import (
 // cause tells apart the ways in which a link can be without its opensm.
 func (s subnet) cause(env steps.Env, home *probe.Port) steps.Finding {
 	host, first := home.Host(), s.ports[0]
-	service, log := services.SubnetManager(host), host.OpenSMLog(home.GUID)
+	service, log := services.SubnetManager(host), logOf(home)
 	processes, processErr := host.OpenSMs()
 	served, process := s.process()
+	flaws := obstacles(home)
 	found := func(kind *steps.Kind, format string, args ...any) steps.Finding {
 		return s.finding(env, kind, format, args...).Do("`ibwizard doctor --fix` runs opensm on %s, now and at boot.", home.Label())
 	}
@@ -22,10 +24,23 @@ func (s subnet) cause(env steps.Env, home *probe.Port) steps.Finding {
 	switch {
 	case processErr != nil:
 		return s.finding(env, unheard, "%s is stuck in %s: no subnet manager has configured it", first.Label(), s.state).Do("Run `ibwizard doctor` on that host.")
+	case len(flaws) > 0 && !s.silentElsewhere():
+		return blame(found(flaws[0].kind, "%s has no subnet manager: %s", first.Label(), flaws[0].summary), host, flaws)
+	case served != nil && outdated(served, process, log):
+		return found(stale, "opensm on %s does nothing, as it was told when it started; its files no longer say so", served.Label()).
+			Saw("%s", services.CommandLine(process))
 	case served != nil:
-		return withLog(found(failing, "opensm runs on %s, but does not bring the link up", served.Label()).Saw("process %d", process.PID), log)
+		finding := found(failing, "opensm runs on %s, but does not bring the link up", served.Label()).Saw("%s", services.CommandLine(process))
+		for _, f := range startFlaws(served, service.Running(process)) {
+			finding = finding.Saw("%s", f.summary)
+		}
+		return withLog(finding, log)
 	case s.silentElsewhere():
 		return s.finding(env, unheard, "the subnet manager at %s does not answer", s.Silent[0]).Saw("its port is marked as having one")
+	case restartsInVain(host, service.UnitFor(home.GUID)):
+		unit := service.UnitFor(home.GUID)
+		return withLog(found(failing, "%s has no subnet manager: systemd keeps starting opensm, and it keeps failing", first.Label()), log).
+			As(steps.Error, steps.Blocked).Do("One more start cannot help. `journalctl -u %s -n 30` on %s shows what it printed.", unit, host.Label())
 	case s.state == probe.Active:
 		return found(gone, "%s is still Active, but its subnet manager is gone", first.Label())
 	case !host.Has("opensm"):
@@ -47,6 +62,26 @@ func (s subnet) cause(env steps.Env, home *probe.Port) steps.Finding {
 		finding = finding.Saw("%s", line)
 	}
 	return finding
+}
+
+// outdated reports a unit's opensm that was started inactive. Its files have been ruled out before.
+func outdated(port *probe.Port, process probe.OpenSM, log probe.OpenSMLog) bool {
+	told := services.SubnetManager(port.Host()).Running(process).Setting("sm_inactive").Value == "TRUE"
+	return process.Unit != "" && (told || log.Inactive)
+}
+
+// restartsInVain goes by the exit code, which is 0 where opensm only lacks its port: that may pass by itself.
+func restartsInVain(host *probe.Host, unit string) bool {
+	const enough = 3
+	property := func(name string) string {
+		value, _ := services.UnitProperty(host, unit, name)
+		return value
+	}
+	if !services.UnitExists(host, services.SubnetManager(host).Unit) || property("SubState") != "auto-restart" {
+		return false
+	}
+	restarts, _ := strconv.Atoi(property("NRestarts"))
+	return restarts >= enough && property("Result") == "exit-code"
 }
 
 // silentElsewhere reports a port that is marked as having a manager, gives no answer, and is on no known host.

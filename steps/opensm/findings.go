@@ -29,6 +29,30 @@ var (
 		Cause:   "An opensm whose card was reset under it never recovers. Otherwise its log says why.",
 		ByHand:  "Kill it with SIGKILL and start it again. Its log is /var/log/opensm*.log.",
 	}
+	misconfigured = &steps.Kind{
+		Code: "sm-misconfigured", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungManager,
+		Symptom: "opensm exits, or runs and does nothing, however often it is started.",
+		Cause:   "A line of opensm.conf, of its unit or of an environment file keeps it from working, or it cannot write its log or its cache.",
+		ByHand:  "Correct the line that is named. Then run `systemctl daemon-reload` and `systemctl restart opensm`.",
+	}
+	noGroup = &steps.Kind{
+		Code: "sm-partition", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungManager,
+		Symptom: "The port is Active. IPoIB has no carrier or reaches nobody, and rdma_cm fails.",
+		Cause:   "opensm's partitions.conf makes no IPoIB broadcast group, or one with a rate or an MTU beyond the port's.",
+		ByHand:  "Give the partition a rule such as `Default=0x7fff,ipoib : ALL=full ;`, and restart opensm: a reload keeps a group's rate and MTU.",
+	}
+	stale = &steps.Kind{
+		Code: "sm-config-stale", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungManager,
+		Symptom: "A file of opensm has been put right, and the fault is still there.",
+		Cause:   "opensm takes some settings, and a group's rate and MTU, only when it starts.",
+		ByHand:  "Run `systemctl daemon-reload` and `systemctl restart opensm`.",
+	}
+	flawed = &steps.Kind{
+		Code: "sm-config-flawed", Severity: steps.Warning, Status: steps.Todo, Rung: steps.RungManager,
+		Symptom: "The link works, but is slow, has none of its partitions, or fails when opensm next starts.",
+		Cause:   "A line that opensm is given limits the speed, cannot be read, or is wrong and not yet in force.",
+		ByHand:  "Correct the line that is named.",
+	}
 	gone = &steps.Kind{
 		Code: "sm-gone", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungManager,
 		Symptom: "The port is Active, and sminfo gets no answer.",

@@ -52,6 +52,8 @@ func (s subnet) judgeWorking(env steps.Env, result *steps.Result) {
 	if s.owner != nil {
 		manager = text.F("opensm on %s", s.owner.Label())
 		s.judgeOwn(result)
+		s.judgeSettings(result)
+		s.judgeGroups(env, result)
 	} else {
 		manager = text.F("the fabric has its own, at %s with priority %d", s.Manager.GUID, s.Manager.Priority)
 		s.set(result, steps.Skipped, text.T("the fabric has its own subnet manager"))
@@ -79,6 +81,17 @@ func (s subnet) judgeOwn(result *steps.Result) {
 	newerThanOpenSM := owner.Rate.Name == "NDR" || owner.Rate.Name == "XDR"
 	if newerThanOpenSM && owner.FarEnd().Switch && !owner.Host().OFED().Installed {
 		result.Find(tooOld.OnPort(owner, "the system's opensm manages an %s fabric", owner.Rate.Name))
+	}
+}
+
+func (s subnet) judgeSettings(result *steps.Result) {
+	host := s.owner.Host()
+	for _, f := range s.fabricFlaws() {
+		result.Find(blame(f.kind.OnPort(s.owner, "%s", f.summary).Also(s.ports...), host, []flaw{f}))
+	}
+	if flaws := s.latentFlaws(); len(flaws) > 0 {
+		finding := flawed.OnPort(s.owner, "opensm works now, but will not after its next start: %s", flaws[0].summary)
+		result.Find(blame(finding.Also(s.ports...), host, flaws))
 	}
 }
 

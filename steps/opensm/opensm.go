@@ -20,8 +20,10 @@ type Step struct{ steps.NoQuestions }
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.OpenSM, Title: "Subnet manager", Purpose: "Runs opensm where an InfiniBand link has no subnet manager, now and at boot.",
-		Options:  []steps.Option{optionSecond.Option},
-		Findings: []*steps.Kind{notInstalled, stopped, wrongPort, failing, gone, notAtBoot, unheard, stalePort, tooOld},
+		Options: []steps.Option{optionSecond.Option},
+		Findings: []*steps.Kind{
+			notInstalled, stopped, wrongPort, failing, misconfigured, noGroup, stale, gone, notAtBoot, flawed, unheard, stalePort, tooOld,
+		},
 	}
 }
 

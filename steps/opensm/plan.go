@@ -27,21 +27,30 @@ type work struct {
 // Plan implements steps.Step.
 func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Plan, error) {
 	var start, keep []*probe.Port
+	var mending exec.Plan
 	for _, s := range subnetsOf(env) {
-		i := slices.IndexFunc(result.Findings, func(f steps.Finding) bool { return f.Fixable() && f.Concerns(s.ports[0]) })
+		found := steps.Where(result.Findings, func(f steps.Finding) bool { return f.Fixable() && f.Concerns(s.ports[0]) })
+		// Subnets can share their files, so each has a plan of its own.
+		if s.working() && len(mending) == 0 {
+			var err error
+			if mending, err = s.mend(env, found); err != nil {
+				return nil, err
+			}
+		}
 		switch {
 		case s.wantsSecond(env):
 			start = append(start, s.secondHome())
-		case i < 0 && s.unfinished():
+		case s.unfinished() && len(found) == 0, slices.ContainsFunc(found, func(f steps.Finding) bool { return f.Kind == notAtBoot }):
 			keep = append(keep, s.owner)
-		case i < 0:
-		case result.Findings[i].Kind == notAtBoot:
-			keep = append(keep, s.owner)
+		case len(found) == 0 || s.working():
 		case s.mayHaveManager() && !optionSecond.Get(env):
 			return nil, steps.Refuse("second-sm", "on %s, %s; if you know that it has none, add --second-sm", s.home().Label(), whyUnasked(s.Err))
 		default:
 			start = append(start, s.home())
 		}
+	}
+	if len(mending) > 0 {
+		return mending, nil
 	}
 	var plan exec.Plan
 	for _, host := range env.Hosts {
@@ -99,15 +108,23 @@ func (w work) plan(env steps.Env) (exec.Plan, error) {
 	for _, port := range wanted {
 		guids = append(guids, port.GUID)
 	}
+	edits, err := w.clearTheWay()
+	if err != nil {
+		return nil, err
+	}
 	// The ports are named before the package is installed: Debian's starts at once, and by default on every port.
 	config, err := w.PlanPorts(guids)
 	if err != nil {
 		return nil, err
 	}
-	plan := append(w.stopOthers(wanted), config...)
+	if len(config) > 0 && writes(edits, w.Config) {
+		return edits, nil // the next plan names the ports, in the file as it is then
+	}
+	plan := slices.Concat(edits, w.stopOthers(wanted), config)
 	if len(w.start)+len(w.keep) == 0 {
 		return plan, nil
 	}
+	plan = append(plan, w.rereadUnits()...)
 	if host.Lacks(cacheDir) { // two instances can race to make it
 		plan = append(plan, exec.Do(text.T("make opensm's cache folder"), "mkdir", "-p", cacheDir)...)
 	}
@@ -129,4 +146,30 @@ func (w work) plan(env steps.Env) (exec.Plan, error) {
 		plan = append(plan, services.Enable(w.Unit)...)
 	}
 	return append(plan, w.starting(installing)...), nil
+}
+
+// clearTheWay mends what would make a start fail.
+func (w work) clearTheWay() (exec.Plan, error) {
+	var flaws []flaw
+	for _, port := range w.start {
+		flaws = append(flaws, obstacles(port)...)
+	}
+	return planFlaws(w.Host, flaws)
+}
+
+func writes(plan exec.Plan, file string) bool {
+	return slices.ContainsFunc(plan, func(change exec.Change) bool {
+		write, isWrite := change.Op.(exec.WriteFile)
+		return isWrite && write.Path == file
+	})
+}
+
+// rereadUnits is for a unit that a person has edited: systemd would start it as it was.
+func (w work) rereadUnits() exec.Plan {
+	for _, port := range w.start {
+		if needed, _ := services.UnitProperty(w.Host, w.UnitFor(port.GUID), "NeedDaemonReload"); needed == "yes" {
+			return services.ReloadSystemd()
+		}
+	}
+	return nil
 }

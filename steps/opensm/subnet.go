@@ -42,17 +42,31 @@ func worstState(ports []*probe.Port) probe.State {
 
 func (s subnet) starting() bool {
 	port, process := s.process()
-	return port != nil && process.Age < sweeps && port.Host().OpenSMLog(port.GUID).Error == ""
+	if port == nil || process.Age >= sweeps {
+		return false
+	}
+	idle := services.SubnetManager(port.Host()).Running(process).Setting("sm_inactive").Value == "TRUE"
+	return !idle && logOf(port).Error == ""
+}
+
+// logOf reads the log that the port's opensm writes, or wrote.
+func logOf(port *probe.Port) probe.OpenSMLog {
+	service := services.SubnetManager(port.Host())
+	setup := service.AtNextStart(port)
+	if process := service.ProcessOn(port); process.PID != 0 {
+		setup = service.Running(process)
+	}
+	if !setup.Direct && setup.Setting("log_file").Value == "" {
+		return port.Host().OpenSMLog(port.GUID)
+	}
+	return port.Host().OpenSMLog(port.GUID, setup.LogFile)
 }
 
 // process finds an opensm that serves one of the subnet's ports.
 func (s subnet) process() (*probe.Port, probe.OpenSM) {
 	for _, port := range s.ports {
-		processes, _ := port.Host().OpenSMs()
-		for _, process := range processes {
-			if services.SubnetManager(port.Host()).PortOf(process) == port {
-				return port, process
-			}
+		if process := services.SubnetManager(port.Host()).ProcessOn(port); process.PID != 0 {
+			return port, process
 		}
 	}
 	return nil, probe.OpenSM{}

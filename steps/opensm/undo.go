@@ -8,6 +8,7 @@ import (
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
+	"ibwizard/steps/system/partitions"
 	"ibwizard/steps/system/services"
 )
 
@@ -34,7 +35,8 @@ func (Step) Undo(_ context.Context, _ steps.Env, undoing steps.Undoing) (exec.Pl
 	}
 	files := undoing.Files
 	if len(files) > 0 {
-		files = append(files, reloads()...)
+		// A reload leaves the groups that the fix made, so nothing that runs over them is cut.
+		files = slices.Concat(files, reloads(), partitions.RereadAfter(host, undoing.Entry))
 	}
 	plan := slices.Concat(before, files, after)
 	if len(plan) == 0 {
@@ -57,9 +59,9 @@ func putBack(saved exec.Value, on, off string) exec.Change {
 func reloads() exec.Plan { return append(services.ReloadUdev(), services.ReloadSystemd()...) }
 
 // Finish implements steps.Finisher. A later run finds the files as wanted, and would not reload them.
-func (Step) Finish(_ context.Context, _ steps.Env, _ *probe.Host, entry exec.Entry) (exec.Plan, error) {
+func (Step) Finish(_ context.Context, _ steps.Env, host *probe.Host, entry exec.Entry) (exec.Plan, error) {
 	if len(entry.Files) == 0 {
-		return nil, nil
+		return takeUpAfter(host, entry), nil
 	}
-	return reloads(), nil
+	return append(reloads(), takeUpAfter(host, entry)...), nil
 }

@@ -17,7 +17,8 @@ type SMService struct {
 	Unit string
 	// Config names the ports in a line that starts with Key.
 	Config, Key string
-	Partitions  string
+	// Options and Partitions are the files that opensm reads unless it is told of others.
+	Options, Partitions string
 	// Instances services have a unit for each port. Single ones can serve only one.
 	Instances, Single bool
 }
@@ -26,7 +27,7 @@ type SMService struct {
 func SubnetManager(host *probe.Host) SMService {
 	plain := SMService{
 		Host: host, Unit: "opensm.service", Config: "/etc/opensm/opensm.conf", Key: "guid ",
-		Partitions: "/etc/opensm/partitions.conf", Single: true,
+		Options: "/etc/opensm/opensm.conf", Partitions: "/etc/opensm/partitions.conf", Single: true,
 	}
 	switch os := host.OS(); {
 	case host.OFED().Installed:
@@ -38,6 +39,7 @@ func SubnetManager(host *probe.Host) SMService {
 		plain.Instances = UnitExists(host, "opensm@.service") || !host.Has("opensm")
 	case os.Is("rhel", "fedora"):
 		plain.Config, plain.Key, plain.Single, plain.Partitions = "/etc/sysconfig/opensm", "GUIDS=", false, "/etc/rdma/partitions.conf"
+		plain.Options = "/etc/rdma/opensm.conf"
 	}
 	return plain
 }

@@ -46,6 +46,16 @@ func addressedEthernet(t steptest.Tester) *fixtures.Host {
 	return h
 }
 
+// misled has an opensm that was restarted with one file of an administrator's.
+func misled(file, content string) func(steptest.Tester) *fixtures.Host {
+	return func(steptest.Tester) *fixtures.Host {
+		h := fixtures.Healthy()
+		h.Write(file, content)
+		h.RestartSM()
+		return h
+	}
+}
+
 func scenes() []scene {
 	all := []scene{
 		{"lived in", alone(steptest.LivedIn), true, [][]string{
@@ -70,6 +80,12 @@ func scenes() []scene {
 		{"opensm with one unit", alone(func(steptest.Tester) *fixtures.Host {
 			return steptest.Runs(fixtures.Stuck(), "rocky", "rhel", "9", "dnf")
 		}), false, nil},
+		{"a group that is too fast", alone(misled("/etc/opensm/partitions.conf", "Default=0x7fff,ipoib,rate=16 : ALL=full;\n")), false, nil},
+		{"no group", alone(misled("/etc/opensm/partitions.conf", "Default=0x7fff : ALL=full;\n")), false, nil},
+		{"limited members", alone(misled("/etc/opensm/partitions.conf", "Default=0x7fff,ipoib : ALL=limited;\n")), false, nil},
+		{"an inactive opensm", alone(misled("/etc/opensm/opensm.conf", "sm_inactive TRUE\n")), false, nil},
+		{"a bad option", alone(misled("/etc/systemd/system/opensm@.service.d/own.conf",
+			"[Service]\nExecStart=\nExecStart=/usr/sbin/opensm --guid %I --bogus\n")), false, nil},
 	}
 	for _, demo := range fixtures.Demos {
 		all = append(all, scene{name: demo.Name, make: alone(func(steptest.Tester) *fixtures.Host { return demo.New() })})

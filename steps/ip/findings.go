@@ -23,9 +23,10 @@ var (
 	}
 	notMember = &steps.Kind{
 		Code: "pkey-not-member", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungAddress,
-		Symptom: "The port is Active, and its IPoIB interface has no carrier or reaches nobody.",
-		Cause:   "The subnet manager has not put the port in the interface's partition, or has made both ends limited members.",
-		ByHand:  "In its partitions.conf, write `Default=0x7fff,ipoib : ALL=full ;` and the like for the P_Key, and send opensm SIGHUP.",
+		HiddenBy: []string{"sm-partition"},
+		Symptom:  "The port is Active, and its IPoIB interface has no carrier or reaches nobody.",
+		Cause:    "The subnet manager has not put the port in the interface's partition, or has made both ends limited members.",
+		ByHand:   "In its partitions.conf, write `Default=0x7fff,ipoib : ALL=full ;` and the like for the P_Key, and send opensm SIGHUP.",
 	}
 	ipoibDown = &steps.Kind{
 		Code: "ipoib-down", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungAddress,

@@ -20,7 +20,7 @@ func (Step) Describe() steps.Description {
 		Optional: true, Triggers: []string{optionAddress.Name},
 		Options: []steps.Option{optionAddress.Option, optionMode.Option, optionMTU.Option, optionPKey.Option, optionManager.Option},
 		Findings: append([]*steps.Kind{
-			notPersistent, fileNotRead, subnetOverlap, notMember, ipoibDown, bridged, mtuCapped, mtuMismatch, subnetMismatch,
+			notPersistent, fileNotRead, subnetOverlap, notMember, noCarrier, ipoibDown, bridged, mtuCapped, mtuMismatch, subnetMismatch,
 		}, reach.Kinds...),
 	}
 }
@@ -31,10 +31,13 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	var all []string
 	for _, port := range env.Ports {
 		if _, err := port.Host().Network(); err != nil {
-			return steps.Because(steps.Unknown, "the addresses are not known")
+			result = steps.Because(steps.Unknown, "the addresses are not known")
+			judgeCarrier(env, &result)
+			return result
 		}
 		all = append(all, judgePort(env, port, &result)...)
 	}
+	judgeCarrier(env, &result)
 	if len(all) > 0 {
 		result.Set(steps.OK, "%s", text.List(all))
 	}

@@ -11,7 +11,7 @@ import (
 	"ibwizard/steps/system"
 	"ibwizard/steps/system/links"
 	"ibwizard/steps/system/networks"
-	"ibwizard/steps/system/services"
+	"ibwizard/steps/system/partitions"
 )
 
 // Undo implements steps.Undoer. The files go first, and the interfaces in a plan of their own: a manager may do that itself.
@@ -23,7 +23,7 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 		for i := range reload {
 			reload[i].Cuts = touched(host, entry)
 		}
-		plan = slices.Concat(plan, reload, reloadPartitions(host, entry))
+		plan = slices.Concat(plan, reload, partitions.RereadAfter(host, entry))
 	} else {
 		plan = append(undoInterfaces(env, undoing), undoRoutes(env, undoing)...)
 	}
@@ -46,7 +46,7 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 func (Step) Finish(_ context.Context, _ steps.Env, host *probe.Host, entry exec.Entry) (exec.Plan, error) {
 	var plan exec.Plan
 	if len(entry.Files) > 0 {
-		plan = append(reloadManagers(host, entry), reloadPartitions(host, entry)...)
+		plan = append(reloadManagers(host, entry), partitions.RereadAfter(host, entry)...)
 	}
 	for _, port := range host.Ports() {
 		added, _ := entry.Value(port.ID.String(), keyAddress)
@@ -65,13 +65,6 @@ func reloadManagers(host *probe.Host, entry exec.Entry) exec.Plan {
 		}
 	}
 	return plan
-}
-
-func reloadPartitions(host *probe.Host, entry exec.Entry) exec.Plan {
-	if slices.ContainsFunc(entry.Files, func(file exec.SavedFile) bool { return file.Path == services.SubnetManager(host).Partitions }) {
-		return rereadPartitions(host)
-	}
-	return nil
 }
 
 func undoInterfaces(env steps.Env, undoing steps.Undoing) exec.Plan {

@@ -35,7 +35,6 @@ func (Step) Undo(_ context.Context, _ steps.Env, undoing steps.Undoing) (exec.Pl
 	}
 	files := undoing.Files
 	if len(files) > 0 {
-		// A reload leaves the groups that the fix made, so nothing that runs over them is cut.
 		files = slices.Concat(files, reloads(), partitions.RereadAfter(host, undoing.Entry))
 	}
 	plan := slices.Concat(before, files, after)

@@ -35,11 +35,18 @@ func Reread(host *probe.Host, file string) exec.Plan {
 	return plan
 }
 
-// RereadAfter is Reread for the files of a journal entry.
+// RereadAfter is Reread for the files of a journal entry. An earlier file may put ports out of their partitions.
 func RereadAfter(host *probe.Host, entry exec.Entry) exec.Plan {
 	var plan exec.Plan
 	for _, file := range entry.Files {
 		plan = append(plan, Reread(host, file.Path)...)
+	}
+	for i := range plan {
+		for _, port := range steps.Where(host.Ports(), func(port *probe.Port) bool { return port.IsSM }) {
+			for _, each := range port.IPoIBs() {
+				plan[i].Cuts = append(plan[i].Cuts, each.Name)
+			}
+		}
 	}
 	return plan
 }

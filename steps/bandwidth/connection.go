@@ -18,6 +18,7 @@ var connectionFailed = &steps.Kind{
 	Code: "rdma-connection-failed", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungTraffic,
 	HiddenBy: []string{
 		"provider-missing", "verbs-not-loaded", "roce-mismatch", "gid-table-empty", "guid-zero", "sm-gone", "sm-failing",
+		"sm-misconfigured", "sm-partition", "sm-config-stale", "sm-wrong-port",
 		"no-carrier", "pkey-not-member", "ipoib-down", "subnet-mismatch", "route-elsewhere", "arp-broken", "ping-failed",
 	},
 	Symptom: "Both ports are Active, and RDMA programs cannot connect.",

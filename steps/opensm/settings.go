@@ -1,6 +1,7 @@
 package opensm
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -68,7 +69,7 @@ func portFlaws(port *probe.Port, setup services.SMSetup) []flaw {
 	if guid.InConfig {
 		f.edit = replacing([]string{guid.Value}, wanted)
 	} else if len(guid.Words) > 0 {
-		f.edit = replacing(guid.Words, "--guid "+wanted)
+		f.edit = replacing(guid.Words, fmt.Sprintf("--guid %s", wanted))
 	}
 	return []flaw{f}
 }

@@ -29,7 +29,7 @@ func (n Need) LacksCarrier() bool { return lacksCarrier(n.Port.Host(), n.Name) }
 // and for the next try where the opensm on manager, which may be nil, has only just started or had its file changed.
 func Unjoined(port, manager *probe.Port) []probe.IPoIB {
 	host := port.Host()
-	return probe.Fact(host, "unjoined "+port.ID.String(), func() []probe.IPoIB {
+	return probe.Fact(host, "unjoined:"+port.ID.String(), func() []probe.IPoIB {
 		waiting := steps.Where(port.IPoIBs(), func(each probe.IPoIB) bool { return lacksCarrier(host, each.Name) })
 		if len(waiting) == 0 {
 			return nil

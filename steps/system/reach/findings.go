@@ -4,7 +4,8 @@ import "ibwizard/steps"
 
 // brokenLink has the causes that leave no packet a chance. All that this package finds rests on them.
 var brokenLink = []string{
-	"sm-gone", "sm-failing", "no-carrier", "pkey-not-member", "ipoib-down", "subnet-mismatch",
+	"sm-gone", "sm-failing", "sm-misconfigured", "sm-partition", "sm-config-stale", "sm-wrong-port",
+	"no-carrier", "pkey-not-member", "ipoib-down", "subnet-mismatch",
 }
 
 // The kinds of finding. The ip step reports them.

@@ -13,15 +13,19 @@ import (
 // explanation is a cause and what to do about it, each a sentence.
 type explanation struct{ cause, fix string }
 
-func because(cause, fix string) explanation { return explanation{text.T(cause), text.T(fix)} }
+func because(cause, fix string, args ...any) explanation {
+	return explanation{text.T(cause), text.F(fix, args...)}
+}
 
 // explain reads a tool's message in its context: the protocol, and whether the test is on one host or two.
 func (t trial) explain(failure probe.TestFailure) (explanation, bool) {
 	switch failure {
 	case probe.NoDevice:
-		return because("the tool finds no RDMA device", "Run `ibwizard run packages`: ib_uverbs or libibverbs' driver is missing."), true
+		return because("the tool finds no RDMA device",
+			"Run `%s`: ib_uverbs or libibverbs' driver is missing.", t.advised("run", "packages")), true
 	case probe.PortNotActive:
-		return because("a port is not Active", "Run `ibwizard doctor`. With --connect, name the far device and port with -d and -i."), true
+		return because("a port is not Active",
+			"Run `%s`. With --connect, name the far device and port with -d and -i.", t.advised("doctor")), true
 	case probe.CannotListen:
 		return because("the server's TCP port is in use", "Choose another with --tcp-port."), true
 	case probe.CannotQuery:
@@ -41,12 +45,13 @@ func (t trial) explain(failure probe.TestFailure) (explanation, bool) {
 func (t trial) onOneHost() bool { return t.to != nil && t.to.Host() == t.from.Host() }
 
 func (t trial) explainQuery() explanation {
+	qperf := t.advised("run", "bandwidth", "--test", "qperf")
 	if slices.ContainsFunc(t.ends(), func(port *probe.Port) bool { return port.Card.Model.Family == probe.Mlx4 }) {
 		return because("this release of perftest asks the card what only ConnectX-4 and later can answer; the link is not at fault",
-			"Install a perftest from before 26.01, or measure with `ibwizard run bandwidth --test qperf`.")
+			"Install a perftest from before 26.01, or measure with `%s`.", qperf)
 	}
 	return because("perftest could not ask the card what it can do",
-		"See that perftest and libibverbs come from one source, or measure with `ibwizard run bandwidth --test qperf`.")
+		"See that perftest and libibverbs come from one source, or measure with `%s`.", qperf)
 }
 
 func (t trial) explainDifference() explanation {
@@ -120,7 +125,7 @@ func (t trial) explainRoCE(failure probe.TestFailure) explanation {
 	switch {
 	case !shared && failure == probe.BadGID:
 		return because("the two ends have no RoCE address in common",
-			"Give both an address in one subnet (`ibwizard run ip`), and the same RoCE version.")
+			"Give both an address in one subnet (`%s`), and the same RoCE version.", t.advised("run", "ip"))
 	case failure == probe.BadGID:
 		return explanation{text.F("%s cannot find the hardware address of %s", near, far),
 			text.T("See that both ends are in one VLAN, and that the route between them goes over this link.")}

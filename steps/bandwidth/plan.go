@@ -73,7 +73,8 @@ func trialsOf(env steps.Env) ([]trial, error) {
 	var trials []trial
 	for _, chosen := range chosenTests(env) {
 		for _, pair := range pairs {
-			variants, err := chosen.tool.variants(trial{test: chosen, asked: settingsOf(env), from: pair.from, to: pair.to})
+			whole := trial{test: chosen, asked: settingsOf(env), advised: env.Command, from: pair.from, to: pair.to}
+			variants, err := chosen.tool.variants(whole)
 			if err != nil {
 				return nil, err
 			}

@@ -65,8 +65,7 @@ func (t trial) unanswered(on findingMaker, lastLine string) steps.Finding {
 		finding.Evidence = append(finding.Evidence, reach.Unread(path)...)
 		return finding
 	case t.from.Layer == probe.InfiniBand:
-		finding = finding.Do("IPoIB needs a broadcast group that both ends have joined. " +
-			"`ibwizard doctor` checks that, with --peer for two hosts.")
+		finding = finding.Do("IPoIB needs a broadcast group that both ends have joined. `%s` checks that.", t.advised("doctor"))
 	default:
 		finding = finding.Do("See that every switch between %s and %s has them in one VLAN.", t.from.Label(), far)
 	}

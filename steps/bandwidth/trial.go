@@ -15,6 +15,8 @@ import (
 type trial struct {
 	test
 	asked settings
+	// advised writes a command of ibwizard for advice.
+	advised func(words ...string) string
 	// from is the client's port. to is the server's; it is nil on a host that --connect names.
 	from, to *probe.Port
 	// variant tells the runs of one test apart, and settings what sets this one off from the default.

@@ -11,7 +11,7 @@ import (
 )
 
 // judgeBonds names each member that a working bond has lost. A bond that has lost all is a matter of no link.
-func judgeBonds(linked []*probe.Port, result *steps.Result) {
+func judgeBonds(env steps.Env, linked []*probe.Port, result *steps.Result) {
 	type place struct{ host, bond string }
 	judged := map[place]bool{}
 	for _, port := range linked {
@@ -26,13 +26,13 @@ func judgeBonds(linked []*probe.Port, result *steps.Result) {
 			// A card that bonds its ports in hardware shows them as one.
 			own := steps.First(port.Host().Ports(), func(p *probe.Port) bool { return p.Netdev == member.Name })
 			if member.Down || member.Apart {
-				result.Find(lostMember(cmp.Or(own, port), bond, member))
+				result.Find(lostMember(env, cmp.Or(own, port), bond, member))
 			}
 		}
 	}
 }
 
-func lostMember(port *probe.Port, bond probe.Bond, member probe.BondMember) steps.Finding {
+func lostMember(env steps.Env, port *probe.Port, bond probe.Bond, member probe.BondMember) steps.Finding {
 	host := port.Host()
 	if member.Apart {
 		return bondMemberDown.OnPort(port, "%s has a link, but carries nothing for %s on %s", member.Name, bond.Name, host.Label()).
@@ -42,7 +42,8 @@ func lostMember(port *probe.Port, bond probe.Bond, member probe.BondMember) step
 	finding := bondMemberDown.OnPort(port, "%s is down, so %s on %s runs without it", member.Name, bond.Name, host.Label()).
 		Saw("%s is a member of %s (%s), and has no link", member.Name, bond.Name, bond.Mode).Wanted("a link on every member")
 	if isSwitchedOff(host, member.Name) {
-		return finding.As(steps.Warning, steps.Todo).Saw("its interface has been set down").Do("`ibwizard run linktype` brings it up.")
+		return finding.As(steps.Warning, steps.Todo).Saw("its interface has been set down").
+			Do("`%s` brings it up.", env.Command("run", "linktype"))
 	}
 	return finding.Do("Reseat the cable of %s at both ends, then try another. See that the port at its far end is on.", member.Name)
 }

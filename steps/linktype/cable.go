@@ -10,7 +10,7 @@ import (
 func judgeLinked(env steps.Env, ports []*probe.Port, result *steps.Result) {
 	linked := steps.Where(ports, (*probe.Port).Linked)
 	readings := readCounters(env, linked)
-	judgeBonds(linked, result)
+	judgeBonds(env, linked, result)
 	for i, port := range linked {
 		result.Pass(port, steps.RungCable, "%s", env.Map.Describe(port))
 		result.Detail("%s: %s", port.Label(), env.Map.Describe(port))

@@ -43,7 +43,7 @@ func shortageOn(host *probe.Host) (shortage, bool) {
 
 var lowersLimit = regexp.MustCompile(`^\s*ulimit\s+(-[SH]\s+)?-[SH]*l\s+\d+`)
 
-func (s shortage) finding() steps.Finding {
+func (s shortage) finding(env steps.Env) steps.Finding {
 	finding := memlockLimited.OnHost(s.host, "the calling user on %s may lock only %s of memory, too little for RDMA programs",
 		s.host.Label(), text.Size(s.bytes)).
 		Saw("`ulimit -l` is %d for user %d", s.bytes>>10, s.uid).Wanted("unlimited, or at least %s", text.Size(enoughToLock))
@@ -56,7 +56,7 @@ func (s shortage) finding() steps.Finding {
 	}
 	switch {
 	case len(s.lowLines) > 0 || (s.undecided && len(inProfiles) == 0):
-		return finding.Do("`sudo ibwizard doctor --fix` lifts the limit. Then log in again.")
+		return finding.Do("`sudo %s` lifts the limit. Then log in again.", env.Command("doctor", "--fix"))
 	case len(inProfiles) > 0:
 		return finding.As(steps.Warning, steps.Warn).Do("Take the `ulimit` command out of %s, and log in again.", inProfiles[0].File)
 	}

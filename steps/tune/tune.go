@@ -66,7 +66,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		result := steps.Because(steps.Skipped, "not asked for")
 		if env.Doctor || env.Notes != nil {
 			for _, host := range env.Hosts {
-				judgeCaller(host, &result)
+				judgeCaller(env, host, &result)
 			}
 		}
 		return result
@@ -82,7 +82,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		} else if len(host.Governors()) == 0 {
 			result.Detail("%s has no CPU governor; the firmware or a hypervisor sets the frequency.", host.Label())
 		}
-		if !judgeCaller(host, &result) && !unlimited(host) {
+		if !judgeCaller(env, host, &result) && !unlimited(host) {
 			finding := memlockLimited.OnHost(host, "logins on %s may lock only a little memory", host.Label()).Wanted("unlimited")
 			if env.Doctor {
 				finding = finding.As(steps.Info, steps.OK)
@@ -101,10 +101,10 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	return result
 }
 
-func judgeCaller(host *probe.Host, result *steps.Result) (isShort bool) {
+func judgeCaller(env steps.Env, host *probe.Host, result *steps.Result) (isShort bool) {
 	short, isShort := shortageOn(host)
 	if isShort {
-		result.Find(short.finding())
+		result.Find(short.finding(env))
 	}
 	return isShort
 }

@@ -142,3 +142,18 @@ func TestEvidenceHoldsNoKey(t *testing.T) {
 	h := misled(dropIn, command+" --smkey 0xfeed --inactive\n")
 	steptest.On(t, h).Doctor().Blames("sm-misconfigured").Says(dropIn + ":3").NeverSays("feed")
 }
+
+func TestFailedTriesAreHiddenByTheirCause(t *testing.T) {
+	type mistake struct{ file, content, code string }
+	steptest.Each(t, map[string]mistake{
+		"no group": {partitions, "Storage=0x2,ipoib : ALL=full;\n", "sm-partition"},
+		"limited":  {partitions, "Default=0x7fff,ipoib : ALL=limited;\n", "pkey-not-member"},
+		"inactive": {conf, "sm_inactive TRUE\n", "sm-misconfigured"},
+	}, func(t *testing.T, m mistake) {
+		here, peer := steptest.AddressedPair(t, "ib")
+		here.Write(m.file, m.content)
+		here.RestartSM()
+		here.Reply("^ping ", 1, "1 packets transmitted, 0 received, 100% packet loss, time 0ms\n")
+		steptest.On(t, here, peer).Doctor().Blames(m.code)
+	})
+}

@@ -69,6 +69,9 @@ func (s stage) fork() stage {
 }
 
 func (s stage) act(mishap *fixtures.Mishap, more ...string) steptest.Outcome {
+	if s.byDoctor {
+		return s.Under(mishap).Fix(more...)
+	}
 	return s.Under(mishap).Run(s.step, slices.Concat(s.answers, more)...)
 }
 

@@ -100,6 +100,29 @@ type deed struct {
 	answers []string
 	// start is the scene as made once. Each try gets a copy.
 	start []*fixtures.Host
+	// byDoctor deeds are done by "doctor --fix".
+	byDoctor bool
+}
+
+// doctorsDeeds have the plans that only the doctor makes, since they change what a person has set.
+func doctorsDeeds(t steptest.Tester) (all []deed) {
+	add := func(step, name, mode string, spoil func(here, peer *fixtures.Host)) {
+		hosts := addressedPair(mode)(t)
+		spoil(hosts[0], hosts[1])
+		all = append(all, deed{scene: scene{name: name}, step: step, start: hosts, byDoctor: true})
+	}
+	add("ip", "a stray route", "ib", func(here, _ *fixtures.Host) {
+		here.IP("link set dev ibp17s0d1 up", "route add 10.9.0.2/32 dev ibp17s0d1")
+	})
+	add("ip", "two modes", "ib", func(_, peer *fixtures.Host) { peer.IP("link set dev ibp98s0 type ipoib mode connected") })
+	add("ip", "two MTUs", "eth", func(_, peer *fixtures.Host) { peer.IP("link set dev enp98s0 mtu 9000") })
+	add("ip", "two subnets", "ib", func(_, peer *fixtures.Host) {
+		peer.IP("address del 10.9.0.2/24 dev ibp98s0", "address add 10.8.0.2/24 dev ibp98s0")
+	})
+	add("ip", "no source line", "ib", func(here, _ *fixtures.Host) {
+		steptest.EditByHand(here, "/etc/network/interfaces", "source /etc/network/interfaces.d/*\n", "")
+	})
+	return all
 }
 
 // An address tells its version by a pointer, which a copy has to share.
@@ -170,7 +193,7 @@ func deeds(t *testing.T) map[string]deed {
 		start := s.make(t)
 		for _, step := range checklist.Steps() {
 			for _, answers := range s.requestsFor(step.Describe()) {
-				d, mishap := deed{s, step.Describe().Name, answers, start}, &fixtures.Mishap{}
+				d, mishap := deed{scene: s, step: step.Describe().Name, answers: answers, start: start}, &fixtures.Mishap{}
 				if d.set(t).act(mishap).Err != nil {
 					continue
 				}
@@ -186,6 +209,11 @@ func deeds(t *testing.T) map[string]deed {
 		if name := step.Describe().Name; !working[name] {
 			t.Fatalf("no scene gives the %s step any work; add a demo host or a scene that does", name)
 		}
+	}
+	for _, d := range doctorsDeeds(t) {
+		o := d.set(t).act(nil)
+		o.Want(o.Changed, "the doctor to mend %s", d.name)
+		found[d.String()] = d
 	}
 	foundDeeds.deeds = found
 	return found

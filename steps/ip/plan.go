@@ -45,6 +45,12 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 			}
 		}
 	}
+	// Otherwise an address would be made to last, only to be replaced in the next round.
+	if len(plan) == 0 && env.Doctor {
+		if agreement, err := planAgreement(env); len(agreement) > 0 || err != nil {
+			return agreement, err
+		}
+	}
 	configs, err := wantedConfigs(env)
 	if err != nil {
 		return nil, err

@@ -15,6 +15,7 @@ import (
 	"ibwizard/fixtures"
 	"ibwizard/probe/redact"
 	"ibwizard/probe/replay"
+	"ibwizard/steps/steptest"
 )
 
 func TestRedactedReportNamesNoEarlierPeer(t *testing.T) {
@@ -35,6 +36,25 @@ func TestRedactedReportNamesNoEarlierPeer(t *testing.T) {
 		}
 	}
 	run(t, h, "status", "--json", "--from", file).exits(3).says(`"gbps": 49.85`)
+}
+
+func TestRedactedReportNamesNoPeerOfAnEarlierRunOfThisRelease(t *testing.T) {
+	here, peer := steptest.EquippedPair("ib", "ib")
+	peer.Label = "storage7.example.test"
+	rig := steptest.On(t, here).Dialling(peer)
+	rig.Apply("peer=alice@storage7.example.test", "address=auto", "test=write_bw", "link-type=ib").Exits(0)
+	file := filepath.Join(t.TempDir(), "report.tar.gz")
+
+	run(t, here, "report", file).exits(0)
+	whole := unpacked(t, file)
+	run(t, here, "report", "--redact", file).exits(0)
+	redacted := unpacked(t, file)
+	for _, secret := range []string{"storage7", "example.test", "alice"} {
+		if !strings.Contains(whole, secret) || strings.Contains(redacted, secret) {
+			t.Errorf("%s: %d times in the whole report, %d in the redacted one",
+				secret, strings.Count(whole, secret), strings.Count(redacted, secret))
+		}
+	}
 }
 
 // wordsIn lists every word of the files, lines, processes and output that were read.

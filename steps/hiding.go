@@ -37,7 +37,22 @@ func (r *Result) Unexplained(env Env, codes []string, ports []*probe.Port) []*pr
 
 // HideSymptoms drops each finding that has one of its declared causes wherever it holds. The engine calls it after each probe.
 func (r *Result) HideSymptoms(env Env) {
+	hidden := Where(r.Findings, func(symptom Finding) bool { return r.hides(env, symptom) })
 	r.Findings = Where(r.Findings, func(symptom Finding) bool { return !r.hides(env, symptom) })
+	for _, symptom := range Where(hidden, func(symptom Finding) bool { return symptom.Status.Open() }) {
+		r.waitForCauseOf(env, symptom)
+	}
+}
+
+// waitForCauseOf keeps a step from passing as done while an earlier step's finding hides its work.
+func (r *Result) waitForCauseOf(env Env, symptom Finding) {
+	for _, cause := range Where(env.Others.Findings(symptom.Kind.HiddenBy), func(cause Finding) bool { return cause.Status.Open() }) {
+		for _, port := range Where(env.Ports, symptom.Concerns) {
+			if cause.explains(env, port) {
+				r.WaitAt(port, cause.Step, "%s", cause.Summary)
+			}
+		}
+	}
 }
 
 func (r *Result) hides(env Env, symptom Finding) bool {

@@ -1,11 +1,14 @@
 package steps_test
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
 
+	"ibwizard/exec"
 	"ibwizard/fixtures"
+	"ibwizard/steps"
 	"ibwizard/steps/steptest"
 )
 
@@ -61,4 +64,25 @@ func TestACauseOnOneHostHidesNothingOnAnother(t *testing.T) {
 	here.Reply("^modinfo", 1, "modinfo: ERROR: Module mlx4_ib not found.\n")
 	o := steptest.On(t, here, peer).Doctor().Says("error kernel-modules-missing")
 	o.Says("so peer has no RDMA device").NeverSays("so this host has no RDMA device")
+}
+
+// resolver is a step whose one fault follows from a stopped opensm.
+type resolver struct{ steps.NoQuestions }
+
+var unresolved = &steps.Kind{Code: "unresolved", Severity: steps.Error, Status: steps.Todo, HiddenBy: []string{"sm-stopped"}}
+
+func (resolver) Describe() steps.Description {
+	return steps.Description{Name: "resolver", Title: "Resolver", Findings: []*steps.Kind{unresolved}}
+}
+
+func (resolver) Probe(_ context.Context, env steps.Env) steps.Result {
+	result := steps.Because(steps.OK, "names resolve")
+	result.Find(unresolved.OnPort(env.Ports[0], "names do not resolve"))
+	return result
+}
+
+func (resolver) Plan(context.Context, steps.Env, steps.Result) (exec.Plan, error) { return nil, nil }
+
+func TestAStepWhoseWorkIsHiddenWaitsAndIsNotDone(t *testing.T) {
+	steptest.On(t, fixtures.Stuck()).With(resolver{}).Status().Says("resolver blocked").NeverSays("error unresolved")
 }

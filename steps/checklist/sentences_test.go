@@ -36,7 +36,7 @@ var joinsData = []string{
 const (
 	plainError     = "an error that bypasses exec/text"
 	variableFormat = "a format that is not a constant"
-	gluedProse     = "words joined to a variable"
+	gluedProse     = "words joined to a variable; use text.F, or for a file's content fmt.Sprintf"
 )
 
 // prose matches a word beside a space.

@@ -145,7 +145,7 @@ func (c config) plan() (exec.Plan, error) {
 	}
 	kept, _ := networks.Persistent(host, c.Address.Addr())
 	if kept && c.mendsOnly && len(stale) == 0 && !slices.ContainsFunc(files, rewritesOurs) {
-		return c.untilReboot(now), nil
+		return c.untilReboot(now, len(files) > 0 || err != nil), nil
 	}
 	if kept && !c.tuned && len(now) == 0 && !slices.ContainsFunc(files, rewritesOurs) && (err == nil || steps.Refused(err)) {
 		return nil, nil // the user's own lines do it already
@@ -186,10 +186,15 @@ func (c config) plan() (exec.Plan, error) {
 	return plan.On(host.Name()), nil
 }
 
-// untilReboot changes the interface alone, where a person's own lines configure it.
-func (c config) untilReboot(now exec.Plan) exec.Plan {
+// untilReboot changes the interface alone, where the files are right already or a person's own lines configure it.
+func (c config) untilReboot(now exec.Plan, filesDiffer bool) exec.Plan {
 	if len(now) > 0 {
 		now[0].Saves = []exec.Value{links.Capture(c.Port).Save(c.Port)}
+		if !slices.Contains(c.link().Prefixes(), c.Address) {
+			now[0].Saves = append(now[0].Saves, exec.Value{Subject: c.Port.ID.String(), Key: keyAddress, New: c.Address.String()})
+		}
+	}
+	if len(now) > 0 && filesDiffer {
 		now[0].Note = text.F("Your own configuration sets up %s on %s. Make the same change there, or it lasts only until a reboot.",
 			c.Name(), c.Port.Host().Label())
 	}

@@ -147,9 +147,7 @@ func RestartStopped(undoing steps.Undoing) exec.Plan {
 			return manager != nil && !slices.ContainsFunc(host.Ports(), func(p *probe.Port) bool { return p.GUID == manager.GUID })
 		}
 		if len(served) > 0 && !slices.ContainsFunc(served, foreign) {
-			start := Systemctl("start", saved.Subject)
-			start[0].Saves = []exec.Value{{Subject: saved.Subject, Key: KeyActive, Old: "false", New: "true"}}
-			plan = append(plan, start...)
+			plan = append(plan, Start(saved.Subject)...)
 		}
 	}
 	return plan

@@ -48,7 +48,7 @@ func UnitEnabled(host *probe.Host, unit string) (enabled, known bool) {
 	return output.Failed() == nil, output.Err == nil
 }
 
-// Systemctl plans one action on some units.
+// Systemctl plans one action on some units, and journals nothing.
 func Systemctl(action string, units ...string) exec.Plan {
 	command := exec.Run(append([]string{"systemctl", action}, units...)...)
 	return exec.Plan{{Title: titleOf(action, strings.Join(units, " ")), Op: command, Stops: action == "stop" || action == "restart"}}
@@ -81,6 +81,13 @@ const (
 func Enable(unit string) exec.Plan {
 	plan := Systemctl("enable", unit)
 	plan[0].Saves = []exec.Value{{Subject: unit, Key: KeyEnabled, Old: "false", New: "true"}}
+	return plan
+}
+
+// Start plans a unit's start, and journals that it was not running.
+func Start(unit string) exec.Plan {
+	plan := Systemctl("start", unit)
+	plan[0].Saves = []exec.Value{{Subject: unit, Key: KeyActive, Old: "false", New: "true"}}
 	return plan
 }
 

@@ -11,6 +11,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/bundle"
 	"ibwizard/probe"
+	"ibwizard/probe/fabric"
 )
 
 // Bundle returns a copy of a bundle with other host names, addresses, GUIDs, serial numbers and user folders.
@@ -111,7 +112,6 @@ var (
 	// A host called "debian" must not change its os-release, and a release can look like an address.
 	releaseFile = regexp.MustCompile(`/(os-?release|fw_ver|version|modules\.builtin)$`)
 	serialFile  = regexp.MustCompile(`(serial|/product_uuid|/machine-id|/vpd)$`)
-	sessionName = regexp.MustCompile(`^(SSH_CONNECTION|TMUX|STY|ZELLIJ)=`)
 )
 
 func (r *redactor) data(request exec.Request, data exec.Blob) exec.Blob {
@@ -136,9 +136,12 @@ func (r *redactor) data(request exec.Request, data exec.Blob) exec.Blob {
 		text = r.alias("SERIAL", strings.TrimSpace(text)) + "\n"
 	case strings.HasPrefix(file, "/proc/net/tcp"):
 		text = r.socketTable(text)
-	case strings.HasPrefix(file, "/proc/") && path.Base(file) == "environ":
-		settings := slices.DeleteFunc(strings.Split(text, "\x00"), func(s string) bool { return !sessionName.MatchString(s) })
-		text = r.prose(strings.Join(settings, "\x00"))
+	case isEnvironment(file):
+		text = r.environment(text)
+	case isLimitsFile(file) && request.Kind == exec.ReadMatches:
+		text = r.limits(text)
+	case file == groupFile:
+		text = withoutMembers(text)
 	case strings.HasPrefix(file, "/sys/"):
 		text = r.text(text)
 	default:
@@ -175,4 +178,8 @@ func (r *redactor) network(network *exec.Network) {
 		return route
 	}
 	network.Routes, network.MoreRoutes = mapped(network.Routes, route), mapped(network.MoreRoutes, route)
+}
+
+func (r *redactor) reply(reply exec.Blob) exec.Blob {
+	return fabric.Rewriter{GUID: r.guid, Description: r.description, SubnetPrefix: r.address}.Rewrite(reply)
 }

@@ -126,7 +126,7 @@ func (a *App) record(ctx context.Context) (bundle.Bundle, error) {
 		recorded.Ports = steps.NamedPorts.All(e.Answers())
 	}
 	for _, recorder := range recorders {
-		recorded.Hosts = append(recorded.Hosts, redact.WithoutKeys(recorder.Recording()))
+		recorded.Hosts = append(recorded.Hosts, redact.WithoutSecrets(recorder.Recording()))
 	}
 	return recorded, ctx.Err()
 }

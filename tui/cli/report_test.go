@@ -89,6 +89,30 @@ func TestRedactedReportIdentifiesNothing(t *testing.T) {
 	}
 }
 
+func TestAReportHoldsNoEnvironmentAndARedactedOneNoUser(t *testing.T) {
+	h, file := fixtures.Healthy(), filepath.Join(t.TempDir(), "report.tar.gz")
+	h.Write("/proc/100/status", "Uid:\t0\t0\t0\t0\nPPid:\t80\n")
+	h.Write("/proc/100/environ", "SUDO_USER=alice\x00TOKEN=hunter2\x00")
+	h.Write("/proc/80/status", "Uid:\t1000\t1000\t1000\t1000\nGroups:\t50\nPPid:\t1\n")
+	h.Write("/proc/80/limits", "Max locked memory         65536              65536              bytes\n")
+	h.Write("/etc/group", "staff:x:50:alice,carol\n")
+	h.Write("/etc/security/limits.conf", "robert - memlock 128 # as dave asked\n@staff - memlock 128\nalice - memlock 64\n")
+
+	run(t, h, "report", file).exits(0)
+	whole := unpacked(t, file)
+	if strings.Contains(whole, "hunter2") {
+		t.Error("the report holds the environment")
+	}
+	run(t, h, "report", "--redact", file).exits(0)
+	redacted := unpacked(t, file)
+	for _, name := range []string{"alice", "robert", "carol", "dave"} {
+		if !strings.Contains(whole, name) || strings.Contains(redacted, name) {
+			t.Errorf("%s: %d times in the whole report, %d in the redacted one", name, strings.Count(whole, name), strings.Count(redacted, name))
+		}
+	}
+	run(t, fixtures.NewHost(), "doctor", "--from", file).says("limits.conf:3: user-")
+}
+
 func TestFromNeverFixes(t *testing.T) {
 	run(t, fixtures.Stuck(), "doctor", "--fix", "--yes", "--from", t.TempDir()).exits(2).says("--from only reads")
 }

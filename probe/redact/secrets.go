@@ -9,12 +9,16 @@ import (
 	"ibwizard/probe/fabric"
 )
 
-// WithoutKeys clears the fabric's passwords, the M_Key and the SM_Key, which no bundle may hold.
-func WithoutKeys(recording bundle.Recording) bundle.Recording {
+// WithoutSecrets clears what no bundle may hold: the fabric's M_Key and SM_Key, and most of a process's environment.
+func WithoutSecrets(recording bundle.Recording) bundle.Recording {
 	recording.Reads = mapped(recording.Reads, func(reading bundle.Reading) bundle.Reading {
 		switch response := &reading.Response; reading.Request.Kind {
 		case exec.ReadDevice:
 			response.Data = fabric.WithoutKeys(response.Data)
+		case exec.ReadFile:
+			if isEnvironment(reading.Request.Subject) {
+				response.Data = exec.Blob(strings.Join(neededVariables(string(response.Data)), "\x00"))
+			}
 		case exec.ReadTail:
 			response.Data = exec.Blob(probe.WithoutOpenSMKeys(string(response.Data)))
 		case exec.ReadMatches:
@@ -28,8 +32,4 @@ func WithoutKeys(recording bundle.Recording) bundle.Recording {
 		return reading
 	})
 	return recording
-}
-
-func (r *redactor) reply(reply exec.Blob) exec.Blob {
-	return fabric.Rewriter{GUID: r.guid, Description: r.description, SubnetPrefix: r.address}.Rewrite(reply)
 }

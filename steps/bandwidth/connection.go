@@ -20,6 +20,7 @@ var connectionFailed = &steps.Kind{
 		"provider-missing", "verbs-not-loaded", "roce-mismatch", "gid-table-empty", "guid-zero", "sm-gone", "sm-failing",
 		"sm-misconfigured", "sm-partition", "sm-config-stale", "sm-wrong-port",
 		"no-carrier", "pkey-not-member", "ipoib-down", "subnet-mismatch", "route-elsewhere", "arp-broken", "ping-failed",
+		"address-on-member", "vlan-mismatch",
 	},
 	Symptom: "Both ports are Active, and RDMA programs cannot connect.",
 	Cause:   "The two ends share no partition or no RoCE address, or something between them drops RDMA.",

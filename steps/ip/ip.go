@@ -21,6 +21,7 @@ func (Step) Describe() steps.Description {
 		Options: []steps.Option{optionAddress.Option, optionMode.Option, optionMTU.Option, optionPKey.Option, optionManager.Option},
 		Findings: append([]*steps.Kind{
 			notPersistent, fileNotRead, subnetOverlap, notMember, noCarrier, ipoibDown, bridged, mtuCapped, mtuMismatch, subnetMismatch,
+			shaped,
 		}, reach.Kinds...),
 	}
 }
@@ -48,6 +49,9 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		result.Find(detour.finding(env))
 	}
 	if env.Doctor {
+		for _, port := range env.Ports {
+			judgeShaping(port, &result)
+		}
 		tryLinks(env, &result)
 	}
 	for _, port := range env.Ports {

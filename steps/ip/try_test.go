@@ -77,6 +77,39 @@ func TestAPingThatFailsIsAnErrorWithWhatIsKnownOfItsCause(t *testing.T) {
 	})
 }
 
+func TestAnAddressInAnotherVLANOrPartitionIsNamed(t *testing.T) {
+	type layer struct{ mode, port, add, says string }
+	steptest.Each(t, map[string]layer{
+		"VLAN":      {"eth", "enp98s0", "type vlan id 100", "far on peer is in VLAN 100"},
+		"partition": {"ib", "ibp98s0", "type ipoib pkey 0x8002", "far on peer is in partition 0x0002"},
+	}, func(t *testing.T, l layer) {
+		here, peer, rig := linkedPair(t, l.mode)
+		here.Write("/etc/opensm/partitions.conf", "Default=0x7fff,ipoib : ALL=full;\nStorage=0x2,ipoib : ALL=full;\n")
+		if l.mode == "ib" {
+			typeOn(t, here, "systemctl restart opensm.service")
+		}
+		peer.IP("address del 10.9.0.2/24 dev "+l.port, "link add link "+l.port+" name far "+l.add, "link set dev far up",
+			"address add 10.9.0.2/24 dev far")
+		rig.Doctor().Blames("vlan-mismatch").Says(l.says, "on this host is in no VLAN")
+	})
+}
+
+func TestAnAddressLeftOnABridgesPortIsNamed(t *testing.T) {
+	_, peer, rig := linkedPair(t, "eth")
+	peer.IP("link add name br0 type bridge", "link set dev enp98s0 master br0")
+	peer.Deaf = true
+	rig.Doctor().Blames("address-on-member").Says("`ip address add 10.9.0.2/24 dev br0`")
+}
+
+func TestAShaperIsNamedAndTheUsualQueuesAreNot(t *testing.T) {
+	_, peer, rig := linkedPair(t, "ib")
+	peer.Provide("tc")
+	peer.Reply("^tc qdisc show dev ibp98s0$", 0, "qdisc mq 0: root \nqdisc fq_codel 0: parent :1 limit 10240p flows 1024\n")
+	rig.Doctor().Blames().NeverSays("traffic-shaped")
+	peer.Reply("^tc qdisc show dev ibp98s0$", 0, "qdisc tbf 8001: root refcnt 2 rate 1Mbit burst 4Kb lat 400ms \n")
+	rig.Doctor().Blames("traffic-shaped").Says("rate 1Mbit", "`tc qdisc del dev ibp98s0 root` on peer")
+}
+
 func TestASwitchThatDropsLargePacketsIsFound(t *testing.T) {
 	here, _, rig := linkedPair(t, "eth")
 	rig.Run("ip", "address=10.9.0.1/24", "mtu=9000").Exits(0)

@@ -41,8 +41,15 @@ var (
 		Code: "verbs-not-loaded", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungTraffic,
 		HiddenBy: moduleFaults,
 		Symptom:  "The port is Active, but RDMA programs find no device.",
-		Cause:    "Programs reach the card through the ib_uverbs module.",
-		ByHand:   "Run `modprobe ib_uverbs`, and list it in /etc/rdma/modules/rdma.conf.",
+		Cause:    "Programs reach the card through the ib_uverbs module, and most of them connect through rdma_ucm.",
+		ByHand:   "Load the module with modprobe, and list it in /etc/rdma/modules/rdma.conf.",
+	}
+	ipoibNotLoaded = &steps.Kind{
+		Code: "ipoib-not-loaded", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungAddress,
+		HiddenBy: moduleFaults,
+		Symptom:  "The port is Active, and has no interface. The far end's pings get no answer, and rdma_cm fails.",
+		Cause:    "The ib_ipoib module makes the interface.",
+		ByHand:   "Remove any blacklist line for it under /etc/modprobe.d, and load it with modprobe.",
 	}
 	moduleNotLoaded = &steps.Kind{
 		Code: "module-not-loaded", Severity: steps.Warning, Status: steps.Todo, Rung: steps.RungTraffic, Aside: true,

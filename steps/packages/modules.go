@@ -17,13 +17,15 @@ import (
 const (
 	umad        = "ib_umad"
 	uverbs      = "ib_uverbs"
+	rdmaCM      = "rdma_ucm"
+	ipoib       = "ib_ipoib"
 	modulesFile = "/etc/modules-load.d/ibwizard.conf"
 )
 
 // wantedModules gives the card drivers, which load by themselves, and the modules above them, which have to be listed.
 // A card that is Ethernet now may be switched, so it gets InfiniBand's too.
 func wantedModules(env steps.Env, host *probe.Host) (drivers, upper []string) {
-	upper = []string{uverbs, "rdma_ucm"}
+	upper = []string{uverbs, rdmaCM}
 	for _, port := range env.PortsOn(host) {
 		family := port.Card.Model.Family
 		if !port.Function().Unbound {
@@ -33,7 +35,7 @@ func wantedModules(env steps.Env, host *probe.Host) (drivers, upper []string) {
 			drivers = append(drivers, "mlx4_en")
 		}
 		if !port.Card.Model.EthernetOnly && len(upper) == 2 {
-			upper = append(upper, umad, "ib_ipoib")
+			upper = append(upper, umad, ipoib)
 		}
 	}
 	slices.Sort(drivers)
@@ -81,7 +83,7 @@ func probeModules(env steps.Env, host *probe.Host, result *steps.Result) {
 	unlisted, blacklisted := notAtBoot(env, host)
 	usesInfiniBand := slices.ContainsFunc(env.PortsOn(host), func(port *probe.Port) bool { return port.Layer == probe.InfiniBand })
 	fleeting := steps.Where(slices.Compact(slices.Sorted(slices.Values(append(unlisted, blacklisted...)))), func(module string) bool {
-		return !slices.Contains(missing, module) && (usesInfiniBand || (module != umad && module != "ib_ipoib"))
+		return !slices.Contains(missing, module) && (usesInfiniBand || (module != umad && module != ipoib))
 	})
 	if len(fleeting) > 0 {
 		result.Find(moduleNotAtBoot.OnHost(host, "%s will not load %s at boot", host.Label(), text.List(fleeting)).
@@ -98,6 +100,11 @@ func judgeModule(env steps.Env, host *probe.Host, module string) (finding steps.
 	case !slices.ContainsFunc(ports, func(port *probe.Port) bool { return port.Device != "" }):
 	case module == uverbs:
 		return verbsNotLoaded.OnHost(host, "ib_uverbs is not loaded, so programs on %s cannot use the card", host.Label()), true
+	// The kernel loads it on demand, unless it is told not to.
+	case module == rdmaCM && len(host.Blacklisted(module)) > 0:
+		return verbsNotLoaded.OnHost(host, "rdma_ucm is not loaded, so programs on %s cannot connect through rdma_cm", host.Label()), true
+	case module == ipoib:
+		return judgeIPoIB(env, host)
 	case module == umad:
 		ours := services.SubnetManager(host).Ports().GUIDs
 		needy := steps.Where(ports, func(port *probe.Port) bool {
@@ -108,6 +115,21 @@ func judgeModule(env steps.Env, host *probe.Host, module string) (finding steps.
 		}
 	}
 	return finding, false
+}
+
+// judgeIPoIB minds the lack of an interface where an address at the far end, or a blacklist line, shows that it is no fresh host.
+func judgeIPoIB(env steps.Env, host *probe.Host) (finding steps.Finding, grave bool) {
+	for _, port := range env.PortsOn(host) {
+		if !env.Doctor || port.Layer != probe.InfiniBand || port.State != probe.Active {
+			continue
+		}
+		finding = ipoibNotLoaded.OnPort(port, "ib_ipoib is not loaded, so %s has no interface", port.Label())
+		if far := env.Map.Sure(port); far != nil && len(far.Addresses()) > 0 {
+			return finding.Saw("%s, at the other end, has %s", far.Label(), far.Addresses()[0]), true
+		}
+		grave = len(host.Blacklisted(ipoib)) > 0
+	}
+	return finding.As(steps.Warning, steps.Todo), grave
 }
 
 func modulesAbsent(host *probe.Host, missing []string) steps.Finding {

@@ -29,6 +29,7 @@ func (Step) Describe() steps.Description {
 		Findings: []*steps.Kind{
 			packageMissing, packageUnfinished, rdmaDriverNotLoaded, umadNotLoaded, providerMissing, verbsNotLoaded, moduleNotLoaded, moduleNotAtBoot,
 			kernelModulesMissing, packages.RepositoryUnauthorized, ofedModulesMissing, ofedDropsCard, ofedPending, openibdNotAtBoot,
+			ipoibNotLoaded, devicesClosed,
 		},
 	}
 }
@@ -87,6 +88,9 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		probeOFED(env, host, &result)
 		probeModules(env, host, &result)
 		probePackages(env, host, &result)
+		if env.Doctor {
+			probeDevices(host, &result)
+		}
 	}
 	if wantsOFED(env) {
 		result.Set(steps.Todo, "MLNX_OFED is to be installed")

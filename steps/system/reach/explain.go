@@ -19,6 +19,9 @@ func Explain(path Path, size int) (steps.Finding, bool) {
 	if finding, found := blameFirewall(path, size); found {
 		return finding.Also(path.Ports()...), true
 	}
+	if finding, found := blameLayers(path); found && size == 0 {
+		return finding.Also(path.Ports()...), true
+	}
 	for _, way := range []Path{path, path.Back()} {
 		if finding, found := blameSetting(way, way == path); found && size == 0 {
 			return finding.Also(path.Ports()...), true

@@ -35,6 +35,19 @@ var (
 		Cause:   "One end cannot learn the other's hardware address: ARP is switched off, or a fixed entry is out of date.",
 		ByHand:  "Switch ARP on, or delete the entry with `ip neighbour del`.",
 	}
+	AddressOnMember = &steps.Kind{
+		Code: "address-on-member", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungAddress,
+		Symptom: "The address stopped answering when its interface was put into a bridge or a bond.",
+		Cause:   "The bridge or bond receives all that arrives on its members, so their own addresses are dead.",
+		ByHand:  "Move the address to the bridge or bond.",
+	}
+	SegmentsDiffer = &steps.Kind{
+		Code: "vlan-mismatch", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungAddress,
+		HiddenBy: brokenLink,
+		Symptom:  "Both ends have a link and an address of one subnet, and nothing answers.",
+		Cause:    "The two addresses are in different VLANs, or in different InfiniBand partitions.",
+		ByHand:   "Put both on interfaces with the same VLAN id or P_Key. With a switch between them, see how it tags each port.",
+	}
 	PingFailed = &steps.Kind{
 		Code: "ping-failed", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungTraffic,
 		HiddenBy: brokenLink,
@@ -52,4 +65,6 @@ var (
 )
 
 // Kinds lists them all.
-var Kinds = []*steps.Kind{RouteElsewhere, FirewallBlocks, PingsDropped, NeighbourUnresolved, PingFailed, LargePacketsLost}
+var Kinds = []*steps.Kind{
+	RouteElsewhere, FirewallBlocks, PingsDropped, NeighbourUnresolved, AddressOnMember, SegmentsDiffer, PingFailed, LargePacketsLost,
+}

@@ -115,7 +115,8 @@ func (n Network) Owner(address netip.Addr) string {
 
 // Above returns the interfaces with all that is built on them: bridges, bonds, VLANs and other children.
 func (n Network) Above(names ...string) []string {
-	above := slices.Clone(names)
+	// An empty name would stand for the parent of every interface that has none.
+	above := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
 	for grown := true; grown; {
 		grown = false
 		add := func(lower, upper string) {

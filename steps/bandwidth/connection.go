@@ -102,7 +102,7 @@ func failedByItself(server exec.Output) bool {
 
 func (t trial) canUseRDMACM() bool {
 	return !slices.ContainsFunc(t.ends(), func(port *probe.Port) bool {
-		return !port.Host().Has("rping") || port.Host().ModuleMissing("rdma_ucm") || port.Link() == nil || !port.Link().Up
+		return !port.Host().Has("rping") || port.Host().ModuleMissing("rdma_ucm") || !isUp(port)
 	})
 }
 

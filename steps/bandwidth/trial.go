@@ -74,6 +74,8 @@ func (t trial) sharedAddresses() (near, far netip.Addr, found bool) {
 	return near, far, false
 }
 
+func isUp(port *probe.Port) bool { return port.Link() != nil && port.Link().Up }
+
 func linkLocal(port *probe.Port) (netip.Addr, bool) {
 	if link := port.Link(); link != nil {
 		for _, address := range link.Addresses {
@@ -106,7 +108,7 @@ func (t trial) meetingPoint() string {
 	if t.to.Host() == t.from.Host() {
 		return "127.0.0.1"
 	}
-	if _, far, found := t.sharedAddresses(); found && far.Is4() && t.from.Link().Up && t.to.Link().Up {
+	if _, far, found := t.sharedAddresses(); found && far.Is4() && isUp(t.from) && isUp(t.to) {
 		return far.String()
 	}
 	// The peer's own SSH connection shows an address of each host.

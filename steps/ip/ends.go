@@ -11,6 +11,7 @@ import (
 	"ibwizard/steps"
 	"ibwizard/steps/system"
 	"ibwizard/steps/system/links"
+	"ibwizard/steps/system/networks"
 	"ibwizard/steps/system/reach"
 )
 
@@ -22,6 +23,8 @@ type disagreement struct {
 	address netip.Prefix
 	mode    string
 	mtu     int
+	// leader is the other end, whose mode and MTU have to last as well.
+	leader *probe.Port
 }
 
 func disagreements(env steps.Env) []disagreement {
@@ -54,6 +57,10 @@ func (d disagreement) advised(env steps.Env, near, far *probe.Port) disagreement
 		d.finding = d.finding.Saw("that the two share a cable is a guess").Do("If they do, `%s` mends it.",
 			env.Command("doctor", "--fix", "--port", near.Label(), "--port", far.Label()))
 	default:
+		if _, err := d.plan(env); steps.Refused(err) {
+			d.finding = d.finding.Do("ibwizard will not mend this: %v.", err)
+			break
+		}
 		d.finding = d.finding.Do("%s", d.advice(env.Command("doctor", "--fix")))
 		if env.Doctor || env.Requested {
 			d.finding.Status = steps.Todo
@@ -141,7 +148,7 @@ func compareMTUs(_ steps.Env, near, far *probe.Port) (disagreement, bool) {
 	if far.Link().MTU > near.Link().MTU {
 		large, small = far, near
 	}
-	d := disagreement{port: small, mtu: large.Link().MTU}
+	d := disagreement{port: small, leader: large, mtu: large.Link().MTU}
 	d.finding = mtuMismatch.OnPort(near, "%s has MTU %d, and %s has %d", near.Label(), near.Link().MTU, far.Label(), far.Link().MTU)
 	if near.IPoIBMode() != far.IPoIBMode() {
 		d.mode = large.IPoIBMode()
@@ -150,7 +157,7 @@ func compareMTUs(_ steps.Env, near, far *probe.Port) (disagreement, bool) {
 	}
 	cannotConnect := d.mode == system.Connected && !small.CanConnect()
 	if limit := small.MaxMTU(); cannotConnect || (d.mode == "" && limit > 0 && limit < d.mtu) {
-		if d.port, d.mtu = large, small.Link().MTU; d.mode != "" {
+		if d.port, d.leader, d.mtu = large, small, small.Link().MTU; d.mode != "" {
 			d.mode = small.IPoIBMode()
 		}
 	}
@@ -167,22 +174,44 @@ func planAgreement(env steps.Env) (exec.Plan, error) {
 	if d.port == nil {
 		return nil, nil
 	}
-	if d.mode != "" {
-		env = optionMode.With(env, d.port, d.mode)
-	}
-	if d.mtu != 0 {
-		env = optionMTU.With(env, d.port, d.mtu)
-	}
-	c, err := newConfig(env, d.port, d.address, nil)
+	return d.plan(env)
+}
+
+func (d disagreement) plan(env steps.Env) (exec.Plan, error) {
+	c, plan, err := d.planEnd(env, d.port, d.address)
 	if err != nil {
 		return nil, err
+	}
+	return slices.Concat(d.planLeader(env), plan, c.dropDuplicate(env, plan)), nil
+}
+
+// planLeader writes down a mode or an MTU that was set by hand, or a reboot would bring the difference back.
+func (d disagreement) planLeader(env steps.Env) exec.Plan {
+	if d.leader == nil || len(d.leader.Link().Prefixes()) == 0 {
+		return nil
+	}
+	own := d.leader.Link().Prefixes()[0]
+	if kept, _ := networks.Persistent(d.leader.Host(), own.Addr()); !kept {
+		return nil
+	}
+	_, plan, _ := d.planEnd(env, d.leader, own) // a file that a person has edited stays as it is
+	return plan
+}
+
+func (d disagreement) planEnd(env steps.Env, port *probe.Port, address netip.Prefix) (config, exec.Plan, error) {
+	if d.mode != "" {
+		env = optionMode.With(env, port, d.mode)
+	}
+	if d.mtu != 0 {
+		env = optionMTU.With(env, port, d.mtu)
+	}
+	c, err := newConfig(env, port, address, nil)
+	if err != nil {
+		return c, nil, err
 	}
 	c.mendsOnly = true
 	plan, err := c.plan()
-	if err != nil {
-		return nil, err
-	}
-	return append(plan, c.dropDuplicate(env, plan)...), nil
+	return c, plan, err
 }
 
 // dropDuplicate takes from this end an address that the other has too, unless the plan does so already.

@@ -19,7 +19,7 @@ var (
 		Code: "ip-subnet-overlap", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
 		Symptom: "Traffic leaves by the wrong interface, or never reaches the cable.",
 		Cause:   "With two interfaces in one subnet, the first route carries everything.",
-		ByHand:  "Give each port a subnet of its own.",
+		ByHand:  "Give each interface a subnet of its own.",
 	}
 	notMember = &steps.Kind{
 		Code: "pkey-not-member", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungAddress,

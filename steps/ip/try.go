@@ -2,6 +2,7 @@ package ip
 
 import (
 	"errors"
+	"net/netip"
 	"slices"
 
 	"ibwizard/exec"
@@ -122,11 +123,17 @@ func tryNeighbour(port *probe.Port, result *steps.Result) {
 	}
 	if path, found := reach.ToNeighbour(port); found {
 		tryPath(path, result)
+		if own := steps.First(port.Addresses(), isIPv4); own.IsValid() && !hasTalked {
+			result.CouldNotTry(port, "The pings from %s used link-local addresses. No neighbour is known in %s, so that subnet may still be broken.",
+				port.Label(), own.Masked())
+		}
 		return
 	}
 	if finding, found := reach.ExplainSilence(port); found {
 		result.Find(finding)
 	} else if _, err := port.Host().Self(); err == nil && !hasTalked {
-		result.CouldNotTry(port, "Nobody answers a ping on the link of %s, so IP was not tried.", port.Label())
+		result.CouldNotTry(port, "Nobody answers a ping on the link of %s, so nothing shows that IP works.", port.Label())
 	}
 }
+
+func isIPv4(prefix netip.Prefix) bool { return prefix.Addr().Is4() }

@@ -99,6 +99,7 @@ func TestAnAddressLeftOnABridgesPortIsNamed(t *testing.T) {
 	peer.IP("link add name br0 type bridge", "link set dev enp98s0 master br0")
 	peer.Deaf = true
 	rig.Doctor().Blames("address-on-member").Says("`ip address add 10.9.0.2/24 dev br0`")
+	steptest.On(t, peer).Doctor().Blames("address-on-member")
 }
 
 func TestAShaperIsNamedAndTheUsualQueuesAreNot(t *testing.T) {
@@ -108,6 +109,27 @@ func TestAShaperIsNamedAndTheUsualQueuesAreNot(t *testing.T) {
 	rig.Doctor().Blames().NeverSays("traffic-shaped")
 	peer.Reply("^tc qdisc show dev ibp98s0$", 0, "qdisc tbf 8001: root refcnt 2 rate 1Mbit burst 4Kb lat 400ms \n")
 	rig.Doctor().Blames("traffic-shaped").Says("rate 1Mbit", "`tc qdisc del dev ibp98s0 root` on peer")
+}
+
+func TestAnMTUThatWasSetByHandIsKeptAtBothEnds(t *testing.T) {
+	here, peer, rig := linkedPair(t, "eth")
+	here.IP("link set dev enp17s0 mtu 9000")
+	rig.Fix().Exits(0).Blames().
+		Keeps(here, "/etc/network/interfaces.d/ibwizard-enp17s0", "mtu 9000").Keeps(peer, "/etc/network/interfaces.d/ibwizard-enp98s0", "mtu 9000")
+}
+
+func TestNoFixIsPromisedThatWouldBeRefused(t *testing.T) {
+	_, peer, rig := linkedPair(t, "ib")
+	peer.IP("address del 10.9.0.2/24 dev ibp98s0", "address add 10.9.0.1/24 dev ibp98s0")
+	steptest.EditByHand(peer, "/etc/network/interfaces.d/ibwizard-ibp98s0", "10.9.0.2", "10.9.0.1")
+	rig.Doctor().Blames("subnet-mismatch").Says("both have 10.9.0.1", "edited by hand").NeverSays("doctor --fix")
+}
+
+func TestALinkLocalPingIsNoProofOfASubnet(t *testing.T) {
+	here, peer, _ := linkedPair(t, "ib")
+	peer.IP("address del 10.9.0.2/24 dev ibp98s0")
+	o := steptest.On(t, here).Doctor()
+	o.Want(strings.Contains(strings.Join(o.Untried(), " "), "No neighbour is known in 10.9.0.0/24"), "the subnet among %q", o.Untried())
 }
 
 func TestASwitchThatDropsLargePacketsIsFound(t *testing.T) {

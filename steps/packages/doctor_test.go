@@ -2,6 +2,7 @@ package packages_test
 
 import (
 	"io/fs"
+	"net/netip"
 	"testing"
 
 	"ibwizard/fixtures"
@@ -27,4 +28,14 @@ func TestDevicesThatOnlyRootMayOpenAreAWarning(t *testing.T) {
 			o.Says("99-site.rules:1")
 		}
 	}
+}
+
+func TestAPortWithoutAnInterfaceHasNoneOfTheHostsAddresses(t *testing.T) {
+	here, peer := steptest.AddressedPair(t, "ib")
+	peer.Other[0].Addresses[0].Prefix = netip.MustParsePrefix("10.0.2.16/24")
+	for _, h := range []*fixtures.Host{here, peer} {
+		h.Modules["ib_ipoib"] = false
+	}
+	steptest.On(t, here, peer).Doctor().Blames("ipoib-not-loaded")
+	steptest.On(t, here).Doctor().Blames("ipoib-not-loaded").NeverSays("10.0.2.")
 }

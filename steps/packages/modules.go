@@ -117,7 +117,7 @@ func judgeModule(env steps.Env, host *probe.Host, module string) (finding steps.
 	return finding, false
 }
 
-// judgeIPoIB minds the lack of an interface where an address at the far end, or a blacklist line, shows that it is no fresh host.
+// judgeIPoIB minds the lack of an interface only on a host that is meant to have one. A fresh host is not.
 func judgeIPoIB(env steps.Env, host *probe.Host) (finding steps.Finding, grave bool) {
 	for _, port := range env.PortsOn(host) {
 		if !env.Doctor || port.Layer != probe.InfiniBand || port.State != probe.Active {
@@ -127,7 +127,7 @@ func judgeIPoIB(env steps.Env, host *probe.Host) (finding steps.Finding, grave b
 		if far := env.Map.Sure(port); far != nil && len(far.Addresses()) > 0 {
 			return finding.Saw("%s, at the other end, has %s", far.Label(), far.Addresses()[0]), true
 		}
-		grave = len(host.Blacklisted(ipoib)) > 0
+		grave = len(host.Blacklisted(ipoib)) > 0 || host.ListedForBoot(ipoib)
 	}
 	return finding.As(steps.Warning, steps.Todo), grave
 }

@@ -30,7 +30,7 @@ func Explain(path Path, size int) (steps.Finding, bool) {
 	return steps.Finding{}, false
 }
 
-// ExplainSilence is Explain for a port that nobody answers. It finds a firewall here that would drop any neighbour's answer.
+// ExplainSilence is Explain for a port that nobody answers. It finds what would lose any neighbour's answer here.
 func ExplainSilence(port *probe.Port) (steps.Finding, bool) {
 	if port.Link() == nil || len(port.Link().Prefixes()) == 0 {
 		return steps.Finding{}, false
@@ -40,7 +40,11 @@ func ExplainSilence(port *probe.Port) (steps.Finding, bool) {
 	if !own.Contains(other) {
 		other = own.Addr().Prev()
 	}
-	return blameFirewall(Path{End{port, port.Link(), own.Addr()}, End{Address: other}}, 0)
+	path := Path{End{port, port.Link(), own.Addr()}, End{Address: other}}
+	if finding, found := blameLayers(path); found {
+		return finding, true
+	}
+	return blameFirewall(path, 0)
 }
 
 // hop is a packet at one of the four places where a firewall sees a ping.

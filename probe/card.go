@@ -1,14 +1,13 @@
 package probe
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// Card is one adapter, with all its PCI functions.
+// Card is one adapter with one flash, and all its PCI functions, in however many slots.
 type Card struct {
 	Host *Host
 	// PCI is the address of the first function. In a tree with no PCI part, it is the RDMA device's name.
@@ -24,25 +23,8 @@ type Card struct {
 	GUID     GUID
 	// VirtualFunctions counts the ones that are switched on.
 	VirtualFunctions int
-}
-
-// Function is one PCI function of a card.
-type Function struct {
-	PCI    string
-	Driver string
-	// Unbound is true only where the host is known to have no driver on it.
-	Unbound bool
-	// Device is the RDMA device. NoDevice is true only where there is known to be none.
-	Device   string
-	NoDevice bool
-}
-
-// Dir is the function's folder in sysfs.
-func (f Function) Dir() string { return path.Join(pciDevices, f.PCI) }
-
-// PassedThrough reports a function that is reserved for a virtual machine.
-func (f Function) PassedThrough() bool {
-	return strings.Contains(f.Driver, "vfio") || slices.Contains([]string{"pci-stub", "pciback"}, f.Driver)
+	// NVLinkBridge cards belong to NVIDIA's fabric manager, and are given no Ports.
+	NVLinkBridge bool
 }
 
 // PassedThrough reports a card of which a virtual machine owns any function.
@@ -53,7 +35,7 @@ func (c *Card) HasPCI() bool { return len(c.Functions) > 0 }
 
 // Flashable reports a card whose firmware and stored settings belong to this host.
 func (c *Card) Flashable() bool {
-	return c.HasPCI() && !c.Model.Virtual && !c.Recovery && !c.PassedThrough()
+	return c.HasPCI() && !c.Model.Virtual && !c.Recovery && !c.PassedThrough() && !c.NVLinkBridge
 }
 
 // Dir is the first function's folder in sysfs.
@@ -107,7 +89,10 @@ func (h *Host) addDevicesWithoutCard(inventory *Inventory) {
 	claimed := map[string]bool{}
 	for _, card := range inventory.Cards {
 		for _, function := range card.Functions {
-			claimed[function.Device] = true
+			devices, _ := h.List(path.Join(function.Dir(), "infiniband"))
+			for _, device := range devices {
+				claimed[device] = device == function.Device || h.Value(function.deviceDir(device), "hca_type") != ""
+			}
 		}
 	}
 	devices, _ := h.List(rdmaClass) // absent until a driver loads
@@ -124,7 +109,9 @@ func (h *Host) addDevicesWithoutCard(inventory *Inventory) {
 		switch {
 		case !known:
 			inventory.Foreign = append(inventory.Foreign, device)
-		case !h.Exists(path.Join(dir, "device/sfnum")): // a sub-function belongs to its card
+		case h.Exists(path.Join(dir, "device/sfnum")): // a sub-function belongs to its card
+		case h.isSubDevice(dir, inventory.Cards):
+		default:
 			card := &Card{Host: h, PCI: device, Model: model, DeviceID: uint16(id)}
 			card.readDevice(dir, device, device)
 			inventory.Cards = append(inventory.Cards, card)
@@ -135,14 +122,9 @@ func (h *Host) addDevicesWithoutCard(inventory *Inventory) {
 	}
 }
 
-// numberCages gives each port the number printed on the bracket, which LINK_TYPE_Pn goes by.
-func (c *Card) numberCages() {
-	for _, port := range c.Ports {
-		port.Cage = port.ID.Number
-		if _, function, found := strings.Cut(port.ID.PCI, "."); found && !c.Model.SharedFunction {
-			number, _ := strconv.Atoi(function)
-			port.Cage = number + 1
-		}
-	}
-	slices.SortFunc(c.Ports, func(a, b *Port) int { return cmp.Compare(a.Cage, b.Cage) })
+// isSubDevice reports a second RDMA device of a known card, which shares the first one's GUIDs.
+func (h *Host) isSubDevice(dir string, cards []*Card) bool {
+	guid := h.identity(dir, "node_guid")
+	sharesGUID := func(card *Card) bool { return card.GUID == guid }
+	return guid != 0 && h.identity(dir, "sys_image_guid") != 0 && slices.ContainsFunc(cards, sharesGUID)
 }

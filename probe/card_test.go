@@ -46,7 +46,8 @@ func TestFunctionsAreGroupedIntoCards(t *testing.T) {
 func TestVirtualAndSubFunctionsAreFoldedIntoTheirCard(t *testing.T) {
 	m := probetest.NewMachine(t)
 	physical := m.Function("0000:21:00.0", "0x1017", "mlx5_core")
-	m.Device(physical, "mlx5_0", probetest.FirstGUID, probetest.SecondGUID) // the second is a representor
+	device := m.Device(physical, "mlx5_0", probetest.FirstGUID, probetest.SecondGUID)
+	m.Set(device+"/ports/2", "link_layer=Ethernet") // a representor
 	for i := range 2 {
 		virtual := m.Function(fmt.Sprintf("0000:21:00.%d", i+2), "0x1018", "mlx5_core")
 		m.Device(virtual, fmt.Sprintf("mlx5_%d", i+2), probetest.SecondGUID)
@@ -83,7 +84,7 @@ func TestBondHasOnePort(t *testing.T) {
 	m.Device(m.Function("0000:21:00.0", "0x1017", "mlx5_core"), "mlx5_bond_0", probetest.FirstGUID)
 	m.Function("0000:21:00.1", "0x1017", "mlx5_core")
 	check.Equal(t, "cards", summary(NewHost(m.View())), []string{"0000:21:00.0 ConnectX-5: 21:00.0/1#1"})
-	check.Equal(t, "bonded", NewHost(m.View()).Cards()[0].Bonded(), true)
+	check.Equal(t, "bonded", NewHost(m.View()).Cards()[0].Functions[1].Absorbed, true)
 }
 
 func TestOtherVendorsDevicesAreForeign(t *testing.T) {

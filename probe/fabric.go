@@ -65,11 +65,17 @@ func (p *Port) onFabric() fabric.Port {
 func (p *Port) sendPacket(exchange exec.Exchange) (exec.Blob, error) {
 	h := p.Host()
 	for _, dir := range h.Glob(path.Join(pciDevices, p.ID.PCI, "infiniband_mad/umad*")) {
-		if h.Value(dir, "port") == strconv.Itoa(p.ID.Number) {
+		if h.Value(dir, "port") == strconv.Itoa(p.ID.Number) && p.managesThrough(dir) {
 			return h.Exchange("/dev/infiniband/"+path.Base(dir), exchange)
 		}
 	}
 	return nil, text.Errorf("no management device for %s: %w", p.Label(), exec.ErrUnknown)
+}
+
+// managesThrough passes over the nodes of a function's other RDMA devices.
+func (p *Port) managesThrough(node string) bool {
+	management := p.Function().management
+	return management == "" || p.Host().Value(node, "ibdev") == management
 }
 
 // UmadMissing is true only where ib_umad is known not to be loaded.

@@ -16,7 +16,7 @@ const (
 )
 
 func (p *Port) readNetdev() {
-	h, parent := p.Host(), path.Join(pciDevices, p.ID.PCI, "net")
+	h, parent := p.Host(), path.Join(pciDevices, p.netFunction(), "net")
 	names, _ := h.List(parent)
 	for _, name := range names {
 		dir := path.Join(parent, name)
@@ -41,7 +41,7 @@ func (p *Port) readNetdev() {
 
 func (p *Port) owns(dir string) bool {
 	h := p.Host()
-	if !p.Card.Model.SharedFunction {
+	if !p.sharesDevice() {
 		return !strings.HasPrefix(h.Value(dir, "phys_port_name"), "pf") // not a representor
 	}
 	// Cards that were never given GUIDs have the same one on both ports.

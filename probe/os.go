@@ -49,5 +49,10 @@ func (h *Host) Kernel() string { return h.Value("/proc/sys/kernel/osrelease") }
 
 // InVM reports a guest, whose reboot does not reset a card that was passed to it.
 func (h *Host) InVM() bool {
-	return containsAny(h.Value("/sys/class/dmi/id/sys_vendor"), "QEMU", "VMware", "Xen", "Microsoft", "innotek")
+	if containsAny(h.Value("/sys/class/dmi/id/sys_vendor"), "QEMU", "VMware", "Xen", "Microsoft", "innotek") {
+		return true
+	}
+	const hypervisorFeature = ",009F"
+	processor := h.Value("/sys/devices/system/cpu/modalias")
+	return strings.HasPrefix(processor, "cpu:type:x86,") && strings.Contains(processor, hypervisorFeature)
 }

@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"ibwizard/exec"
-	"ibwizard/exec/text"
 )
 
 const (
@@ -39,8 +36,8 @@ func (h *Host) readPCICards() (cards []*Card, complete bool) {
 		if !known {
 			continue
 		}
-		if last := len(cards) - 1; last >= 0 && cards[last].hasFunctionAt(address, uint16(id), model) {
-			cards[last].Functions = append(cards[last].Functions, function)
+		if own := slices.IndexFunc(cards, func(card *Card) bool { return card.hasFunction(function, uint16(id)) }); own >= 0 {
+			cards[own].Functions = append(cards[own].Functions, function)
 			continue
 		}
 		cards = append(cards, &Card{
@@ -50,77 +47,84 @@ func (h *Host) readPCICards() (cards []*Card, complete bool) {
 	return Each(cards, (*Card).readFunctions), err == nil
 }
 
-// hasFunctionAt compares the ids too: a virtual machine can be given different cards as functions of one slot.
-func (c *Card) hasFunctionAt(address string, id uint16, model Model) bool {
-	functionPerPort := !model.SharedFunction && !model.Virtual
-	return functionPerPort && c.DeviceID == id && sameSlot(c.PCI, address)
+// hasFunction goes by the slot, and by the system image GUID, which also joins the two slots of a Socket Direct card.
+// A virtual machine can be given different cards as functions of one slot, and one card as two slots.
+func (c *Card) hasFunction(function Function, id uint16) bool {
+	// Two cards that were given the same GUIDs by hand are still two.
+	clones := func(known Function) bool {
+		return known.nodeGUID != 0 && known.nodeGUID == function.nodeGUID && !sameSlot(known.PCI, function.PCI)
+	}
+	if c.Model.SharedFunction || c.Model.Virtual || c.DeviceID != id || slices.ContainsFunc(c.Functions, clones) {
+		return false
+	}
+	return slices.ContainsFunc(c.Functions, func(known Function) bool {
+		identified := known.systemGUID != 0 && function.systemGUID != 0
+		if identified && known.systemGUID == function.systemGUID {
+			return true
+		}
+		return sameSlot(known.PCI, function.PCI) && (!identified || !c.Host.InVM())
+	})
 }
 
 func sameSlot(a, b string) bool { return a[:len(a)-1] == b[:len(b)-1] }
 
-func (h *Host) readFunction(address string) Function {
-	function := Function{PCI: address}
-	driver, err := h.Link(path.Join(function.Dir(), "driver"))
-	if function.Unbound = exec.Missing(err); err == nil {
-		function.Driver = text.Clean(path.Base(driver))
-	}
-	devices, err := h.List(path.Join(function.Dir(), "infiniband"))
-	if function.NoDevice = exec.Missing(err) || (err == nil && len(devices) == 0); len(devices) > 0 {
-		function.Device = devices[0]
-	}
-	return function
-}
-
 func (c *Card) readFunctions() *Card {
 	for _, function := range c.Functions {
+		if function.Device != "" && !function.PassedThrough() && !c.Recovery {
+			c.readDevice(function.deviceDir(function.Device), function.Device, function.PCI)
+		}
+	}
+	for i := range c.Functions {
+		function := &c.Functions[i]
 		entries, _ := c.Host.List(function.Dir())
 		for _, entry := range entries {
-			if strings.HasPrefix(entry, "virtfn") {
-				c.VirtualFunctions++
-			}
+			c.VirtualFunctions += count(strings.HasPrefix(entry, "virtfn"))
 		}
-		switch {
-		case function.PassedThrough() || c.Recovery:
-		case function.Device != "":
-			c.readDevice(path.Join(function.Dir(), "infiniband", function.Device), function.Device, function.PCI)
-		case !c.Bonded():
-			c.Ports = append(c.Ports, &Port{ID: PortID{c.Host.Name(), function.PCI, 1}, Card: c})
-			if slices.Contains(entries, "mlx4_port2") {
-				c.Ports = append(c.Ports, &Port{ID: PortID{c.Host.Name(), function.PCI, 2}, Card: c})
-			}
+		if function.Device != "" || function.PassedThrough() || c.Recovery {
+			continue
+		}
+		if function.Absorbed = c.absorbs(*function); function.Absorbed {
+			continue
+		}
+		c.Ports = append(c.Ports, &Port{ID: PortID{c.Host.Name(), function.PCI, 1}, Card: c})
+		if slices.Contains(entries, "mlx4_port2") {
+			c.Ports = append(c.Ports, &Port{ID: PortID{c.Host.Name(), function.PCI, 2}, Card: c})
 		}
 	}
 	for _, port := range c.Ports {
 		port.readNetdev()
 	}
+	if c.NVLinkBridge = c.managesNVLink(); c.NVLinkBridge {
+		c.Ports = nil
+	}
 	return c
 }
 
-// Bonded cards have one RDMA device for both functions.
-func (c *Card) Bonded() bool {
-	return slices.ContainsFunc(c.Functions, func(f Function) bool { return strings.Contains(f.Device, "_bond_") })
+// absorbs reports that another function's RDMA device serves one that has none: it lists that port, or the two are in a bond.
+// The kernel names a bond's device mlx5_bond_N, but rdma-core renames it.
+func (c *Card) absorbs(function Function) bool {
+	if function.Unbound {
+		return false
+	}
+	if slices.ContainsFunc(c.Ports, func(port *Port) bool { return port.borrowed == function.PCI }) {
+		return true
+	}
+	return slices.ContainsFunc(c.Functions, func(other Function) bool {
+		if other.Device == "" {
+			return false
+		}
+		bond := c.Host.bondOf(function)
+		return strings.Contains(other.Device, "_bond_") || (bond != "" && bond == c.Host.bondOf(other))
+	})
 }
 
-// NUMANode is -1 where the card has no nearer memory.
-func (c *Card) NUMANode() int {
-	node, err := strconv.Atoi(c.Host.Value(c.Dir(), "numa_node"))
-	if err != nil {
-		return -1
+// bondOf names the bond or team that a function's interface is in.
+func (h *Host) bondOf(function Function) string {
+	for _, name := range h.netdevs(function) {
+		dir := path.Join(function.Dir(), "net", name)
+		if master, err := h.Link(path.Join(dir, "master")); err == nil && !h.Exists(path.Join(dir, "brport")) {
+			return path.Base(master)
+		}
 	}
-	return node
-}
-
-var cpuList = regexp.MustCompile(`^\d[\d,-]*$`)
-
-// LocalCPUs lists the processors next to the card, as taskset takes them; empty if unknown.
-func (c *Card) LocalCPUs() string { return cpuList.FindString(c.Host.Value(c.Dir(), "local_cpulist")) }
-
-// DriverForID asks the running kernel's alias table whether any module serves the function.
-func (h *Host) DriverForID(function Function) (has, known bool) {
-	alias := h.Value(function.Dir(), "modalias")
-	if !strings.HasPrefix(alias, "pci:") {
-		return false, false
-	}
-	output := h.Query(exec.Run("modprobe", "-R", alias))
-	return output.Failed() == nil && strings.Contains(output.Text, "mlx"), output.Err == nil
+	return ""
 }

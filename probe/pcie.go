@@ -66,20 +66,37 @@ type PCIe struct {
 // Limited reports a path that is slower than the card.
 func (p PCIe) Limited() bool { return p.Narrowest.Known() && p.Narrowest.Gbps() < p.Capable.Gbps() }
 
-// PCIe walks from the card up to the root.
-func (c *Card) PCIe() PCIe {
-	dir, err := c.Host.RealPath(c.Dir())
+// PCIe is the path of the card's first function.
+func (c *Card) PCIe() PCIe { return c.pcieOf(c.PCI) }
+
+// PCIe is the path of the port's own function.
+func (p *Port) PCIe() PCIe { return p.Card.pcieOf(p.ID.PCI) }
+
+// PCIePaths has one path for each slot that the card is in.
+func (c *Card) PCIePaths() []PCIe {
+	var paths []PCIe
+	for i, function := range c.Functions {
+		if i == 0 || !sameSlot(function.PCI, c.Functions[i-1].PCI) {
+			paths = append(paths, c.pcieOf(function.PCI))
+		}
+	}
+	return paths
+}
+
+// pcieOf walks from a function up to the root.
+func (c *Card) pcieOf(function string) PCIe {
+	dir, err := c.Host.RealPath(path.Join(pciDevices, function))
 	if err != nil {
 		return PCIe{}
 	}
 	read := func(dir, which string) PCIeLink {
 		return ParsePCIeLink(c.Host.Value(dir, which+"_link_speed"), c.Host.Value(dir, which+"_link_width"))
 	}
-	pcie := PCIe{Capable: read(dir, "max"), Narrowest: read(dir, "current"), Slot: c.PCI}
+	pcie := PCIe{Capable: read(dir, "max"), Narrowest: read(dir, "current"), Slot: function}
 	own := pcie.Narrowest
 	for dir = path.Dir(dir); own.Known() && pciAddress.MatchString(path.Base(dir)); dir = path.Dir(dir) {
 		hop := read(dir, "current")
-		if pcie.Slot == c.PCI {
+		if pcie.Slot == function {
 			pcie.Slot = path.Base(dir)
 		}
 		// An emulated root port shows a made-up speed, so only a hop that agrees with the card starts the walk.

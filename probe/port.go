@@ -73,11 +73,13 @@ func parseState(text string, names []State) State {
 	return names[number]
 }
 
-// Port is one physical port.
+// Port is a physical port as one PCI function sees it. Most have one function; see Twins.
 type Port struct {
 	ID   PortID
 	Card *Card
-	Cage int
+	// Cage is the number of the physical port. With CageUnknown, as can be in a virtual machine, it is only a guess.
+	Cage        int
+	CageUnknown bool
 	// Device and Netdev are empty where there is no RDMA device or interface.
 	Device, Netdev  string
 	Layer           Layer
@@ -88,6 +90,8 @@ type Port struct {
 	// IsSM is true while a local process holds the port as a subnet manager, at work or not.
 	IsSM bool
 	dir  string
+	// borrowed is the function that has the interface, where that is not the RDMA device's.
+	borrowed string
 }
 
 // Host is the machine that the port is in.

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"path"
+	"slices"
 	"strconv"
 
 	"ibwizard/probe/fabric"
@@ -17,14 +18,47 @@ func (c *Card) readDevice(dir, device, function string) {
 	entries, _ := h.List(path.Join(dir, "ports"))
 	for _, entry := range entries {
 		number, err := strconv.Atoi(entry)
-		// In switchdev mode, further numbers are representors.
-		if err != nil || (number > 1 && !c.Model.SharedFunction) {
+		if err != nil {
 			continue
 		}
 		port := &Port{ID: PortID{h.Name(), function, number}, Card: c, Device: device, dir: path.Join(dir, "ports", entry)}
+		if number > 1 && !c.Model.SharedFunction && !port.isPhysical() {
+			continue
+		}
 		port.readAttributes()
 		c.Ports = append(c.Ports, port)
 	}
+}
+
+// isPhysical judges a further port of a device that usually has one. In switchdev mode those are representors,
+// which are Ethernet and have no GIDs. With dual-port RoCE it is the port of another function.
+func (p *Port) isPhysical() bool {
+	h := p.Host()
+	if Layer(h.Value(p.dir, "link_layer")) == InfiniBand {
+		return true
+	}
+	netdev := h.Value(p.dir, "gid_attrs/ndevs/0")
+	for _, function := range p.Card.Functions {
+		if function.NoDevice && slices.Contains(h.netdevs(function), netdev) {
+			p.borrowed = function.PCI
+		}
+	}
+	return p.borrowed != ""
+}
+
+// sharesDevice reports a port whose own function has further ports.
+func (p *Port) sharesDevice() bool {
+	return p.Card.Model.SharedFunction || slices.ContainsFunc(p.Card.Ports, func(other *Port) bool {
+		return other != p && other.netFunction() == p.netFunction()
+	})
+}
+
+// managementDir is where the port shows a subnet manager that runs on it.
+func (p *Port) managementDir() string {
+	if function := p.Function(); function.management != "" {
+		return path.Join(function.deviceDir(function.management), "ports", strconv.Itoa(p.ID.Number))
+	}
+	return p.dir
 }
 
 func (p *Port) readAttributes() {
@@ -44,7 +78,8 @@ func (p *Port) readAttributes() {
 	if p.Layer == InfiniBand {
 		p.GUID = ParseGUID(value("gids/0"))
 		p.LID, p.SMLID = uint16(number("lid")), uint16(number("sm_lid"))
-		p.IsSM = number("cap_mask")&fabric.IsSMBit != 0
+		capabilities, _ := strconv.ParseUint(p.Host().Value(p.managementDir(), "cap_mask"), 0, 32)
+		p.IsSM = (capabilities|number("cap_mask"))&fabric.IsSMBit != 0
 	}
 }
 

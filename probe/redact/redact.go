@@ -132,6 +132,8 @@ func (r *redactor) data(request exec.Request, data exec.Blob) exec.Blob {
 		text = r.host(strings.TrimSpace(text)) + "\n"
 	case path.Base(file) == "node_desc":
 		text = r.description(strings.TrimSpace(text)) + "\n"
+	case path.Base(file) == "vpd" && strings.Contains(text, probe.NVLinkMark):
+		text = probe.NVLinkMark
 	case serialFile.MatchString(file):
 		text = r.alias("SERIAL", strings.TrimSpace(text)) + "\n"
 	case strings.HasPrefix(file, "/proc/net/tcp"):

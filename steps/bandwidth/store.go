@@ -44,7 +44,7 @@ func (Step) Keep(env steps.Env) (name string, content any, err error) {
 
 // endAt describes a port as it is now.
 func endAt(port *probe.Port) steps.End {
-	hardware := fmt.Sprintf("%s, %s, %s", port.Layer, port.Rate, port.Card.PCIe().Narrowest)
+	hardware := fmt.Sprintf("%s, %s, %s", port.Layer, port.Rate, port.PCIe().Narrowest)
 	return steps.End{Host: port.ID.Host, Port: port.ID.String(), Hardware: hardware}
 }
 

@@ -130,7 +130,7 @@ func (t trial) command(port *probe.Port, argv ...string) exec.Command {
 		if host.Has("stdbuf") {
 			argv = append([]string{"stdbuf", "-oL"}, argv...)
 		}
-		if cpus := port.Card.LocalCPUs(); port.Card.NUMANode() >= 0 && cpus != "" && host.Has("taskset") {
+		if cpus := port.LocalCPUs(); port.NUMANode() >= 0 && cpus != "" && host.Has("taskset") {
 			argv = append([]string{"taskset", "-c", cpus}, argv...)
 		}
 	}

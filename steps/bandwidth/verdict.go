@@ -53,7 +53,7 @@ func linkLimit(port *probe.Port) limit {
 }
 
 func slotLimit(port *probe.Port) limit {
-	pcie, card, host := port.Card.PCIe(), probe.ShortName("", port.Card.PCI), hostName(port.Host())
+	pcie, card, host := port.PCIe(), probe.ShortName("", port.Card.PCI), hostName(port.Host())
 	reached := bySlot.With(pcie.Narrowest.String(), card, host)
 	if pcie.Upstream {
 		reached = byBridge.With(pcie.Narrowest.String(), pcie.Slot, card, host)

@@ -23,6 +23,7 @@ func (Step) Describe() steps.Description {
 		FindsCards: true,
 		Findings: []*steps.Kind{
 			noCard, notBound, driverFailed, driverMissing, passedThrough, inRecovery, pcieLimited, slotPowerLow, driverComplains, guidZero,
+			nvlinkBridge,
 		},
 	}
 }
@@ -70,20 +71,29 @@ func matters(env steps.Env, card *probe.Card) bool {
 
 var virtualFunctions = text.Plural("%d virtual function", "%d virtual functions")
 
-func describe(env steps.Env, card *probe.Card, result *steps.Result) {
-	facts := []string{card.Model.Name}
-	if pcie := card.PCIe(); pcie.Limited() {
-		facts = append(facts, text.F("%s (it can do %s)", pcie.Narrowest, pcie.Capable))
-	} else if pcie.Narrowest.Known() {
-		facts = append(facts, pcie.Narrowest.String())
+func slotFacts(paths ...probe.PCIe) (facts []string) {
+	for _, pcie := range paths {
+		if pcie.Limited() {
+			facts = append(facts, text.F("%s (it can do %s)", pcie.Narrowest, pcie.Capable))
+		} else if pcie.Narrowest.Known() {
+			facts = append(facts, pcie.Narrowest.String())
+		}
 	}
+	return facts
+}
+
+func describe(env steps.Env, card *probe.Card, result *steps.Result) {
 	for _, port := range card.Ports {
-		result.Pass(port, steps.RungCard, "%s", text.Series(facts))
+		result.Pass(port, steps.RungCard, "%s", text.Series(append([]string{card.Model.Name}, slotFacts(port.PCIe())...)))
 		if driver := port.Function().Driver; port.Device != "" && driver != "" {
 			result.Pass(port, steps.RungDriver, "%s, as %s", driver, port.Device)
 		} else if port.Device != "" {
 			result.Pass(port, steps.RungDriver, "%s", port.Device)
 		}
+	}
+	facts := append([]string{card.Model.Name}, slotFacts(card.PCIePaths()...)...)
+	if card.NVLinkBridge {
+		facts = append(facts, text.T("the NVLink bridge"))
 	}
 	if card.HasPCI() && card.Functions[0].Driver != "" {
 		facts = append(facts, card.Functions[0].Driver)
@@ -97,6 +107,9 @@ func describe(env steps.Env, card *probe.Card, result *steps.Result) {
 			result.Detail("  %s, chosen", portLine(port))
 		} else {
 			result.Detail("  %s", portLine(port))
+		}
+		if twins := port.Twins(); len(twins) > 0 && port.TwinRank() == len(twins) {
+			result.Detail("  %s are one physical port; only together do they reach its rate.", steps.Labels(append(twins, port)))
 		}
 	}
 }

@@ -33,6 +33,12 @@ var (
 		Cause:   "It is reserved for a virtual machine, so ibwizard leaves it alone.",
 		ByHand:  "Run ibwizard inside that machine, or take the card out of its settings and out of vfio-pci's ids.",
 	}
+	nvlinkBridge = &steps.Kind{
+		Code: "nvlink-bridge", Severity: steps.Info, Status: steps.OK, Rung: steps.RungCard,
+		Symptom: "An HGX board shows InfiniBand ports that have no cable, and may stay in Initializing.",
+		Cause:   "They manage the NVLink switches. NVIDIA's fabric manager runs their subnet manager, nvlsm.",
+		ByHand:  "Never start opensm on them. If they stay in Initializing, see `systemctl status nvidia-fabricmanager`.",
+	}
 	inRecovery = &steps.Kind{
 		Code: "card-in-recovery", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungCard,
 		Symptom: "lspci shows a memory controller named Flash Recovery.",

@@ -1,9 +1,6 @@
 package detect
 
 import (
-	"slices"
-
-	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -12,6 +9,14 @@ func judge(env steps.Env, card *probe.Card, result *steps.Result) {
 	switch {
 	case card.Recovery:
 		result.Find(inRecovery.OnCard(card, "%s is in flash recovery", card.Label()).Saw("its PCI id is %04x", card.DeviceID))
+		return
+	case card.NVLinkBridge:
+		finding := nvlinkBridge.OnCard(card, "%s is the bridge that manages the NVLink switches, and is left alone", card.Label()).
+			Saw("its vital product data holds %s", probe.NVLinkMark)
+		if len(env.AllPorts()) == 0 {
+			finding = finding.As(steps.Error, steps.Blocked)
+		}
+		result.Find(finding)
 		return
 	case card.PassedThrough():
 		finding := passedThrough.OnCard(card, "%s is passed through to a virtual machine", card.Label()).
@@ -22,7 +27,7 @@ func judge(env steps.Env, card *probe.Card, result *steps.Result) {
 		result.Find(finding)
 		return
 	}
-	if finding, broken := judgeDrivers(card); broken {
+	if finding, broken := judgeDrivers(env, card); broken {
 		result.Find(finding)
 	}
 	judgeComplaints(card, result)
@@ -32,22 +37,25 @@ func judge(env steps.Env, card *probe.Card, result *steps.Result) {
 	}
 }
 
-func judgeDrivers(card *probe.Card) (steps.Finding, bool) {
+func judgeDrivers(env steps.Env, card *probe.Card) (steps.Finding, bool) {
 	if finding, broken := crashed(card); broken {
 		return finding, true
 	}
 	for _, function := range card.Functions {
-		if finding, broken := judgeDriver(card, function); broken {
+		if finding, broken := judgeDriver(env, card, function); broken {
 			return finding, true
 		}
 	}
 	return steps.Finding{}, false
 }
 
-func judgeDriver(card *probe.Card, function probe.Function) (steps.Finding, bool) {
+func judgeDriver(env steps.Env, card *probe.Card, function probe.Function) (steps.Finding, bool) {
 	host, family := card.Host, card.Model.Family
 	// A copy of a host's files cannot show that a driver is absent, but its kernel log can.
 	if function.Driver == "" && function.Device == "" {
+		if finding, late := armWasLate(env, card, function); late {
+			return finding, true
+		}
 		if finding, failed := gaveUp(card, function); failed {
 			return finding, true
 		}
@@ -57,7 +65,7 @@ func judgeDriver(card *probe.Card, function probe.Function) (steps.Finding, bool
 			return finding, true
 		}
 		// A missing RDMA module is the next step's to name.
-		failed := function.NoDevice && !card.Bonded() && !host.ModuleMissing(family.RDMA()) && !host.OFED().Installed
+		failed := function.NoDevice && !function.Absorbed && !host.ModuleMissing(family.RDMA()) && !host.OFED().Installed
 		return driverFailed.OnCard(card, "%s has its drivers, but no RDMA device", card.Label()).
 			Saw("%s is bound and %s is loaded", function.Driver, family.RDMA()).
 			Do("Read `dmesg | grep mlx`. On an Ethernet card, see that RoCE is not switched off."), failed
@@ -90,12 +98,22 @@ func judgeOldFirmware(card *probe.Card, function probe.Function) (steps.Finding,
 	return finding.Saw("kernel: %s", event.Line).Do("Update the firmware with `ibwizard run firmware`."), true
 }
 
+// armWasLate is for a BlueField, whose firmware keeps the host's driver waiting until the Arm side has booted.
+func armWasLate(env steps.Env, card *probe.Card, function probe.Function) (steps.Finding, bool) {
+	event, found := sinceStart(card, function, probe.FirmwareStuck)
+	if !found || !card.Model.DPU {
+		return steps.Finding{}, false
+	}
+	finding := driverFailed.OnCard(card, "the driver gave up on %s before its Arm side had booted", card.Label()).Saw("kernel: %s", event.Line).
+		Do("Wait until the Arm side has booted; `%s` then binds the driver again. The card needs no recovery flash.", env.Command("run", "detect"))
+	if function.Unbound {
+		finding = finding.As(steps.Error, steps.Todo)
+	}
+	return finding, true
+}
+
 // gaveUp gives the finding for a driver that the kernel's log shows to have failed.
 func gaveUp(card *probe.Card, function probe.Function) (steps.Finding, bool) {
-	stuck := text.T("Power-cycle the host. If it stays so, the firmware needs a recovery flash.")
-	if card.Model.DPU {
-		stuck = text.T("Wait until the card's Arm side has booted, and bind the driver again. If it stays so, power-cycle the host.")
-	}
 	for _, known := range []struct {
 		kind    probe.KernelEventKind
 		finding steps.Finding
@@ -103,7 +121,7 @@ func gaveUp(card *probe.Card, function probe.Function) (steps.Finding, bool) {
 		{probe.MissingUAR, driverFailed.OnCard(card, "the driver gave up on %s: the kernel moved its PCI address space", card.Label()).
 			Do("Boot with pci=realloc=off.")},
 		{probe.FirmwareStuck, driverFailed.OnCard(card, "the driver gave up on %s: its firmware does not finish starting", card.Label()).
-			Do("%s", stuck)},
+			Do("Power-cycle the host. If it stays so, the firmware needs a recovery flash.")},
 		{probe.ProbeFailed, driverFailed.OnCard(card, "the driver gave up on %s: it could not start the card", card.Label())},
 	} {
 		if event, found := sinceStart(card, function, known.kind); found {
@@ -111,29 +129,4 @@ func gaveUp(card *probe.Card, function probe.Function) (steps.Finding, bool) {
 		}
 	}
 	return steps.Finding{}, false
-}
-
-func judgeSlot(card *probe.Card, result *steps.Result) {
-	if card.Model.Family == probe.Mlx5 {
-		if event, found := card.Host.LastKernelEvent(card.PCI, probe.SlotPowerLow); found {
-			finding := slotPowerLow.OnCard(card, "the slot of %s gives it too little power", card.Label()).Saw("kernel: %s", event.Line)
-			// Many boards say so and work, so a link settles it.
-			if slices.ContainsFunc(card.Ports, (*probe.Port).Linked) {
-				finding = finding.As(steps.Info, steps.OK)
-			}
-			result.Find(finding)
-		}
-	}
-	pcie := card.PCIe()
-	if !pcie.Limited() {
-		return
-	}
-	finding := pcieLimited.OnCard(card, "%s is held to about %.0f Gb/s by %s", card.Label(), pcie.Narrowest.PayloadGbps(), pcie.Narrowest).
-		Saw("%s at %s", pcie.Narrowest, pcie.Slot).Wanted("%s", pcie.Capable)
-	linked := steps.Where(card.Ports, (*probe.Port).Linked)
-	outrunsSlot := func(port *probe.Port) bool { return port.Rate.DataGbps() > pcie.Narrowest.PayloadGbps() }
-	if len(linked) > 0 && !slices.ContainsFunc(linked, outrunsSlot) {
-		finding = finding.As(steps.Info, steps.OK).Saw("that is enough for the link of %s", linked[0].Rate)
-	}
-	result.Find(finding)
 }

@@ -24,7 +24,10 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 		var binds exec.Plan
 		for _, card := range host.Cards() {
 			family := card.Model.Family
-			lacksDriver := func(f steps.Finding) bool { return f.Kind == notBound && f.Host == host.Name() && f.Card == card.PCI }
+			lacksDriver := func(f steps.Finding) bool {
+				needsBinding := f.Kind == notBound || (f.Kind == driverFailed && f.Fixable())
+				return needsBinding && f.Host == host.Name() && f.Card == card.PCI
+			}
 			switch {
 			case !slices.ContainsFunc(result.Findings, lacksDriver):
 			case !host.ModuleMissing(family.Core()):

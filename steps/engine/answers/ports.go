@@ -17,6 +17,9 @@ func FindPorts(hosts []*probe.Host, name string) ([]*probe.Port, error) {
 	if found := portsOf(splitHost(hosts, name)); len(found) > 0 {
 		return found, nil
 	}
+	if card := bridgeCalled(splitHost(hosts, name)); card != nil {
+		return nil, steps.BadInput("%s is the NVLink bridge, which belongs to NVIDIA's fabric manager", card.Label())
+	}
 	var known []string
 	for _, host := range hosts {
 		for _, port := range host.Ports() {
@@ -27,6 +30,14 @@ func FindPorts(hosts []*probe.Host, name string) ([]*probe.Port, error) {
 		return nil, steps.BadInput("there is no port %q: no usable ConnectX card was found", name)
 	}
 	return nil, steps.BadInput("there is no port %q; there is %s", name, text.List(known))
+}
+
+func bridgeCalled(host *probe.Host, name string) *probe.Card {
+	name, _, _ = strings.Cut(name, "/")
+	isCalled := func(f probe.Function) bool {
+		return name != "" && slices.Contains([]string{f.PCI, probe.ShortName("", f.PCI), f.Device}, name)
+	}
+	return steps.First(host.Cards(), func(card *probe.Card) bool { return card.NVLinkBridge && slices.ContainsFunc(card.Functions, isCalled) })
 }
 
 // splitHost takes HOST: off a name. Where two hosts are called alike, the later is meant, since this host needs no name.

@@ -55,10 +55,13 @@ func (a *Applier) Apply(ctx context.Context, change Change) error {
 		}
 	}
 	var output Output
-	if pair, ok := change.Op.(Pair); ok {
-		output = a.runPair(ctx, pair)
-	} else {
-		output = machine.Apply(ctx, change.Op, a.pane(0))
+	switch op := change.Op.(type) {
+	case Pair:
+		output = a.runPair(ctx, op)
+	case Together:
+		output = a.runTogether(ctx, op)
+	default:
+		output = machine.Apply(ctx, op, a.pane(0))
 	}
 	// An operation that could not even start, or an atomic write that failed, has changed nothing.
 	started := output.Err == nil || output.Text != ""

@@ -15,23 +15,47 @@ func (c cabling) askEthernet(linked []*probe.Port) {
 	ports := filter(linked, func(port *probe.Port) bool { return port.Layer == probe.Ethernet })
 	awaitAddresses(ports)
 	for i, neighbours := range probe.Each(ports, (*probe.Port).Neighbours) {
-		if len(neighbours) == 0 {
-			continue
-		}
 		near := ports[i]
-		cable := Cable{Near: near, Why: Answered, Shared: len(neighbours) > 1}
-		cable.Heard = filter(ports, func(port *probe.Port) bool { return port != near && answersAs(port, neighbours) })
-		remote := filter(cable.Heard, func(port *probe.Port) bool { return onOtherHost(near, port) })
-		switch {
-		case len(cable.Heard) == 1 && !cable.Shared:
-			cable.Far.Port = cable.Heard[0]
-		case len(remote) == 1:
-			cable.Far.Port = remote[0]
-		default:
-			cable.Far.Node = Node{Switch: cable.Shared, Description: neighbours[0].String()}
+		// A twin answers from inside the chip.
+		neighbours = slices.DeleteFunc(neighbours, func(address netip.Addr) bool {
+			return slices.ContainsFunc(near.Twins(), func(twin *probe.Port) bool { return answersAs(twin, []netip.Addr{address}) })
+		})
+		if len(neighbours) > 0 {
+			c[near] = cableTo(near, neighbours, ports)
 		}
-		c[near] = cable
 	}
+}
+
+func cableTo(near *probe.Port, neighbours []netip.Addr, ports []*probe.Port) Cable {
+	cable := Cable{Near: near, Why: Answered}
+	cable.Heard = filter(ports, func(port *probe.Port) bool { return port != near && answersAs(port, neighbours) })
+	physical := oneOfEachTwin(near, cable.Heard)
+	cable.Shared = len(neighbours)-(len(cable.Heard)-len(physical)) > 1
+	remote := filter(physical, func(port *probe.Port) bool { return onOtherHost(near, port) })
+	switch {
+	case len(physical) == 1 && !cable.Shared:
+		cable.Far.Port = physical[0]
+	case len(remote) == 1:
+		cable.Far.Port = remote[0]
+	default:
+		// A card like this one would answer with as many voices, without any switch.
+		cable.Shared = cable.Shared && len(neighbours) != len(near.Twins())+1
+		cable.Far.Node = Node{Switch: cable.Shared, Description: neighbours[0].String()}
+	}
+	return cable
+}
+
+// oneOfEachTwin keeps, of each physical port, the function that suits the near one: in its subnet, or else of its rank.
+func oneOfEachTwin(near *probe.Port, heard []*probe.Port) []*probe.Port {
+	return filter(heard, func(port *probe.Port) bool {
+		twins := filter(heard, func(other *probe.Port) bool { return other == port || other.IsTwinOf(port) })
+		for _, suits := range []func(near, far *probe.Port) bool{ShareSubnet, likeTwins} {
+			if suited := filter(twins, func(far *probe.Port) bool { return suits(near, far) }); len(suited) > 0 {
+				twins = suited
+			}
+		}
+		return twins[0] == port
+	})
 }
 
 // answersAs goes by the address of the port's interface, or of the bridge or bond that speaks for it.

@@ -47,6 +47,11 @@ func onOtherHost(near, far *probe.Port) bool { return near.Host() != far.Host() 
 
 func inSameCage(near, far *probe.Port) bool { return near.Cage == far.Cage }
 
+// likeTwins pairs the functions of two physical ports in their order. Any would do, since they share the cable.
+func likeTwins(near, far *probe.Port) bool {
+	return len(near.Twins()) > 0 && len(far.Twins()) > 0 && near.TwinRank() == far.TwinRank()
+}
+
 func (g *Graph) hintsForLinks() []hint {
 	return []hint{
 		{Named, func(near, far *probe.Port) bool { return g.named(near) && g.named(far) }},
@@ -54,15 +59,16 @@ func (g *Graph) hintsForLinks() []hint {
 		{SharedSubnet, ShareSubnet},
 		{Named, func(_, far *probe.Port) bool { return g.named(far) }},
 		{SameCage, inSameCage},
+		{SameCage, likeTwins},
 	}
 }
 
-var hintsForDarkPorts = []hint{{SameCage, inSameCage}, {OtherHost, onOtherHost}}
+var hintsForDarkPorts = []hint{{SameCage, inSameCage}, {OtherHost, onOtherHost}, {SameCage, likeTwins}}
 
 // mayBeLinked rules out what cannot be one working cable.
 func mayBeLinked(near, far *probe.Port) bool {
 	ratesDiffer := near.Rate.Gbps > 0 && far.Rate.Gbps > 0 && near.Rate.Gbps != far.Rate.Gbps
-	return near.Layer == far.Layer && !ratesDiffer && !shareMaster(near, far)
+	return near.Layer == far.Layer && !ratesDiffer && !shareMaster(near, far) && !near.IsTwinOf(far)
 }
 
 // shareMaster reports two members of one bond or bridge. A cable between them would be a loop.

@@ -17,7 +17,7 @@ func ShareSubnet(a, b *probe.Port) bool {
 // Reaches reports whether two working ports can talk: over one cable, one InfiniBand fabric or one Ethernet subnet.
 func (g *Graph) Reaches(a, b *probe.Port) bool {
 	switch {
-	case a == b || a.Layer != b.Layer:
+	case a == b || a.IsTwinOf(b) || a.Layer != b.Layer:
 		return false
 	case g.Across(a) == b:
 		return true

@@ -13,11 +13,11 @@ import (
 // conclude turns a trial's output into measurements, and any failure into a cause.
 func (t trial) conclude(env steps.Env, output exec.Output, seen lap, earlier []steps.Measurement) {
 	done := steps.Noted[session](env)
+	t, output, samples := t.read(output)
 	base := steps.Measurement{
 		Test: t.name, Time: t.from.Host().Now().UTC().Truncate(time.Second),
 		From: endAt(t.from), To: t.far(), Bytes: t.bytes, Settings: t.settings, Sweep: t.sweep,
 	}
-	samples := t.tool.read(t, output.Text)
 	if seen.counted {
 		// A run moves seconds' worth of data, so a tenth of a second's is a safe floor.
 		crossed := seen.bytes > 0 && (len(samples) == 0 || t.sweep || seen.bytes >= samples[0].Gbps*1e9/8/10)

@@ -109,10 +109,10 @@ func (t trial) explainRoCE(failure probe.TestFailure) explanation {
 			"See that one cable or one VLAN joins them, and name them with --port. Addresses do not help within one host.")
 	}
 	for _, port := range t.ends() {
-		if twin := twinOf(port); twin != nil {
+		if rival := rivalOf(port); rival != nil {
 			return explanation{
 				text.F("%s and %s on %s are in one subnet, so packets can leave by the wrong one",
-					port.Netdev, twin.Netdev, port.Host().Label()),
+					port.Netdev, rival.Netdev, port.Host().Label()),
 				text.T("Give each its own subnet; or set arp_ignore to 2, and give each its own routing table."),
 			}
 		}
@@ -137,8 +137,8 @@ func (t trial) explainRoCE(failure probe.TestFailure) explanation {
 		"See that every switch between them passes their VLAN, their MTU and UDP port 4791.")
 }
 
-// twinOf finds another Ethernet port of the host with an address of its own in the same subnet. Members of a bond share theirs.
-func twinOf(port *probe.Port) *probe.Port {
+// rivalOf finds another Ethernet port of the host with an address of its own in the same subnet. Members of a bond share theirs.
+func rivalOf(port *probe.Port) *probe.Port {
 	for _, other := range port.Host().Ports() {
 		if other.Layer == probe.Ethernet && topology.ShareSubnet(port, other) && !slices.Equal(port.Addresses(), other.Addresses()) {
 			return other

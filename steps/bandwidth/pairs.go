@@ -26,10 +26,18 @@ func pairsOf(env steps.Env) []pair {
 		for _, to := range slices.Concat(clients, unchosen) {
 			wanted := len(env.Hosts) == 1 || from.Host() != to.Host()
 			free := asked.matrix || (!used[from] && !used[to])
-			if wanted && free && env.Map.Reaches(from, to) {
-				pairs, used[from], used[to] = append(pairs, pair{from, to}), true, true
+			// A pair stands for its twins too.
+			covered := slices.ContainsFunc(pairs, func(p pair) bool { return samePort(p.from, from) && samePort(p.to, to) })
+			if !wanted || !free || covered || to.IsTwinOf(env.Map.Across(from)) || !env.Map.Reaches(from, to) {
+				continue
+			}
+			pairs = append(pairs, pair{from, to})
+			for _, port := range slices.Concat([]*probe.Port{from, to}, from.Twins(), to.Twins()) {
+				used[port] = true
 			}
 		}
 	}
 	return pairs
 }
+
+func samePort(a, b *probe.Port) bool { return a == b || a.IsTwinOf(b) }

@@ -34,7 +34,7 @@ func (s Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.
 	watch := newWatch(trials)
 	var plan exec.Plan
 	for _, t := range trials {
-		op := t.tool.op(t)
+		op := t.op()
 		change := exec.Change{
 			Title: text.F("%s from %s to %s", t.title(), t.from.Label(), t.far().Label()), Op: op, Passive: true,
 			// One failed test is a result, and no reason to stop the others.
@@ -43,10 +43,15 @@ func (s Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.
 				return nil
 			},
 		}
-		if both, paired := op.(exec.Pair); !paired {
+		switch op := op.(type) {
+		case exec.Together:
+			change.Note = text.F("It runs over %s at once, since twins reach the link's rate only together.", steps.Labels(t.ends()))
+		case exec.Pair:
+			if op.Manual {
+				change.Note = text.F("On %s, start: %s", op.Server.Host, op.Server.Command.Shell())
+			}
+		default:
 			change.Host = t.from.ID.Host
-		} else if both.Manual {
-			change.Note = text.F("On %s, start: %s", both.Server.Host, both.Server.Command.Shell())
 		}
 		plan = append(plan, change)
 	}
@@ -78,7 +83,9 @@ func trialsOf(env steps.Env) ([]trial, error) {
 			if err != nil {
 				return nil, err
 			}
-			trials = append(trials, variants...)
+			for _, variant := range variants {
+				trials = append(trials, variant.withTwins(twinPairs(env, pair))...)
+			}
 		}
 	}
 	return trials, nil

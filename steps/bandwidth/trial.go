@@ -3,6 +3,7 @@ package bandwidth
 import (
 	"cmp"
 	"net/netip"
+	"slices"
 	"strconv"
 	"time"
 
@@ -24,6 +25,9 @@ type trial struct {
 	bytes             int64
 	// overIP trials need the interfaces up. bulk ones move enough data to be judged against the link.
 	overIP, bulk, sweep, bothWays bool
+	// alongside are the runs over the ports' twins, which take place at the same time. lane numbers them from 1.
+	alongside []trial
+	lane      int
 }
 
 // limit ends a tool that hangs, as after a pulled cable.
@@ -38,7 +42,11 @@ func (t trial) ends() []*probe.Port {
 	if t.to == nil {
 		return []*probe.Port{t.from}
 	}
-	return []*probe.Port{t.from, t.to}
+	ports := []*probe.Port{t.from, t.to}
+	for _, other := range t.alongside {
+		ports = append(ports, steps.Where(other.ends(), func(port *probe.Port) bool { return !slices.Contains(ports, port) })...)
+	}
+	return ports
 }
 
 func (t trial) far() steps.End {
@@ -51,8 +59,10 @@ func (t trial) far() steps.End {
 // tcpPort is the tool's own port, or the next on which nothing listens.
 func (t trial) tcpPort(usual int) int {
 	if given := t.asked.tcpPort; given != 0 {
-		return given
+		return given + t.lane
 	}
+	const lanesApart = 10
+	usual += lanesApart * t.lane
 	for t.to != nil && t.to.Host().Listening(usual) {
 		usual++
 	}

@@ -82,13 +82,13 @@ func lowest(ports []*probe.Port, kinds ...func(*probe.Port) limit) limit {
 }
 
 func (t trial) judge(m *steps.Measurement, seen lap) {
-	ceiling := lowest(t.ends(), linkLimit, slotLimit)
+	ceiling := lowest(t.ends(), linkLimit, t.slotsLimit)
 	if t.bothWays {
 		ceiling.gbps *= 2
 	}
 	// Two ports of one card share its slot, which carries each byte both ways.
 	oneCard := t.to != nil && t.to.Card == t.from.Card
-	if shared := slotLimit(t.from); t.bothWays && oneCard && shared.gbps > 0 && shared.gbps < ceiling.gbps {
+	if shared := t.slotsLimit(t.from); t.bothWays && oneCard && shared.gbps > 0 && shared.gbps < ceiling.gbps {
 		ceiling = shared
 	}
 	m.ExpectedGbps, m.LimitedBy = math.Round(ceiling.gbps*10)/10, "unknown"

@@ -91,7 +91,11 @@ func describe(env steps.Env, card *probe.Card, result *steps.Result) {
 			result.Pass(port, steps.RungDriver, "%s", port.Device)
 		}
 	}
-	facts := append([]string{card.Model.Name}, slotFacts(card.PCIePaths()...)...)
+	slots := slotFacts(card.PCIePaths()...)
+	if alike := slices.Compact(slices.Clone(slots)); len(slots) > 1 && len(alike) == 1 && card.HasTwins() {
+		slots = []string{text.F("%d x %s", len(slots), alike[0])}
+	}
+	facts := append([]string{card.Model.Name}, slices.Compact(slots)...)
 	if card.NVLinkBridge {
 		facts = append(facts, text.T("the NVLink bridge"))
 	}

@@ -11,7 +11,7 @@ func judge(env steps.Env, card *probe.Card, result *steps.Result) {
 		result.Find(inRecovery.OnCard(card, "%s is in flash recovery", card.Label()).Saw("its PCI id is %04x", card.DeviceID))
 		return
 	case card.NVLinkBridge:
-		finding := nvlinkBridge.OnCard(card, "%s is the bridge that manages the NVLink switches, and is left alone", card.Label()).
+		finding := nvlinkBridge.OnCard(card, "%s is the NVLink bridge, and is left to NVIDIA's fabric manager", card.Label()).
 			Saw("its vital product data holds %s", probe.NVLinkMark)
 		if len(env.AllPorts()) == 0 {
 			finding = finding.As(steps.Error, steps.Blocked)

@@ -67,7 +67,7 @@ func (e *Engine) apply(ctx context.Context, a *action, plan exec.Plan) error {
 
 func (e *Engine) applyChange(ctx context.Context, a *action, index int, change exec.Change) error {
 	panes := []string{change.Shell()}
-	if pair, ok := change.Op.(exec.Pair); ok {
+	if pair, ok := change.Op.(interface{ Lines() []string }); ok {
 		panes = pair.Lines()
 	}
 	e.config.Log.Line("# " + a.name + ": " + change.Title)

@@ -147,7 +147,10 @@ func Meet(a, b netip.Prefix) bool {
 // ToNeighbour finds somebody on a port's link who answers a ping, for a cable that leaves the known hosts.
 func ToNeighbour(port *probe.Port) (Path, bool) {
 	// One that has left takes seconds to give no answer, so those that answered just now come first.
-	if neighbours := port.Neighbours(); len(neighbours) > 0 {
+	isTwin := func(address netip.Addr) bool {
+		return slices.ContainsFunc(port.Twins(), func(twin *probe.Port) bool { return probe.LinkLocal(twin.Link()) == address.WithZone("") })
+	}
+	if neighbours := slices.DeleteFunc(port.Neighbours(), isTwin); len(neighbours) > 0 {
 		return Path{End{port, port.Link(), probe.LinkLocal(port.Link())}, End{Address: neighbours[0]}}, true
 	}
 	return Path{}, false

@@ -19,7 +19,11 @@ func gauge(env steps.Env, m steps.Measurement) steps.Gauge {
 		ways = 2
 	}
 	ends := slices.DeleteFunc([]*probe.Port{portAt(env, m.From), portAt(env, m.To)}, func(port *probe.Port) bool { return port == nil })
-	if slot := lowest(ends, slotLimit); slot.kind != "" {
+	slots := slotLimit
+	if strings.Contains(m.Settings, settingPaths) {
+		slots = func(port *probe.Port) limit { return slotsLimit(port, port.Twins()) }
+	}
+	if slot := lowest(ends, slots); slot.kind != "" {
 		g.Bars = append(g.Bars, steps.Bar{Label: text.T("slot allows"), Value: ways * slot.gbps, Limit: true})
 	}
 	if link := lowest(ends, linkLimit); link.kind != "" {

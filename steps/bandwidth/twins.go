@@ -8,6 +8,8 @@ import (
 	"ibwizard/steps"
 )
 
+const settingPaths = " PCI paths"
+
 // twinPairs lists the further ways between the two physical ports of a pair. Where only one end has twins, they share the other.
 func twinPairs(env steps.Env, first pair) []pair {
 	working := func(port *probe.Port) []*probe.Port {
@@ -52,7 +54,7 @@ func (t trial) withTwins(ways []pair) []trial {
 	if t.settings != "" {
 		t.settings += ", "
 	}
-	t.settings += itoa(len(others)+1) + " PCI paths"
+	t.settings += itoa(len(others)+1) + settingPaths
 	return []trial{t}
 }
 
@@ -93,9 +95,14 @@ func (t trial) read(output exec.Output) (trial, exec.Output, []probe.Sample) {
 
 // slotsLimit adds to a port's slot those of the twins that take part.
 func (t trial) slotsLimit(port *probe.Port) limit {
+	return slotsLimit(port, steps.Where(port.Twins(), func(twin *probe.Port) bool { return slices.Contains(t.ends(), twin) }))
+}
+
+func slotsLimit(port *probe.Port, twins []*probe.Port) limit {
 	all := slotLimit(port)
-	for _, twin := range port.Twins() {
-		if slices.Contains(t.ends(), twin) {
+	for _, twin := range twins {
+		// Functions of one slot share it.
+		if twin.PCIe().Slot != port.PCIe().Slot {
 			all.gbps += slotLimit(twin).gbps
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"ibwizard/fixtures"
+	"ibwizard/steps"
 	"ibwizard/steps/steptest"
 )
 
@@ -27,6 +28,9 @@ func TestTwinsEachGetAnAddressAndAreMeasuredAtOnce(t *testing.T) {
 	o := rig.Run("bandwidth").Exits(0).Says("2 PCI paths", "-d rocep17s0", "-d rocep33s0", "-d rocep98s0", "-d rocep114s0")
 	both := o.Measurements()
 	o.Want(len(both) == 1 && both[0].LimitedBy == "pcie" && math.Abs(both[0].Gbps-both[0].ExpectedGbps) < 1, "one result at its limit, not %+v", both)
+
+	bars := o.Steps[len(o.Steps)-1].Figures[0].(steps.Gauge).Bars
+	o.Want(math.Abs(bars[1].Value-both[0].ExpectedGbps) < 0.1, "both slots in the gauge, not %v", bars)
 
 	o = rig.Run("bandwidth", "port=11:00.0/1").Exits(0).NeverSays("PCI paths")
 	one := o.Measurements()

@@ -22,7 +22,8 @@ type Job struct {
 	Says    text.Phrase `json:"says,omitzero"`
 	Command Command     `json:"command"`
 	// Prompt is how the command's questions end. Agree has a regular expression for each question to answer
-	// with yes, matched against the output since the last one. Every other question is declined.
+	// with yes, matched against the output since the last one, without its progress lines.
+	// Every other question is declined.
 	Prompt string   `json:"prompt,omitempty"`
 	Agree  []string `json:"agree,omitempty"`
 	// Exclusive jobs are followed to their end, and keep every other change, and a shutdown, away meanwhile.
@@ -41,6 +42,11 @@ type FollowJob struct{ Name, Output string }
 // Shell implements Op.
 func (f FollowJob) Shell() string { return Quote("tail", "-f", f.Output) }
 
+var overwritten = regexp.MustCompile(`[^\n]*\r([^\r\n])`)
+
+// WithoutProgress drops what a carriage return has replaced, and with it the escape that erases the line.
+func WithoutProgress(output string) string { return overwritten.ReplaceAllString(output, "$1") }
+
 // Answerer replies to a job's questions. It agrees to each expected one once.
 type Answerer struct {
 	Job   Job
@@ -49,7 +55,8 @@ type Answerer struct {
 
 // Hear takes more output, and returns the line to send, if a question is open.
 func (a *Answerer) Hear(output string) string {
-	a.heard += output
+	// A progress line can be redrawn for longer than the limit, which would then cut into it.
+	a.heard = WithoutProgress(a.heard + output)
 	a.heard = a.heard[max(0, len(a.heard)-maxLineLength):]
 	if a.Job.Prompt == "" || !strings.HasSuffix(a.heard, a.Job.Prompt) {
 		return ""

@@ -57,14 +57,16 @@ type cardTurn struct {
 }
 
 // onCard runs a query. The tools take a semaphore on the card, so there is one at a time for each.
-func (c *Card) onCard(argv ...string) exec.Output {
+func (c *Card) onCard(argv ...string) exec.Output { return c.inTurn(exec.Run(argv...)) }
+
+func (c *Card) inTurn(command exec.Command) exec.Output {
 	turn := Fact(c.Host, "turn:"+c.PCI, func() *cardTurn { return new(cardTurn) })
 	turn.Lock()
 	defer turn.Unlock()
 	if turn.unanswered != nil {
 		return exec.Output{Err: turn.unanswered}
 	}
-	output := c.Host.Query(exec.Run(argv...))
+	output := c.Host.Query(command)
 	if output.TimedOut {
 		turn.unanswered = output.Err
 	}

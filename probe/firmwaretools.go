@@ -13,6 +13,9 @@ import (
 // ToolsDir holds firmware tools that were unpacked for cards which the system's own do not serve.
 const ToolsDir = state.Dir + "/tools"
 
+// ConfigDatabase is the file that describes the settings of ConnectX-4 and later.
+const ConfigDatabase = "mlxconfig_host.db"
+
 // Toolset is one installation of NVIDIA's MFT or of the open mstflint. A tool that it lacks is empty.
 type Toolset struct {
 	// Suite is "mft" or "mstflint".
@@ -21,6 +24,10 @@ type Toolset struct {
 	Flint, Config, Link, Reset string
 	// Dir is set for a private copy under ToolsDir.
 	Dir string
+	// Database is the file in which a private copy's config tool finds the settings of ConnectX-4 and later.
+	// NoDatabase is true only where the copy is known to lack it.
+	Database   string
+	NoDatabase bool
 	// Broken says why the tools do not start.
 	Broken string
 }
@@ -61,7 +68,21 @@ func (t Toolset) TooNew(model Model) bool {
 
 // Fits reports whether the tools serve a model.
 func (t Toolset) Fits(model Model) bool {
-	return t.Broken == "" && !t.TooNew(model) && t.Version.Compare(Version(model.OldestTools)) >= 0
+	return t.Broken == "" && !t.TooNew(model) && !t.TooOld(model) && !t.LacksDatabase(model)
+}
+
+// TooOld reports a release from before the model.
+func (t Toolset) TooOld(model Model) bool { return t.Version.Compare(Version(model.OldestTools)) < 0 }
+
+// LacksDatabase reports a config tool that starts, and could read no setting of the model.
+func (t Toolset) LacksDatabase(model Model) bool { return t.NoDatabase && model.Family == Mlx5 }
+
+// FirstToVerifyEncrypted is the release from which flint verifies a part of an encrypted image, and does not refuse it.
+const FirstToVerifyEncrypted = "4.23"
+
+// Verifies reports whether flint will verify the model's images.
+func (t Toolset) Verifies(model Model) bool {
+	return !model.EncryptedImages || t.Version.Compare(FirstToVerifyEncrypted) >= 0
 }
 
 // Toolsets lists the system's tools, then the private ones. The error says that the host could not tell.
@@ -111,16 +132,25 @@ func (h *Host) readToolset(dir string, names [4]string) (Toolset, bool) {
 			tools.Broken = err.Error()
 		}
 	}
+	if dir != "" {
+		database := path.Join(dir, "usr/share", tools.Suite, "mlxconfig_dbs", ConfigDatabase)
+		if tools.NoDatabase = h.Lacks(database); h.Exists(database) {
+			tools.Database = database
+		}
+	}
 	return tools, true
 }
 
-// Tools returns the first toolset that fits the card.
-func (c *Card) Tools() (Toolset, bool) {
+// Tools returns the first toolset that fits the card. One that also verifies its images goes before the others.
+func (c *Card) Tools() (best Toolset, found bool) {
 	all, _ := c.Host.Toolsets()
 	for _, tools := range all {
-		if tools.Fits(c.Model) {
+		switch fits := tools.Fits(c.Model); {
+		case fits && tools.Verifies(c.Model):
 			return tools, true
+		case fits && !found:
+			best, found = tools, true
 		}
 	}
-	return Toolset{}, false
+	return best, found
 }

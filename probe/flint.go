@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"errors"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,11 +18,21 @@ type Firmware struct {
 	// Running is set only where it differs from Version.
 	Running Version
 	PSID    string
+	// RunningPSID is set only where it is known to differ from PSID.
+	RunningPSID string
 	// DeviceID is 0 from FS3 on.
 	DeviceID uint16
 	GUID     GUID
 	// Secure firmware cannot be read back, or given another PSID.
 	Secure bool
+}
+
+// Controlled reports a format whose running firmware answers flint, and writes the flash for it.
+func (f Firmware) Controlled() bool { return f.Format != "FS2" }
+
+// Waiting reports a flash that holds another version or PSID than the card runs.
+func (f Firmware) Waiting() bool {
+	return f.RunningPSID != "" || (f.Running != "" && f.Running.Compare(f.Version) != 0)
 }
 
 var dottedVersion = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
@@ -63,29 +74,28 @@ func ParseFlintVerify(output exec.Output) (failsafe bool, err error) {
 	return failsafe, nil
 }
 
-// Flash is a card's firmware as stored, or why it could not be read.
-type Flash struct {
+// Inspection is what flint makes of an image.
+type Inspection struct {
 	Firmware
-	Err error
-}
-
-// Flash asks flint.
-func (c *Card) Flash() Flash {
-	tools, err := c.Access()
-	if err != nil {
-		return Flash{Err: err}
-	}
-	firmware, err := ParseFlintQuery(c.onCard(tools.Flint, "-d", c.ToolDevice(tools), "query"))
-	return Flash{firmware, err}
+	Failsafe bool
+	// Unverified is true for an encrypted image that this release of flint refuses to verify.
+	Unverified bool
+	// Partial is true for an encrypted image of which flint has verified only the sections with the device's own data.
+	Partial bool
 }
 
 // InspectImage verifies and queries an image in memory, so that nothing is written and nothing can change it.
-func (h *Host) InspectImage(tools Toolset, image exec.Blob) (firmware Firmware, failsafe bool, err error) {
+func (h *Host) InspectImage(tools Toolset, image exec.Blob) (Inspection, error) {
 	outputs := Each([]string{"verify", "query"}, func(action string) exec.Output {
 		return h.Query(exec.Command{Argv: []string{tools.Flint, "-i", "/dev/stdin", action}, Stdin: image, Timeout: 2 * time.Minute})
 	})
-	if failsafe, err = ParseFlintVerify(outputs[0]); err == nil {
-		firmware, err = ParseFlintQuery(outputs[1])
+	failsafe, err := ParseFlintVerify(outputs[0])
+	inspection := Inspection{Failsafe: failsafe, Unverified: errors.Is(err, ErrNotVerifiable)}
+	if err != nil && !inspection.Unverified {
+		return inspection, err
 	}
-	return firmware, failsafe, err
+	// A whole check starts by naming the format, as in "FS4 failsafe image". Nothing else tells the two apart.
+	inspection.Partial = err == nil && !strings.Contains(outputs[0].Text, "failsafe image")
+	inspection.Firmware, err = ParseFlintQuery(outputs[1])
+	return inspection, err
 }

@@ -3,6 +3,7 @@ package probe
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,13 +48,31 @@ func LinkTypeSetting(port *Port, mode Mode) string {
 
 func linkTypeName(port *Port) string { return "LINK_TYPE_P" + strconv.Itoa(port.Cage) }
 
+// ConfigCommand is a command line of mlxconfig for the card.
+// The tool looks for its database where its package would install it, so a private copy is told where its own is.
+func (c *Card) ConfigCommand(tools Toolset, words ...string) []string {
+	argv := []string{tools.Config}
+	if tools.Database != "" && c.Model.Family == Mlx5 {
+		argv = append(argv, "--db", tools.Database)
+	}
+	return slices.Concat(argv, []string{"-d", c.ToolDevice(tools)}, words)
+}
+
+// WithLinkType adds a port's mode to a command line. Twins share one setting, and mlxconfig refuses a name that comes twice.
+func WithLinkType(argv []string, port *Port, mode Mode) []string {
+	if slices.ContainsFunc(argv, func(word string) bool { return strings.HasPrefix(word, linkTypeName(port)+"=") }) {
+		return argv
+	}
+	return append(argv, LinkTypeSetting(port, mode))
+}
+
 // settings asks by name, which is several times faster than a whole table.
 func (c *Card) settings(names ...string) (map[string]int, error) {
 	tools, err := c.Access()
 	if err != nil {
 		return nil, err
 	}
-	output := c.onCard(append([]string{tools.Config, "-d", c.ToolDevice(tools), "query"}, names...)...)
+	output := c.onCard(append(c.ConfigCommand(tools, "query"), names...)...)
 	// A usable table can come with a failure for some other row.
 	if settings := ParseSettings(output.Text); len(settings) > 0 {
 		return settings, nil
@@ -65,12 +84,14 @@ func (c *Card) settings(names ...string) (map[string]int, error) {
 }
 
 // SettingsTable is all that the card stores, as the tool prints it. It is empty for a card or firmware that stores nothing.
-func (c *Card) SettingsTable() (string, error) {
+func (c *Card) SettingsTable() (string, error) { return c.wholeTable("query") }
+
+func (c *Card) wholeTable(words ...string) (string, error) {
 	tools, err := c.Access()
 	if err != nil {
 		return "", err
 	}
-	output := c.Host.Query(exec.Run(tools.Config, "-d", c.ToolDevice(tools), "query").Within(2 * time.Minute))
+	output := c.inTurn(exec.Run(c.ConfigCommand(tools, words...)...).Within(2 * time.Minute))
 	rows := len(ParseSettings(output.Text))
 	switch err := ToolError(output); {
 	case output.Err != nil:
@@ -91,7 +112,9 @@ func (c *Card) SettingsTable() (string, error) {
 func (p *Port) StoredMode() (Mode, error) {
 	var names []string
 	for _, port := range p.Card.Ports {
-		names = append(names, linkTypeName(port))
+		if name := linkTypeName(port); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	settings, err := p.Card.settings(names...)
 	if errors.Is(err, ErrNoSetting) && len(names) > 1 { // perhaps only the other port lacks it

@@ -38,7 +38,9 @@ type Model struct {
 	EthernetOnly, InfiniBandOnly bool
 	// SharedFunction chips have both ports on one PCI function.
 	SharedFunction bool
-	DPU, Virtual   bool
+	// EncryptedImages is true where the maker's firmware comes encrypted.
+	EncryptedImages bool
+	DPU, Virtual    bool
 }
 
 // Models is the card table.
@@ -62,13 +64,15 @@ var Models = []Model{
 		FirmwareMajor: 22, OldestTools: "4.14", EthernetOnly: true},
 	{Name: "ConnectX-6 Lx", Family: Mlx5, IDs: []uint16{0x101f}, RecoveryIDs: []uint16{0x216, 0x217},
 		FirmwareMajor: 26, OldestTools: "4.16", EthernetOnly: true},
-	{Name: "ConnectX-7", Family: Mlx5, IDs: []uint16{0x1021}, RecoveryIDs: []uint16{0x218, 0x219}, FirmwareMajor: 28, OldestTools: "4.21"},
-	{Name: "ConnectX-8", Family: Mlx5, IDs: []uint16{0x1023}, RecoveryIDs: []uint16{0x21e, 0x21f}, FirmwareMajor: 40, OldestTools: "4.31"},
+	{Name: "ConnectX-7", Family: Mlx5, IDs: []uint16{0x1021}, RecoveryIDs: []uint16{0x218, 0x219},
+		FirmwareMajor: 28, OldestTools: "4.21", EncryptedImages: true},
+	{Name: "ConnectX-8", Family: Mlx5, IDs: []uint16{0x1023}, RecoveryIDs: []uint16{0x21e, 0x21f},
+		FirmwareMajor: 40, OldestTools: "4.31", EncryptedImages: true},
 	{Name: "BlueField", Family: Mlx5, IDs: []uint16{0xa2d2}, RecoveryIDs: []uint16{0x211}, FirmwareMajor: 18, DPU: true},
 	{Name: "BlueField-2", Family: Mlx5, IDs: []uint16{0xa2d6}, RecoveryIDs: []uint16{0x214, 0x215},
 		FirmwareMajor: 24, OldestTools: "4.16", DPU: true},
 	{Name: "BlueField-3", Family: Mlx5, IDs: []uint16{0xa2dc, 0xa2d9}, RecoveryIDs: []uint16{0x21c, 0x21d},
-		FirmwareMajor: 32, OldestTools: "4.24", DPU: true},
+		FirmwareMajor: 32, OldestTools: "4.24", EncryptedImages: true, DPU: true},
 	{Name: "ConnectX-2/3 virtual function", Family: Mlx4, IDs: []uint16{0x1002, 0x1004}, SharedFunction: true, Virtual: true},
 	{Name: "ConnectX virtual function", Family: Mlx5,
 		IDs: []uint16{0x1012, 0x1014, 0x1016, 0x1018, 0x101a, 0x101c, 0x101e, 0xa2d3}, Virtual: true},

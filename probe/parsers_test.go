@@ -49,7 +49,7 @@ func near(t *testing.T, what string, got, want float64) {
 func TestFirmwareToolParsers(t *testing.T) {
 	firmware, err := ParseFlintQuery(exec.Output{Text: flintSample})
 	check.Must(t, err)
-	check.Equal(t, "query", firmware, Firmware{"FS2", "2.42.5000", "2.40.7000", "MT_1090120019", 4099, 0x0002c90300abcde0, false})
+	check.Equal(t, "query", firmware, Firmware{"FS2", "2.42.5000", "2.40.7000", "MT_1090120019", "", 4099, 0x0002c90300abcde0, false})
 	check.Equal(t, "settings", ParseSettings(settingsSample), map[string]int{"LINK_TYPE_P1": 2, "NUM_OF_VFS": 4, "ROCE_CONTROL": 2})
 	check.Equal(t, "mst status", ParseMSTStatus(mstSample), []MSTNode{{"/dev/mst/mt4099_pciconf0", "0000:11:00.0"}})
 	diagnosis, _ := ParseMlxlink(mlxlinkSample)

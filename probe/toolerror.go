@@ -22,6 +22,9 @@ var (
 	ErrProtected    = text.Error("the flash is write protected")
 	ErrSecure       = text.Error("the card's secure or self-controlled firmware forbids this")
 	ErrEncrypted    = text.Error("the image is encrypted, and the card is not made for that")
+
+	ErrNotVerifiable = text.Error("this release of flint verifies no encrypted image")
+	ErrSettingsMove  = text.Error("the burn would erase the card's stored settings")
 )
 
 // toolErrors is in order: under lockdown the tools blame the semaphore.
@@ -44,6 +47,8 @@ var toolErrors = []struct {
 	{"nder Secure FW", ErrSecure},
 	{"under secure FW", ErrSecure},
 	{"encrypted image on non-encrypted device", ErrEncrypted},
+	{"Cannot verify an encrypted", ErrNotVerifiable},
+	{"'-allow_psid_change' flag to force", ErrSettingsMove},
 }
 
 // ToolError reads the failure, if any, in a firmware tool's output. These tools print errors and exit 0.

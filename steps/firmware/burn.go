@@ -15,6 +15,13 @@ const (
 	prompt         = " ? (y/n) [n] : "
 	versionsHeader = `^(Done\.)?\s*(Current FW version on flash: +\S+\s+New FW version: +\S+\s+)?`
 	continuing     = `\s+Do you want to continue \? \(y/n\) \[n\] : $`
+
+	sameVersionQuestion  = versionsHeader + `Note: The new FW version is the same as the current FW version on flash\.` + continuing
+	olderVersionQuestion = versionsHeader + `Note: The new FW version is older than the current FW version on flash\.` + continuing
+	// On FS2 this one follows the question about the PSID.
+	settingsQuestion = `^\s*-W- Configuration section offset on flash \(\d+ sectors\) differs from the Configuration section offset ` +
+		`in the given image \(\d+ sectors\)\. Current device configuration \(if exists\) will be deleted\.` + continuing
+	declined = "-E- Aborted by user"
 )
 
 var burnOf = text.Define("burn", "the burn of %s on %s")
@@ -28,18 +35,33 @@ func (b burn) burning() exec.Change {
 		Title: text.F("burn %s on %s", b.image.Version, b.card.Label()), Check: checkBurn, Confirm: "burn",
 		Note: text.F("%s goes from %s to %s. Keep the power on; a dropped connection does no harm.", b.card.Label(), b.flash.Version, b.image.Version),
 	}
-	if b.image.Version.Compare(b.flash.Version) <= 0 {
-		job.Agree = append(job.Agree, versionsHeader+`Note: The new FW version is (the same as|older than) the current FW version on flash\.`+continuing)
+	switch order := b.image.Version.Compare(b.flash.Version); {
+	case order == 0:
+		job.Agree = append(job.Agree, sameVersionQuestion)
+	case order < 0:
+		job.Agree = append(job.Agree, olderVersionQuestion)
+	}
+	if b.image.Partial {
+		change.Note = text.Paragraph(change.Note, b.checkedInPart())
 	}
 	if b.changesPSID() {
-		job.Command = b.flint("-i", b.staged(), "--allow_psid_change", "burn")
+		job.Command = b.flint("-i", b.staged(), probe.FlagChangePSID, "burn")
 		job.Agree = append(job.Agree, versionsHeader+`You are about to replace current PSID on flash - "`+regexp.QuoteMeta(b.flash.PSID)+
 			`" with a different PSID - "`+regexp.QuoteMeta(b.image.PSID)+`"\.\s+Note: It is highly recommended not to change the PSID\.`+continuing)
 		change.Confirm, change.Insist = b.image.PSID, true
 		change.Note = text.Paragraph(change.Note, text.F("Its PSID changes from %s to %s: on the wrong board, that can cost a port or the card.", b.flash.PSID, b.image.PSID))
 	}
+	if b.changesPSID() && !b.flash.Controlled() {
+		job.Agree = append(job.Agree, settingsQuestion)
+		change.Note = text.Paragraph(change.Note, text.T("That may also erase its stored settings, such as the modes of its ports."))
+	}
 	change.Op = job
 	return change
+}
+
+func (b burn) checkedInPart() string {
+	return text.F("%s is encrypted, so it was checked only in part: flint verifies its device data, and not its code. "+
+		"--sha256 compares the whole file with its maker's hash.", b.image.name())
 }
 
 // afterRefusal is what to do about each refusal of flint's. ibwizard forces its way past none of them.
@@ -48,6 +70,7 @@ var afterRefusal = map[error]string{
 	probe.ErrProtected:    "only the card maker's build of flint lifts the protection; ask them or the seller",
 	probe.ErrEncrypted:    "ask the card's maker for an image that is not encrypted, or keep this firmware",
 	probe.ErrPendingReset: "reboot, and burn again",
+	probe.ErrSettingsMove: "the image keeps them at another place; get the maker's own image for this board",
 }
 
 func checkBurn(output exec.Output) error {
@@ -57,19 +80,22 @@ func checkBurn(output exec.Output) error {
 			return text.Errorf("%w (%s)", err, text.T(advice))
 		}
 	}
-	if asked := strings.LastIndex(output.Text, prompt); err != nil && asked >= 0 && !strings.Contains(output.Text[asked:], "Burning") {
-		question := output.Text[:asked]
-		question = question[max(0, strings.LastIndex(question, prompt)):]
+	// A refusal ends flint, and so the question that it follows is the last.
+	if questions := strings.Split(output.Text, prompt); len(questions) > 1 && strings.Contains(questions[len(questions)-1], declined) {
+		question := strings.TrimPrefix(exec.WithoutProgress(questions[len(questions)-2]), "Done.")
 		return text.Errorf("flint stopped before it wrote anything, after asking: %s (%w)", strings.Join(strings.Fields(question), " "), err)
 	}
 	return err
 }
 
 func (b burn) readingBack() exec.Change {
-	return exec.Change{Title: text.F("read %s back", b.card.Label()), Op: b.flint("query"), Passive: true, Check: func(output exec.Output) error {
+	query := b.flint("query")
+	if b.changesPSID() && b.flash.Controlled() {
+		query = b.flint(probe.FlagReadFlash, "query") // the firmware would give the PSID that it runs
+	}
+	return exec.Change{Title: text.F("read %s back", b.card.Label()), Op: query, Passive: true, Check: func(output exec.Output) error {
 		now, err := probe.ParseFlintQuery(output)
-		// Firmware that updates itself shows a new PSID only after its reset.
-		if err == nil && (now.Version.Compare(b.image.Version) != 0 || (now.PSID != b.image.PSID && now.Format == "FS2")) {
+		if err == nil && (now.Version.Compare(b.image.Version) != 0 || now.PSID != b.image.PSID) {
 			err = text.Errorf("the flash holds %s with PSID %s, not the image", now.Version, now.PSID)
 		}
 		return err

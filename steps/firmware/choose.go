@@ -62,7 +62,9 @@ func chooseBurns(env steps.Env) ([]burn, error) {
 		if err != nil {
 			return nil, err
 		}
-		if needed {
+		// Until its driver runs, nothing but the flash shows that two addresses belong to one card.
+		sameFlash := func(other burn) bool { return other.card.Host == card.Host && other.dir() == b.dir() }
+		if needed && !slices.ContainsFunc(burns, sameFlash) {
 			burns = append(burns, b)
 		}
 	}
@@ -96,6 +98,12 @@ func check(card *probe.Card, images []image, allowed consents) (b burn, needed b
 	case order < 0 && !allowed.reflash:
 		return b, false, steps.Refuse("older-firmware", "%s is version %s, older than the %s on %s; --reflash allows that",
 			b.image.name(), b.image.Version, b.flash.Version, card.Label())
+	case b.flash.RunningPSID != "" && !b.changesPSID():
+		return b, false, steps.Refuse("wrong-psid", "%s still runs PSID %s, and takes no other image for %s until it has restarted; reboot first",
+			card.Label(), b.flash.RunningPSID, b.flash.PSID)
+	case b.image.Unverified:
+		return b, false, badImage("%s is encrypted, and %s refuses to verify such an image, sound or not; "+
+			"give release %s or newer to `ibwizard run mft --mft-archive`", b.image.name(), b.tools, probe.FirstToVerifyEncrypted)
 	}
 	return b, true, nil
 }
@@ -104,13 +112,13 @@ func check(card *probe.Card, images []image, allowed consents) (b burn, needed b
 func (b burn) pick(images []image) (image, error) {
 	var ours []image
 	for _, candidate := range images {
-		firmware, failsafe, err := b.card.Host.InspectImage(b.tools, candidate.data)
-		candidate.Firmware = firmware
+		var err error
+		candidate.Inspection, err = b.card.Host.InspectImage(b.tools, candidate.data)
 		switch {
-		case len(images) > 1 && (err != nil || firmware.PSID != b.flash.PSID):
+		case len(images) > 1 && (err != nil || candidate.PSID != b.flash.PSID):
 		case err != nil:
 			return candidate, badImage("%s is corrupt, truncated or not firmware: %v", candidate.name(), err)
-		case !failsafe:
+		case !candidate.Failsafe:
 			return candidate, badImage("%s is not a failsafe image: an interrupted burn would leave the card without firmware", candidate.name())
 		default:
 			ours = append(ours, candidate)

@@ -166,7 +166,6 @@ func TestCrossflashAndItsUndoUseNoDangerousFlag(t *testing.T) {
 func TestSecureFirmwareIsBurnedOnlyWithoutABackup(t *testing.T) {
 	h := steptest.Modern(fixtures.Healthy())
 	h.Cards[0].Secure, h.Cards[1].Secure = true, true
-	h.Reply("-i /dev/stdin query", 0, "Image type:            FS2\nFW Version:            16.35.3006\nPSID:                  HP_1380110017\n")
 	h.Write("/root/fw.bin", imageOf(image.Spec{Version: "16.35.3006"}))
 	steptest.On(t, h).Run("firmware", "image=fw.bin").Refuses("no-backup").Says("--no-backup")
 	steptest.On(t, h).Run("firmware", "image=fw.bin", "no-backup").Exits(3).NeverSays(" ri ")

@@ -22,7 +22,7 @@ const (
 
 // image is one firmware image, held in memory from its first check to its burn.
 type image struct {
-	probe.Firmware
+	probe.Inspection
 	file, member string
 	data         exec.Blob
 }

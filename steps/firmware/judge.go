@@ -3,16 +3,21 @@ package firmware
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 
 	"ibwizard/exec"
 	"ibwizard/exec/state"
 	"ibwizard/probe"
 	"ibwizard/steps"
+	"ibwizard/steps/system"
 )
 
 func describe(card *probe.Card, flash probe.Flash, result *steps.Result) {
 	switch {
+	case flash.RunningPSID != "":
+		result.Detail("%s: PSID %s and %s on the flash, PSID %s and %s running",
+			card.Label(), flash.PSID, flash.Version, flash.RunningPSID, cmp.Or(flash.Running, flash.Version))
 	case flash.Err == nil && flash.Running != "":
 		result.Detail("%s: PSID %s, %s on the flash, %s running", card.Label(), flash.PSID, flash.Version, flash.Running)
 	case flash.Err == nil:
@@ -27,17 +32,18 @@ func describe(card *probe.Card, flash probe.Flash, result *steps.Result) {
 
 func judge(card *probe.Card, flash probe.Flash, result *steps.Result) {
 	job, _ := state.ReadJob(card.Host.View, card.BurnJob())
-	burnedThisBoot := succeeded(job) && job.BootID == card.Host.BootID()
 	switch {
 	case job.Running:
 		result.Find(burnRunning.OnCard(card, "%s is still running", job.Job.Label()))
 	case errors.Is(flash.Err, probe.ErrSemaphore):
 		result.Find(semaphoreHeld.OnCard(card, "the flash semaphore of %s is held", card.Label()).Saw("%v", flash.Err).
 			Do("Wait for the tool that holds it. Only if none is running, reboot or run `%s --clear_semaphore`.", flintOn(card)))
-	case flash.Running != "" && flash.Running.Compare(flash.Version) != 0:
+	case flash.RunningPSID != "":
+		result.Find(pending.OnCard(card, "firmware %s for PSID %s on %s waits for a reboot", flash.Version, flash.PSID, card.Label()).
+			Saw("PSID %s is running", flash.RunningPSID))
+	case flash.Waiting():
 		result.Find(pending.OnCard(card, "firmware %s on %s waits for a reboot", flash.Version, card.Label()).Saw("%s is running", flash.Running))
-	// After a burn of the same version, only the job's record shows that the card runs the old bytes.
-	case burnedThisBoot && flash.Err == nil && card.Model.Family == probe.Mlx4:
+	case flash.Err == nil && runsOldBytes(card):
 		result.Find(pending.OnCard(card, "the new image on %s waits for a reboot", card.Label()).Saw("it was burned during this boot"))
 	case card.Firmware != "" && card.Firmware.Compare(probe.Version(card.Model.LastFirmware)) < 0:
 		result.Find(outdated.OnCard(card, "%s runs firmware %s; the last release is %s", card.Label(), card.Firmware, card.Model.LastFirmware))
@@ -57,6 +63,17 @@ func judge(card *probe.Card, flash probe.Flash, result *steps.Result) {
 			break
 		}
 	}
+}
+
+// runsOldBytes goes by the job's record, which after a burn of the same version is all that shows it.
+func runsOldBytes(card *probe.Card) bool {
+	job, burned := card.BurnOfThisBoot()
+	if card.Model.Family == probe.Mlx4 { // only a reboot restarts it
+		return burned
+	}
+	// Any other burn shows in the version or the PSID, whoever restarts the card.
+	invisible := slices.Contains(job.Job.Agree, sameVersionQuestion) && !slices.Contains(job.Job.Command.Argv, probe.FlagChangePSID)
+	return burned && invisible && !system.RestartedSinceBurn(card)
 }
 
 func succeeded(job state.JobRecord) bool {
@@ -81,8 +98,7 @@ func (Step) TookEffect(_ *probe.Host, card *probe.Card) bool {
 		return false
 	}
 	flash := card.Flash()
-	pendingInFlash := flash.Running != "" && flash.Running.Compare(flash.Version) != 0
-	return flash.Err == nil && card.Firmware.Compare(flash.Version) == 0 && !pendingInFlash
+	return flash.Err == nil && card.Firmware.Compare(flash.Version) == 0 && !flash.Waiting()
 }
 
 // flintOn starts a command of the host's own flash tool on a card.

@@ -54,9 +54,15 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 		}
 	}
 	if len(plan) == 0 {
-		return system.PlanReset(env, result, func(*probe.Port) bool { return true }), nil
+		return system.PlanReset(env, result, keepsMode), nil
 	}
 	return plan, nil
+}
+
+// keepsMode is false where the restart that loads the firmware also loads another stored mode.
+func keepsMode(port *probe.Port) bool {
+	stored, err := port.StoredMode()
+	return err != nil || stored == port.Mode()
 }
 
 func follow(env steps.Env) exec.Plan {

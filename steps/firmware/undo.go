@@ -77,7 +77,7 @@ func cardOf(host *probe.Host, backup string) (*probe.Card, error) {
 func (b burn) mayHoldBackup(staged string, burned exec.Value) bool {
 	job, _ := state.ReadJob(b.card.Host.View, b.card.BurnJob())
 	finished := succeeded(job) && slices.Contains(job.Job.Command.Argv, staged)
-	// Firmware that updates itself shows a new PSID only after its reset, so only the version tells.
+	// A burn of another version would show, so a finished one leaves a doubt only where the versions are the same.
 	sameVersion := strings.HasPrefix(burned.New, string(b.flash.Version)+" ")
 	return !b.changesPSID() && b.image.Version.Compare(b.flash.Version) == 0 && (!finished || !sameVersion)
 }

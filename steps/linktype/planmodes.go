@@ -81,11 +81,11 @@ func explainRefusal(env steps.Env, port *probe.Port, target probe.Mode, err erro
 
 func planStore(card *probe.Card, targets map[*probe.Port]probe.Mode) exec.Plan {
 	tools, _ := card.Access()
-	argv := []string{tools.Config, "-d", card.ToolDevice(tools), "-y", "set"}
+	argv := card.ConfigCommand(tools, "-y", "set")
 	change := exec.Change{Title: text.F("store the mode in %s", card.Label()), Host: card.Host.Name(), Check: probe.ToolError}
 	for _, port := range card.Ports {
 		if old, err := port.StoredMode(); targets[port] != "" && err == nil && old != targets[port] {
-			argv = append(argv, probe.LinkTypeSetting(port, targets[port]))
+			argv = probe.WithLinkType(argv, port, targets[port])
 			change.Saves = append(change.Saves, exec.Value{Subject: port.ID.String(), Key: keyStored,
 				Old: string(old), New: string(targets[port])})
 			// The cut comes only with the reboot, when no timed revert can help any more.

@@ -56,6 +56,24 @@ func unserved(env steps.Env, host *probe.Host) []*probe.Card {
 	})
 }
 
+// archiveFor lists the cards that --mft-archive is to be unpacked for: those with no tools, or none that verify their images.
+// Once it serves some card, it is not expected to serve the others too.
+func archiveFor(env steps.Env, host *probe.Host) []*probe.Card {
+	if optionArchive.Get(env) == "" {
+		return nil
+	}
+	var wanting []*probe.Card
+	for _, card := range steps.Where(env.CardsOn(host), (*probe.Card).Flashable) {
+		switch tools, served := card.Tools(); {
+		case !served || (!tools.Verifies(card.Model) && env.Requested):
+			wanting = append(wanting, card)
+		case tools.Dir == archiveDir(env):
+			return nil
+		}
+	}
+	return wanting
+}
+
 // installHelps reports that the system has no tools yet, and that its own would serve the card.
 func installHelps(card *probe.Card) bool {
 	all, _ := card.Host.Toolsets()
@@ -96,6 +114,9 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		result.Set(steps.OK, "%s", text.List(slices.Compact(inUse)))
 	}
 	for _, host := range env.Hosts {
+		if len(archiveFor(env, host)) > 0 && len(unserved(env, host)) == 0 {
+			result.Set(steps.Todo, "the tools on %s verify no encrypted image", host.Label())
+		}
 		if unfinished(env, host) {
 			result.Set(steps.Todo, "the installation of mstflint on %s is unfinished", host.Label())
 		}
@@ -117,7 +138,7 @@ func describeFit(card *probe.Card, tools probe.Toolset) string {
 func judge(env steps.Env, card *probe.Card) steps.Finding {
 	host, model := card.Host, card.Model
 	all, _ := host.Toolsets()
-	working := steps.Where(all, func(tools probe.Toolset) bool { return tools.Broken == "" })
+	working := steps.Where(all, func(tools probe.Toolset) bool { return tools.Broken == "" && !tools.LacksDatabase(model) })
 	shipped := probe.Toolset{Version: shippedVersion(host.OS())}
 	var finding steps.Finding
 	switch {
@@ -132,17 +153,31 @@ func judge(env steps.Env, card *probe.Card) steps.Finding {
 	default:
 		finding = missing.OnCard(card, "%s has no firmware tool that starts", host.Label()).As(steps.Warning, steps.Warn).
 			Do("Install mstflint by hand, or give a package of it to --mft-archive.")
-		if len(all) > 0 {
+		if len(all) > 0 && all[0].Broken != "" {
 			finding.Summary = text.F("%s has no firmware tool that starts (%s: %s)", host.Label(), path.Base(all[0].Config), all[0].Broken)
+		} else if len(all) > 0 {
+			finding.Summary = text.F("%s has no firmware tool that works (%s lacks %s)", host.Label(), all[0], probe.ConfigDatabase)
 		}
+	}
+	if finding.Kind == tooNew && !offered.Fits(model) {
+		finding = finding.Do("Its links and port modes need no tool. Only to read or burn its flash, use mstflint %s, the last for the %s.",
+			model.NewestTools, model.Name)
 	}
 	for _, tools := range all {
 		finding = finding.Saw("%s: %s%s", tools.Config, tools.Version, tools.Broken)
 	}
-	if optionArchive.Get(env) != "" {
+	if len(archiveFor(env, host)) > 0 {
 		finding.Status = steps.Todo
 	}
 	return finding
+}
+
+// offered is the download that is suggested: the last release for ConnectX-3.
+var offered = probe.Toolset{Version: "4.25.1-11"}
+
+func offerHelps(card *probe.Card) bool {
+	_, served := card.Tools()
+	return card.Flashable() && !served && card.Model.NewestTools != "" && offered.Fits(card.Model)
 }
 
 // Ask implements steps.Step.
@@ -154,14 +189,14 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 		Option: optionArchive.Name, Form: steps.TypeText, Title: text.T("Firmware tools to unpack: a file or an https address"),
 		Help: text.T("They go into ibwizard's own folder. Leave it empty to go on without."),
 	}
-	if host := env.Hosts[0]; result.Has(tooNew) {
+	if host := env.Hosts[0]; slices.ContainsFunc(env.Cards(), offerHelps) {
 		self, _ := host.Self()
 		arch := strings.Replace(self.Arch, "amd64", "x86_64", 1)
 		kind := "rpm"
 		if host.OS().Is("debian") {
 			kind = "deb"
 		}
-		question.Default = []string{"https://www.mellanox.com/downloads/MFT/mft-4.25.1-11-" + arch + "-" + kind + ".tgz"}
+		question.Default = []string{"https://www.mellanox.com/downloads/MFT/mft-" + string(offered.Version) + "-" + arch + "-" + kind + ".tgz"}
 	}
 	return question
 }

@@ -5,6 +5,8 @@ import (
 
 	"ibwizard/exec/state"
 	"ibwizard/fixtures"
+	"ibwizard/fixtures/image"
+	"ibwizard/steps/mft"
 	"ibwizard/steps/steptest"
 )
 
@@ -82,4 +84,48 @@ func TestToolsOlderThanTheCardAreNamed(t *testing.T) {
 		card.Become(connectX8, "40.43.1014")
 	}
 	steptest.On(t, h).Status().Blames("mft-too-old").Want(len(steptest.Started(h, "mstconfig -d")) == 0, "no tool on the card")
+}
+
+// offer puts a package of mstflint in root's home.
+func offer(h *fixtures.Host, version string, otherFiles ...string) {
+	h.Write("/root/tools.deb", "")
+	files := map[string]fixtures.File{"usr/bin/mstflint": {Mode: 0o755}, "usr/bin/mstconfig": {Mode: 0o755}}
+	for _, name := range otherFiles {
+		files[name] = fixtures.File{}
+	}
+	h.Archives["/root/tools.deb"] = files
+	h.Reply("/mstconfig --version", 0, "mstconfig, mstflint "+version+", Git SHA Hash: N/A\n")
+}
+
+func TestAnUnpackedToolIsGivenItsOwnDatabase(t *testing.T) {
+	h := steptest.Modern(steptest.Ethernet())
+	h.Purge("mstflint")
+	offer(h, "4.31.0")
+	steptest.On(t, h).Run("mft", "mft-archive=tools.deb").Says("mft failed", "mlxconfig_host.db")
+
+	offer(h, "4.31.0", "usr/share/mstflint/mlxconfig_dbs/mlxconfig_host.db")
+	steptest.On(t, h).Run("mft", "mft-archive=tools.deb").Exits(0)
+	steptest.On(t, h).Run("linktype", "link-type=ib").Exits(3).Want(steptest.Near(h).Stored == "ib", "the mode stored")
+	h.Write("/root/fw.bin", string(image.Make(image.Spec{Version: "16.35.3006"})))
+	steptest.On(t, h).Run("firmware", "image=fw.bin").Exits(3).Says("save the card's settings")
+}
+
+const connectX2 = 0x673c
+
+func TestAConnectX2IsNotOfferedToolsThatHaveDroppedIt(t *testing.T) {
+	h := fixtures.Healthy()
+	h.Cards[0].DeviceID, h.Cards[1].DeviceID = connectX2, connectX2
+	o := steptest.On(t, h).Status().Blames("mft-too-new").Says("mstflint 3.8").NeverSays("4.25")
+	o.Env.Requested = true
+	result := mft.Step{}.Probe(t.Context(), o.Env)
+	question := mft.Step{}.Ask(o.Env, result)
+	o.Want(question != nil && len(question.Default) == 0, "no download on offer, not %v", question)
+}
+
+func TestAnArchiveThatServesOnlySomeCardsIsNoFailure(t *testing.T) {
+	h := steptest.WithMstflint(fixtures.Healthy(), "4.31.0")
+	h.Cards[0].DeviceID = connectX2
+	offer(h, "4.25.0")
+	steptest.On(t, h).Run("mft", "mft-archive=tools.deb").Exits(0).Says("fits the ConnectX-3 Pro", "too new for the ConnectX-2")
+	steptest.On(t, h).Run("mft", "mft-archive=tools.deb").Exits(0).ChangesNothing()
 }

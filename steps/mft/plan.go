@@ -35,10 +35,10 @@ func (Step) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, e
 	for _, host := range env.Hosts {
 		var own exec.Plan
 		var err error
-		switch cards := unserved(env, host); {
-		case len(cards) > 0 && optionArchive.Get(env) != "":
+		switch cards := archiveFor(env, host); {
+		case len(cards) > 0:
 			own, err = planArchive(env, cards[0])
-		case slices.ContainsFunc(cards, installHelps) || unfinished(env, host):
+		case slices.ContainsFunc(unserved(env, host), installHelps) || unfinished(env, host):
 			own, err = system.Install(env, host, packages.Mstflint)
 		}
 		if err != nil {
@@ -51,6 +51,17 @@ func (Step) Plan(_ context.Context, env steps.Env, _ steps.Result) (exec.Plan, e
 
 var unsafeInName = regexp.MustCompile(`^[.-]+|[^A-Za-z0-9._-]`)
 
+// archiveName is the archive's name as given, and as it is stored.
+func archiveName(env steps.Env) (base, file string) {
+	base, _, _ = strings.Cut(path.Base(optionArchive.Get(env)), "?")
+	return base, unsafeInName.ReplaceAllString(base, "_")
+}
+
+func archiveDir(env steps.Env) string {
+	_, file := archiveName(env)
+	return path.Join(probe.ToolsDir, "from-"+file)
+}
+
 // unpacking names the hosts on which an action has unpacked the archive, and the package inside it.
 type unpacking struct{ outer, inner []string }
 
@@ -59,9 +70,8 @@ var staysUnpacked = text.Define("tools-unpacked", "the tools in %s")
 // planArchive gives the next stage: fetch and unpack; unpack the package inside NVIDIA's archive; add libraries.
 func planArchive(env steps.Env, card *probe.Card) (exec.Plan, error) {
 	host, location := card.Host, optionArchive.Get(env)
-	base, _, _ := strings.Cut(path.Base(location), "?")
-	file := unsafeInName.ReplaceAllString(base, "_")
-	dir := path.Join(probe.ToolsDir, "from-"+file)
+	base, file := archiveName(env)
+	dir := archiveDir(env)
 	done := steps.Noted[unpacking](env)
 	if !slices.Contains(done.outer, host.Name()) {
 		plan, archive, err := planFetch(env, host, location, file)
@@ -78,6 +88,11 @@ func planArchive(env steps.Env, card *probe.Card) (exec.Plan, error) {
 		return nil, text.Errorf("%s holds neither mstflint nor flint", base)
 	case all[i].Broken == "" && all[i].TooNew(card.Model):
 		return nil, text.Errorf("%s holds %s, which does not fit the %s, which needs %s or older", base, all[i], card.Model.Name, card.Model.NewestTools)
+	case all[i].Broken == "" && all[i].LacksDatabase(card.Model):
+		return nil, text.Errorf("%s holds no %s, without which the settings of the %s cannot be read", base, probe.ConfigDatabase, card.Model.Name)
+	case all[i].Fits(card.Model):
+		return nil, text.Errorf("%s holds %s, and the encrypted images of the %s need %s or newer",
+			base, all[i], card.Model.Name, probe.FirstToVerifyEncrypted)
 	case all[i].Broken == "":
 		return nil, text.Errorf("%s holds %s, which does not fit the %s", base, all[i], card.Model.Name)
 	}

@@ -100,7 +100,10 @@ func PlanReset(env steps.Env, result steps.Result, keepsMode func(*probe.Port) b
 	for _, card := range resettable(env, result) {
 		plan = append(plan, restart(env, card, keepsMode, func(exec.Output) error { return nil })...)
 	}
-	return plan
+	if len(plan) == 0 {
+		return noteLoadedBurns(env)
+	}
+	return append(plan, awaitLinks(resettable(env, result), keepsMode))
 }
 
 const keyRestarted = "restarted"
@@ -110,9 +113,14 @@ func restart(env steps.Env, card *probe.Card, keepsMode func(*probe.Port) bool, 
 	// Level 3 by name: left to itself, the tool may choose level 4, which reboots the host.
 	command := exec.Run(tools.Reset, "-d", card.ToolDevice(tools), "--level", "3", "--yes", "reset").Within(10 * time.Minute)
 	command.Steady = true
+	burn := burnStamp(card)
 	return AroundReset(card, exec.Plan{{
 		Title: text.F("restart %s", card.Label()), Op: command, Saves: []exec.Value{{Subject: card.PCI, Key: keyRestarted}},
+		Until: awaitInterfaces(card, keepsMode),
 		Check: func(output exec.Output) error {
+			if probe.ToolError(output) == nil && burn != "" {
+				*steps.Noted[loadedBurns](env) = append(*steps.Noted[loadedBurns](env), burn)
+			}
 			*steps.Noted[restartedCards](env) = append(*steps.Noted[restartedCards](env), card.Label())
 			return check(output)
 		},
@@ -130,5 +138,5 @@ func RestartAgain(env steps.Env, card *probe.Card, undoing steps.Undoing, keepsM
 		return nil
 	}
 	// A failure keeps the undo open, since a reboot would not bring back what was set by hand.
-	return restart(env, card, keepsMode, exec.Output.Failed)
+	return append(restart(env, card, keepsMode, exec.Output.Failed), awaitLinks([]*probe.Card{card}, keepsMode))
 }

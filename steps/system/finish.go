@@ -11,16 +11,22 @@ import (
 
 // Finish is BringBack after a run that was cut off. It fails while an interface that is owed something is not there.
 func Finish(host *probe.Host, entry exec.Entry) (exec.Plan, error) {
+	// A reset may have ended only a moment ago.
+	host.Await(interfaceLimit, func() bool { return lacksInterface(host.Again(), entry) == nil })
 	host.Query(exec.Run("udevadm", "settle", "--timeout=15")) // the interfaces may not have their names yet
 	host = host.Again()
-	for _, port := range host.Ports() {
-		state, saved := links.Saved(entry, port)
-		keptMode := (state.Mode != "") == (port.Layer == probe.InfiniBand)
-		if saved && state.Up && keptMode && port.Link() == nil {
-			return nil, text.Errorf("%s has no interface since its card was reset; `dmesg` may say why, and a reboot brings it back", port.Label())
-		}
+	if port := lacksInterface(host, entry); port != nil {
+		return nil, text.Errorf("%s has no interface since its card was reset; `dmesg` may say why, and a reboot brings it back", port.Label())
 	}
 	return BringBack(host, entry), nil
+}
+
+func lacksInterface(host *probe.Host, entry exec.Entry) *probe.Port {
+	return steps.First(host.Ports(), func(port *probe.Port) bool {
+		state, saved := links.Saved(entry, port)
+		keptMode := (state.Mode != "") == (port.Layer == probe.InfiniBand)
+		return saved && state.Up && keptMode && port.Link() == nil
+	})
 }
 
 // BringBack plans what a card's reset took from the ports that have kept their mode, and the opensm that it stopped.

@@ -177,6 +177,7 @@ func (s stage) runOutReverts(earlier steptest.Outcome) steptest.Outcome {
 		h.Label = ""
 		earlier = steptest.On(s.T, h).Revert().After(earlier).Succeeds("in the revert")
 		h.Label = label
+		h.Advance(fixtures.LinkAfterReset)
 	}
 	return earlier
 }

@@ -129,3 +129,11 @@ func TestUnpackedToolsVerifyWhatTheSystemsRefuse(t *testing.T) {
 	steptest.On(t, h).Run("mft", "mft-archive=new.deb").Exits(0).ChangesNothing()
 	steptest.On(t, h).Run("firmware", "image=fw.bin", "no-backup").Exits(3).Says("from-new.deb/usr/bin/mstflint -d 0000:11:00.0")
 }
+
+func TestACardWithTwinsIsBurnedAndRestartedOnce(t *testing.T) {
+	h := connectX5(imageOf(image.Spec{Version: "16.35.3006"}))
+	fixtures.AddTwins(steptest.Near(h))
+	o := steptest.On(t, h).Run("firmware", "image=fw.bin", "restart-driver").Exits(0)
+	burns, resets := steptest.Started(h, " burn"), steptest.Started(h, " reset")
+	o.Want(len(burns) == 2 && len(resets) == 2, "one burn and one restart for each of two cards, not %q and %q", burns, resets)
+}

@@ -35,6 +35,9 @@ func nextPlan(env steps.Env, result steps.Result) (exec.Plan, error) {
 	var plan exec.Plan
 	for _, card := range env.Cards() {
 		ready := steps.Where(card.Ports, func(port *probe.Port) bool { return port.State != "" && wantedMode(env, port) != "" })
+		if err := refuseSplitTwins(env, ready); err != nil {
+			return nil, err
+		}
 		own, err := planModes(env, card, probe.Each(ready, func(port *probe.Port) mode { return readMode(env, port) }))
 		if err != nil {
 			return nil, err

@@ -92,6 +92,9 @@ func planStore(card *probe.Card, targets map[*probe.Port]probe.Mode) exec.Plan {
 			if port.ModeFile() == "" && targets[port] != port.Mode() {
 				change.Cuts, change.Note = append(change.Cuts, port.Netdev),
 					text.T("The mode changes at the next reboot, and the interface is replaced then.")
+				for _, twin := range port.Twins() {
+					change.Cuts = append(change.Cuts, twin.Netdev)
+				}
 			}
 		}
 	}

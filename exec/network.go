@@ -86,13 +86,6 @@ func (n *Network) AddRoute(route Route) {
 	}
 }
 
-// Speeds are an Ethernet interface's speed settings, in Mb/s.
-type Speeds struct {
-	// Forced is true with autonegotiation off. Speed is 0 where the driver does not say.
-	Forced bool `json:"forced,omitempty"`
-	Speed  int  `json:"speed,omitempty"`
-}
-
 // Link finds an interface; nil if there is none of that name.
 func (n Network) Link(name string) *Link {
 	for i := range n.Links {

@@ -25,6 +25,9 @@ const (
 	ReadNetwork   ReadKind = "network"
 	ReadRoute     ReadKind = "route"
 	ReadSpeeds    ReadKind = "speeds"
+	ReadFEC       ReadKind = "fec"
+	ReadLinkFault ReadKind = "link-fault"
+	ReadModule    ReadKind = "module"
 	ReadProcesses ReadKind = "processes"
 	ReadKernelLog ReadKind = "kernel-log"
 	ReadSelf      ReadKind = "self"
@@ -36,6 +39,7 @@ type Request struct {
 	// Subject is a path, or the name of a program, interface or address.
 	Subject  string    `json:"subject,omitempty"`
 	Pattern  string    `json:"pattern,omitempty"`
+	Offset   int       `json:"offset,omitempty"`
 	Limit    int64     `json:"limit,omitempty"`
 	Command  *Command  `json:"command,omitempty"`
 	Exchange *Exchange `json:"exchange,omitempty"`
@@ -51,16 +55,18 @@ type Exchange struct {
 
 // Response holds the one field that answers the request, or Err.
 type Response struct {
-	Data      Blob      `json:"data,omitempty"`
-	Names     []string  `json:"names,omitempty"`
-	Number    int64     `json:"number,omitempty"`
-	Info      *FileInfo `json:"info,omitempty"`
-	Output    *Output   `json:"output,omitempty"`
-	Network   *Network  `json:"network,omitempty"`
-	Speeds    *Speeds   `json:"speeds,omitempty"`
-	Processes []Process `json:"processes,omitempty"`
-	Self      *Self     `json:"self,omitempty"`
-	Err       *Failure  `json:"err,omitempty"`
+	Data      Blob       `json:"data,omitempty"`
+	Names     []string   `json:"names,omitempty"`
+	Number    int64      `json:"number,omitempty"`
+	Info      *FileInfo  `json:"info,omitempty"`
+	Output    *Output    `json:"output,omitempty"`
+	Network   *Network   `json:"network,omitempty"`
+	Speeds    *Speeds    `json:"speeds,omitempty"`
+	FEC       *FEC       `json:"fec,omitempty"`
+	LinkFault *LinkFault `json:"link_fault,omitempty"`
+	Processes []Process  `json:"processes,omitempty"`
+	Self      *Self      `json:"self,omitempty"`
+	Err       *Failure   `json:"err,omitempty"`
 }
 
 // Failed is Err as an error; it is nil for an answer.
@@ -106,7 +112,7 @@ type Self struct {
 }
 
 func (r Request) key() string {
-	if r.Command == nil && r.Exchange == nil {
+	if r.Command == nil && r.Exchange == nil && r.Kind != ReadModule {
 		return string(r.Kind) + " " + r.Subject + " " + r.Pattern
 	}
 	// Timeouts are left out, so that a release can change one and still replay older bundles.

@@ -198,12 +198,6 @@ func (v View) RouteTo(address string) (string, error) {
 	return string(response.Data), err
 }
 
-// Speeds reads an Ethernet interface's speed settings.
-func (v View) Speeds(link string) (Speeds, error) {
-	response, err := v.ask(Request{Kind: ReadSpeeds, Subject: link})
-	return required(response.Speeds, err)
-}
-
 // Processes lists the processes of one name.
 func (v View) Processes(name string) ([]Process, error) {
 	response, err := v.ask(Request{Kind: ReadProcesses, Subject: name})

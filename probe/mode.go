@@ -22,8 +22,8 @@ func (m Mode) Name() string {
 	return map[Mode]string{ModeIB: string(InfiniBand), ModeEth: string(Ethernet), ModeAuto: "auto", "": "unknown"}[m]
 }
 
-// ModeFile switches an mlx4 port at once. It is empty for other cards.
-func (p *Port) ModeFile() string {
+// modeAttribute shows an mlx4 port's mode. It is empty for other cards.
+func (p *Port) modeAttribute() string {
 	file := path.Join(p.Card.Dir(), "mlx4_port"+strconv.Itoa(p.ID.Number))
 	if p.Card.Model.Family != Mlx4 || !p.Card.Flashable() || !p.Host().Exists(file) {
 		return ""
@@ -31,9 +31,26 @@ func (p *Port) ModeFile() string {
 	return file
 }
 
+// ModeLocked reports an mlx4 port with SR-IOV on. Its driver takes the mode as it starts, and lets nobody change it.
+func (p *Port) ModeLocked() bool {
+	if p.modeAttribute() == "" {
+		return false
+	}
+	info, _ := p.Host().Info(p.modeAttribute())
+	return info.Mode.Perm() == 0o444
+}
+
+// ModeFile switches an mlx4 port at once. It is empty for other cards, and where the mode is locked.
+func (p *Port) ModeFile() string {
+	if p.ModeLocked() {
+		return ""
+	}
+	return p.modeAttribute()
+}
+
 // Mode is the setting in force now.
 func (p *Port) Mode() Mode {
-	if file := p.ModeFile(); file != "" {
+	if file := p.modeAttribute(); file != "" {
 		if mode, _ := ParseModeFile(p.Host().Value(file)); mode != "" {
 			return mode
 		}

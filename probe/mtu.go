@@ -22,6 +22,6 @@ func (p *Port) MaxMTU() int {
 // MaxDatagramMTU is what a ConnectX-3's port leaves for IPoIB in datagram mode; 0 where the driver does not say.
 func (p *Port) MaxDatagramMTU() int {
 	const header = 4
-	size, _ := strconv.Atoi(p.Host().Value(p.ModeFile() + "_mtu"))
+	size, _ := strconv.Atoi(p.Host().Value(p.modeAttribute() + "_mtu"))
 	return max(size-header, 0)
 }

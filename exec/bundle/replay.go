@@ -65,6 +65,8 @@ func wordingOf(request exec.Request) wording {
 		detail = digest(request.Command.Argv, request.Command.Stdin.SHA256())
 	} else if e := request.Exchange; e != nil {
 		detail = digest(e.Ioctl, e.Argument, e.Message)
+	} else if request.Kind == exec.ReadModule {
+		detail = digest(request.Offset, request.Limit)
 	}
 	return wording{request.Kind, request.Subject, detail}
 }

@@ -63,6 +63,12 @@ func (*Machine) Read(ctx context.Context, request exec.Request) exec.Response {
 		value, err = readRoute(subject)
 	case exec.ReadSpeeds:
 		r.Speeds, err = readSpeeds(subject)
+	case exec.ReadFEC:
+		r.FEC, err = readFEC(subject)
+	case exec.ReadLinkFault:
+		r.LinkFault, err = readLinkFault(subject)
+	case exec.ReadModule:
+		r.Data, err = readModule(subject, request.Offset, int(request.Limit))
 	case exec.ReadProcesses:
 		r.Processes, err = readProcesses(subject)
 	case exec.ReadKernelLog:

@@ -2,12 +2,10 @@ package local
 
 import (
 	"errors"
-	"math"
 	"net"
 	"net/netip"
 	"strconv"
 
-	"github.com/safchain/ethtool"
 	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
 
@@ -108,18 +106,6 @@ func readRoute(address string) (string, error) {
 		return "", err
 	}
 	return link.Attrs().Name, nil
-}
-
-func readSpeeds(link string) (*exec.Speeds, error) {
-	var settings ethtool.EthtoolCmd
-	speed, err := settings.CmdGet(link)
-	if err != nil {
-		return nil, err
-	}
-	if speed == math.MaxUint32 {
-		speed = 0
-	}
-	return &exec.Speeds{Forced: settings.Autoneg == 0, Speed: int(speed)}, nil
 }
 
 func applyNetlink(op exec.Netlink) error {

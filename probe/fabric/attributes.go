@@ -13,6 +13,8 @@ const (
 	attrNodeInfo    = 0x11
 	attrPortInfo    = 0x15
 	attrManagerInfo = 0x20
+	// attrVendorPortInfo is Mellanox's own. It alone tells FDR10 from QDR.
+	attrVendorPortInfo = 0xff90
 )
 
 const (
@@ -30,6 +32,7 @@ type Node struct {
 	PortGUID    GUID
 	Port        int
 	Description string
+	DeviceID    uint16
 }
 
 func (p Port) nodeAt(to route) (Node, error) {
@@ -40,6 +43,7 @@ func (p Port) nodeAt(to route) (Node, error) {
 	return Node{
 		Switch: data[2] == nodeTypeSwitch, Ports: int(data[3]), Port: int(data[36]),
 		GUID: GUID(binary.BigEndian.Uint64(data[12:])), PortGUID: GUID(binary.BigEndian.Uint64(data[20:])),
+		DeviceID: binary.BigEndian.Uint16(data[30:]),
 	}, nil
 }
 
@@ -73,6 +77,17 @@ func (p Port) portInfoAt(to route, node Node, number int) (portInfo, error) {
 		info.speeds |= data[62] << 4
 	}
 	return info, nil
+}
+
+// mayKnowFDR10 lists Mellanox's cards from ConnectX-3 on, and its switches. Another node might not answer at all.
+func (n Node) mayKnowFDR10() bool {
+	id := n.DeviceID
+	return (id >= 0x1003 && id <= 0x101b) || (id >= 0xc738 && id <= 0xc73b) || id == 0xcb20 || id == 0xcf08 || id == 0xd2f0
+}
+
+func (p Port) supportsFDR10At(to route, number int) bool {
+	data, err := p.get(to, attrVendorPortInfo, number)
+	return err == nil && data[7]&1 != 0
 }
 
 // Manager is a subnet manager that answered.

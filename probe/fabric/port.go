@@ -59,6 +59,10 @@ func (p Port) BestRate(neighbour Node) (speed string, lanes int) {
 		return "", 0
 	}
 	speed = []string{"", "SDR", "DDR", "QDR", "QDR", "FDR", "EDR", "HDR", "NDR"}[bits.Len8(near.speeds&far.speeds)]
+	if speed == "QDR" && neighbour.mayKnowFDR10() &&
+		p.supportsFDR10At(route{}, p.Number) && p.supportsFDR10At(p.farRoute(), neighbour.Port) {
+		speed = "FDR10"
+	}
 	widths := near.widths & far.widths
 	switch {
 	case speed == "":

@@ -21,7 +21,11 @@ func Question(message []byte) (string, bool) {
 	default:
 		return "", false
 	}
-	return fmt.Sprint(to, packet[packetMethod], packet[packetAttribute:][:2], packet[packetModifier:][:4]), true
+	question := fmt.Sprint(to, packet[packetMethod], packet[packetAttribute:][:2], packet[packetModifier:][:4])
+	if binary.BigEndian.Uint16(packet[packetAttribute:]) == attrCableInfo {
+		question += fmt.Sprint(packet[packetData:][:cablePayload]) // which bytes are wanted
+	}
+	return question, true
 }
 
 // ReplyTo gives an earlier reply the transaction id of a new message, which must be a Question.

@@ -119,6 +119,7 @@ func (r *redactor) data(request exec.Request, data exec.Blob) exec.Blob {
 	switch file := request.Subject; {
 	case request.Kind == exec.ReadDevice:
 		return r.reply(data)
+	case request.Kind == exec.ReadModule: // the serial number is never read
 	case request.Kind == exec.ReadKernelLog:
 		text = r.kernelLog(text)
 	case request.Kind != exec.ReadFile && request.Kind != exec.ReadTail && request.Kind != exec.ReadMatches:

@@ -29,6 +29,8 @@ var (
 	// toolSpellings maps other ways to write a word to one way, or to nothing where the word changes no answer.
 	toolSpellings = map[string]map[string]string{
 		"flint": flintSpellings, "mstflint": flintSpellings, "mlxconfig": configSpellings, "mstconfig": configSpellings,
+		// The report that earlier releases asked for lacks only the section on the module.
+		"mlxlink": {"-m": ""}, "mstlink": {"-m": ""},
 		"modinfo":   {"--filename": "-n"},
 		"modprobe":  {"--resolve-alias": "-R"},
 		"systemctl": {"--property": "-p", "--no-pager": ""},

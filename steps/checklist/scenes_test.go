@@ -64,6 +64,8 @@ func scenes() []scene {
 			{"address=" + steptest.FirstPort + "=10.7.0.1/24", "pkey=0x8002"},
 		}},
 		{"Ethernet", alone(addressedEthernet), true, [][]string{{"address=" + steptest.FirstPort + "=10.9.0.1/24", "mtu=9000"}}},
+		{"Ethernet at 100G", alone(func(steptest.Tester) *fixtures.Host { return steptest.Modern(steptest.Ethernet()) }), false,
+			[][]string{{"fec=baser"}}},
 		{"a pair", addressedPair("ib"), true, [][]string{{"address=10.8.0.1/24", "ipoib-mode=connected"}}},
 		{"an Ethernet pair", addressedPair("eth"), false, [][]string{{"link-type=ib"}, {"speed=56G"}}},
 		{"a bare pair", func(steptest.Tester) []*fixtures.Host {

@@ -10,29 +10,31 @@ import (
 func judgeLinked(env steps.Env, ports []*probe.Port, result *steps.Result) {
 	linked := steps.Where(ports, (*probe.Port).Linked)
 	readings := readCounters(env, linked)
+	readCables(linked)
 	judgeBonds(env, linked, result)
 	for i, port := range linked {
-		result.Pass(port, steps.RungCable, "%s", env.Map.Describe(port))
-		result.Detail("%s: %s", port.Label(), env.Map.Describe(port))
+		describeLink(env, port, result)
 		other := env.Map.Across(port)
 		for _, finding := range slices.Concat(judgeRate(port), judgeErrors(port, readings[i]), judgeRoCE(env, port, other)) {
-			findOnce(result, finding, other)
+			findOnce(result, finding, port, other)
 		}
 		result.Find(slices.Concat(
 			judgeDrops(port, readings[i]), judgeCeilings(port, readings[i]), judgeRetransmissions(port, readings[i]), judgeGIDs(port))...)
 	}
 }
 
-// findOnce files a cable's fault under one of its ends.
-func findOnce(result *steps.Result, finding steps.Finding, other *probe.Port) {
+// findOnce files a cable's fault under one of its ends, and under one of that end's twins.
+func findOnce(result *steps.Result, finding steps.Finding, port, other *probe.Port) {
+	sharing := port.Twins()
 	if other != nil {
-		same := func(f steps.Finding) bool {
-			return f.Kind == finding.Kind && f.Severity == finding.Severity && f.Concerns(other)
-		}
-		if slices.ContainsFunc(result.Findings, same) {
+		sharing = slices.Concat(sharing, []*probe.Port{other}, other.Twins())
+		finding = finding.Also(other)
+	}
+	for i, earlier := range result.Findings {
+		if earlier.Kind == finding.Kind && earlier.Severity == finding.Severity && slices.ContainsFunc(sharing, earlier.Concerns) {
+			result.Findings[i] = earlier.Also(port)
 			return
 		}
-		finding = finding.Also(other)
 	}
 	result.Find(finding)
 }
@@ -44,6 +46,7 @@ func judgeRate(port *probe.Port) []steps.Finding {
 	case port.Rate.Gbps > 0 && port.Rate.DataGbps() < best.DataGbps():
 		finding = linkSlow.OnPort(port, "%s runs at %s, where both ends can do %s", port.Label(), port.Rate, best).
 			Saw("%s", port.Rate).Wanted("%s", best)
+		finding = withRating(finding, port, best)
 	case slices.Contains(slowOpcodes, diagnosis.Opcode):
 		finding = linkSlow.OnPort(port, "%s runs at only %s", port.Label(), port.Rate)
 	default:
@@ -52,7 +55,22 @@ func judgeRate(port *probe.Port) []steps.Finding {
 	if diagnosis.CableSpeeds != "" {
 		finding = finding.Saw("mlxlink: the cable supports %s", diagnosis.CableSpeeds)
 	}
-	return []steps.Finding{withDiagnosis(finding, diagnosis)}
+	return []steps.Finding{withDiagnosis(withCable(finding, port), diagnosis)}
+}
+
+// withRating says whether the cable is what holds a link back, where the cable tells.
+func withRating(finding steps.Finding, port *probe.Port, best probe.Rate) steps.Finding {
+	switch cable, _ := port.Cable(); {
+	case cable.InfiniBand == "":
+		return finding
+	case cable.RatedBelow(best):
+		return finding.Do("This cable is rated %s. Use one that is rated %s.", cable.InfiniBand, best.Name)
+	case port.Rate.Lanes < best.Lanes:
+		return finding.Do("This cable is rated %s, but not all its lanes work. Reseat it at both ends, then replace it.", cable.InfiniBand)
+	default:
+		return finding.Do("This cable is rated %s, which is enough. Reseat it at both ends, "+
+			"and see that neither port is held to a lower speed. Then replace it.", cable.InfiniBand)
+	}
 }
 
 // mlxlink's opcodes for a cable type that does not suit the port, and for a degraded speed.

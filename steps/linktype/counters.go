@@ -56,7 +56,11 @@ func (r counterReading) risen(finding steps.Finding, names []string) []steps.Fin
 }
 
 func judgeErrors(port *probe.Port, reading counterReading) []steps.Finding {
-	return reading.risen(linkErrors.OnPort(port, "errors are rising on %s", port.Label()), probe.ErrorCounters)
+	findings := reading.risen(linkErrors.OnPort(port, "errors are rising on %s", port.Label()), probe.ErrorCounters)
+	for i := range findings {
+		findings[i] = withCable(findings[i], port)
+	}
+	return findings
 }
 
 func judgeDrops(port *probe.Port, reading counterReading) []steps.Finding {

@@ -25,7 +25,7 @@ func (m mode) describe(env steps.Env, result *steps.Result) {
 	}
 	result.Detail("%s: %s", port.Label(), now)
 	result.Pass(port, steps.RungMode, "%s", now)
-	firstOfTwo := port.Cage == 1 && len(port.Card.Ports) > 1 && port.ModeFile() != ""
+	firstOfTwo := port.Cage == 1 && len(port.Card.Ports) > 1 && port.Card.Model.Family == probe.Mlx4
 	if firstOfTwo && m.wanted == probe.ModeEth && wantedOrNow(env, port.Card.Ports[1]) == probe.ModeIB {
 		result.Detail("Port 1 as Ethernet beside port 2 as InfiniBand is not supported on every ConnectX-3. " +
 			"If it fails, swap the cables and the modes.")
@@ -69,6 +69,10 @@ func (m mode) judgeNextBoot(env steps.Env, result *steps.Result) {
 		return
 	}
 	finding := modePending.OnPort(port, "%s is %s now, and becomes %s at the next boot", port.Label(), m.now.Name(), m.next.Name())
+	if port.ModeLocked() {
+		result.Find(m.unlessOverridden(finding.Saw("with SR-IOV on, the driver takes the mode only as it starts")))
+		return
+	}
 	if port.ModeFile() == "" {
 		result.Find(finding)
 		return
@@ -77,8 +81,32 @@ func (m mode) judgeNextBoot(env steps.Env, result *steps.Result) {
 		return
 	}
 	for _, line := range port.Host().Grep(modeOverride, "/etc/modprobe.d/*.conf", "/etc/rdma/mlx4.conf", "/etc/infiniband/connectx.conf") {
-		finding = modePending.OnPort(port, "the card stores %s for %s, but %s overrides it", m.next.Name(), port.Label(), line.File).
-			Saw("%s", line).As(steps.Warning, steps.Warn).Do("Remove that line, or make it agree with the card.")
+		finding = m.overriddenBy(line)
 	}
 	result.Find(finding)
+}
+
+func (m mode) overriddenBy(line probe.Line) steps.Finding {
+	return modePending.OnPort(m.port, "the card stores %s for %s, but %s overrides it", m.next.Name(), m.port.Label(), line.File).
+		Saw("%s", line).As(steps.Warning, steps.Warn).Do("Remove that line, or make it agree with the card.")
+}
+
+var driversModes = regexp.MustCompile(`^[^#]*port_type_array=(\d)(?:,(\d))?`)
+
+// unlessOverridden is for a locked mode. The driver's option wins over the card, so a reboot would change nothing.
+func (m mode) unlessOverridden(pending steps.Finding) steps.Finding {
+	for _, line := range m.port.Host().Grep(driversModes, "/etc/modprobe.d/*.conf") {
+		numbers := driversModes.FindStringSubmatch(line.Text)
+		if m.port.ID.Number >= len(numbers) {
+			continue
+		}
+		switch forced := map[string]probe.Mode{"1": probe.ModeIB, "2": probe.ModeEth}[numbers[m.port.ID.Number]]; {
+		case forced == "" || forced == m.next:
+		case m.wanted != "":
+			return m.overriddenBy(line).As(steps.Error, steps.Blocked)
+		default:
+			return m.overriddenBy(line)
+		}
+	}
+	return pending
 }

@@ -1,4 +1,4 @@
-// Package linktype sets each port's protocol, and for Ethernet its speed and RoCE version.
+// Package linktype sets each port's protocol, and for Ethernet its speed, FEC and RoCE version.
 // It also judges the cable, and says why a port has no link.
 package linktype
 
@@ -25,6 +25,10 @@ var (
 		Name: "speed", Argument: "[PORT=]SPEED", PerPort: true, Values: []string{"10G", "40G", "56G", "auto"},
 		Help: "force an Ethernet port's speed, such as 40G or 56G, or auto",
 	}, parseSpeed)
+	optionFEC = steps.Declare(steps.Option{
+		Name: "fec", Argument: "[PORT=]FEC", PerPort: true, Values: []string{"rs", "baser", "llrs", "off", "auto"},
+		Help: "an Ethernet port's error correction: rs, baser, llrs, off or auto",
+	}, parseFEC)
 	optionRoCE = steps.Declare(steps.Option{
 		Name: "roce", Argument: "[PORT=]VERSION", PerPort: true, Values: []string{"1", "2"},
 		Help: "an Ethernet port's default RoCE version: 1 or 2",
@@ -38,7 +42,7 @@ type Step struct{}
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.LinkType, Title: "Port mode", Purpose: "Sets each port to InfiniBand or Ethernet, and checks the cable.",
-		Options: []steps.Option{optionMode.Option, optionSpeed.Option, optionRoCE.Option},
+		Options: []steps.Option{optionMode.Option, optionSpeed.Option, optionFEC.Option, optionRoCE.Option},
 		Findings: []*steps.Kind{
 			modePending, modeMismatch, modeUnsupported, portDisabled, interfaceDown, noLink,
 			linkSlow, linkErrors, speedMismatch, roceMismatch,
@@ -82,9 +86,10 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	}
 	result.Passed = append(result.Passed, links.Passed...)
 	result.Details = append(result.Details, links.Details...)
+	describeTemperatures(ports, &result)
 	describeDPUs(env, &result)
 	if result.Status == steps.OK && ethernetPending(env) {
-		result.Set(steps.Todo, "a speed or RoCE version is to be set")
+		result.Set(steps.Todo, "a speed, FEC or RoCE version is to be set")
 	}
 	return result
 }
@@ -135,7 +140,7 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 	ports := steps.Where(env.Ports, func(port *probe.Port) bool {
 		return port.Device != "" && !hasOneProtocol(port.Card) && port.Card.Flashable()
 	})
-	if len(ports) == 0 || optionSpeed.Asked(env) || optionRoCE.Asked(env) {
+	if len(ports) == 0 || optionSpeed.Asked(env) || optionFEC.Asked(env) || optionRoCE.Asked(env) {
 		return nil
 	}
 	question := &steps.Question{

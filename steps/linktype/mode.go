@@ -28,10 +28,11 @@ func layerOf(mode probe.Mode) probe.Layer {
 
 func readMode(env steps.Env, port *probe.Port) mode {
 	m := mode{port: port, now: port.Mode(), wanted: wantedMode(env, port), unstored: exec.ErrUnknown}
-	if !env.Hurried() && !hasOneProtocol(port.Card) {
+	// With the cage unknown, the setting that would be read may be the other port's.
+	if !env.Hurried() && !hasOneProtocol(port.Card) && !port.CageUnknown {
 		m.next, m.unstored = port.StoredMode()
 	}
-	if kept := bootModes(port.Card)[port.ID.Number]; kept != "" {
+	if kept := bootModes(port.Card)[port.ID.Number]; kept != "" && !port.ModeLocked() {
 		m.next = kept
 	}
 	return m
@@ -56,7 +57,7 @@ func wantedMode(env steps.Env, port *probe.Port) probe.Mode {
 // idle reports a ConnectX-3 port that nothing uses, and that nobody has set to follow its cable.
 func idle(port *probe.Port) bool {
 	member := port.Link() != nil && port.Link().Master != ""
-	return port.ModeFile() != "" && port.Mode() != probe.ModeAuto && !port.Linked() && len(port.Addresses()) == 0 && !member
+	return (port.ModeFile() != "" || port.ModeLocked()) && port.Mode() != probe.ModeAuto && !port.Linked() && len(port.Addresses()) == 0 && !member
 }
 
 // impossible says why the port cannot take the wanted mode; it is empty if it can.
@@ -69,10 +70,14 @@ func (m mode) impossible() string {
 		return text.F("the %s has only %s", model.Name, m.now.Name())
 	case model.Virtual:
 		return text.T("a virtual function takes its mode from the card, on the hypervisor")
+	case m.port.CageUnknown:
+		return text.T("in this virtual machine nothing says which of the card's ports it is, so set its mode on the hypervisor")
 	case errors.Is(m.unstored, probe.ErrNoSetting):
 		return text.F("its firmware is %s-only, and has no LINK_TYPE", m.now.Name())
 	case m.wanted == probe.ModeAuto && model.Family != probe.Mlx4:
 		return text.T("only a ConnectX-3 senses the far end")
+	case m.wanted == probe.ModeAuto && m.port.ModeLocked():
+		return text.T("with SR-IOV on, the driver does not sense the far end")
 	}
 	return ""
 }

@@ -17,6 +17,7 @@ const (
 	keyMode   = "mode"
 	keyStored = "stored-mode"
 	keySpeed  = "speed"
+	keyFEC    = "fec"
 	keyRoCE   = "roce"
 )
 

@@ -90,11 +90,8 @@ func planStore(card *probe.Card, targets map[*probe.Port]probe.Mode) exec.Plan {
 				Old: string(old), New: string(targets[port])})
 			// The cut comes only with the reboot, when no timed revert can help any more.
 			if port.ModeFile() == "" && targets[port] != port.Mode() {
-				change.Cuts, change.Note = append(change.Cuts, port.Netdev),
+				change.Cuts, change.Note = append(change.Cuts, netdevsOnCable(port)...),
 					text.T("The mode changes at the next reboot, and the interface is replaced then.")
-				for _, twin := range port.Twins() {
-					change.Cuts = append(change.Cuts, twin.Netdev)
-				}
 			}
 		}
 	}

@@ -33,7 +33,7 @@ func planPorts(env steps.Env, result steps.Result) (exec.Plan, error) {
 		via := cmp.Or(steps.First(port.Card.Ports, func(p *probe.Port) bool { return p.Device == port.Device && p.Linked() }), port)
 		plan = append(plan, exec.Change{
 			Title: text.F("enable %s", port.Label()), Host: port.ID.Host, Stays: staysEnabled.With(port.Label()),
-			Cuts: []string{port.Netdev},
+			Cuts: netdevsOnCable(port),
 			Op: exec.Run("ibportstate", "-C", port.Device, "-P", strconv.Itoa(via.ID.Number),
 				"-D", "0", strconv.Itoa(port.ID.Number), "enable"),
 			Check: func(output exec.Output) error {

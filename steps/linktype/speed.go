@@ -9,9 +9,6 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
-	"ibwizard/steps"
-	"ibwizard/steps/system/networks"
-	"ibwizard/steps/system/services"
 )
 
 // speed is in Mb/s, as ethtool takes it. As an answer, zero is none.
@@ -19,7 +16,7 @@ type speed int
 
 const (
 	negotiated speed = -1
-	// forcedToUnknown is what a port without a link shows: that a speed is forced, but not which.
+	// forcedToUnknown is a speed that is forced, where the driver does not say which.
 	forcedToUnknown speed = 0
 )
 
@@ -61,7 +58,7 @@ func speedWords(port *probe.Port, wanted speed) []string {
 
 func setSpeed(port *probe.Port, wanted speed) exec.Change {
 	return exec.Change{
-		Title: text.F("set the speed of %s to %s", port.Netdev, wanted), Cuts: []string{port.Netdev},
+		Title: text.F("set the speed of %s to %s", port.Netdev, wanted), Cuts: netdevsOnCable(port),
 		Saves: []exec.Value{{Subject: port.ID.String(), Key: keySpeed, Old: speedNow(port).String(), New: wanted.String()}},
 		Op:    exec.Run(append([]string{"ethtool", "-s", port.Netdev}, speedWords(port, wanted)...)...),
 		Check: func(output exec.Output) error {
@@ -75,32 +72,38 @@ func setSpeed(port *probe.Port, wanted speed) exec.Change {
 }
 
 func speedNow(port *probe.Port) speed {
-	if speeds, err := port.Host().Speeds(port.Netdev); err == nil && speeds.Forced {
-		return speed(speeds.Speed)
+	if setting := port.SpeedSetting(); setting.Forced {
+		return speed(setting.Mbps)
 	}
 	return negotiated
 }
 
-// planSpeed keeps the speed through a service of its own, which serves under every network manager.
+// speedsClash reports settings that keep two ends from a link. A ConnectX-3 still negotiates the speed that it is held to.
+func speedsClash(here, there probe.SpeedSetting) bool {
+	common := slices.ContainsFunc(here.Negotiable, func(mbps int) bool { return slices.Contains(there.Negotiable, mbps) })
+	alike := here.Forced == there.Forced && here.Mbps == there.Mbps && (!here.Forced || here.Mbps != 0)
+	return !common && !alike
+}
+
 func planSpeed(port *probe.Port, wanted speed) (exec.Plan, error) {
 	if wanted == 0 {
 		return nil, nil
 	}
-	if !networks.PlainName(port.Netdev) {
-		return nil, steps.BadInput("the interface name %q cannot go into a configuration file", port.Netdev)
-	}
 	words := speedWords(port, wanted)
-	task := services.BootTask{What: keySpeed, Subject: port.ID.String(), Card: port.Card, WaitFor: "/sys/class/net/" + port.Netdev}
+	var command []string
 	if wanted != negotiated {
-		task.Script = exec.Quote(append([]string{"ethtool", "-s", port.Netdev}, words...)...)
+		command = append([]string{"ethtool", "-s", port.Netdev}, words...)
 	}
-	files, err := task.Plan()
+	files, err := keepForBoot(port, keySpeed, command)
+	if err != nil {
+		return nil, err
+	}
 	now := speedNow(port)
 	mayBeForced := now == forcedToUnknown && wanted != negotiated
 	if inForce := now == wanted || mayBeForced || (now == negotiated && slices.Contains(words, "on")); inForce && len(files) == 0 {
-		return nil, err
+		return nil, nil
 	}
-	return append(exec.Plan{setSpeed(port, wanted)}, files...), err
+	return append(exec.Plan{setSpeed(port, wanted)}, files...), nil
 }
 
 var ethernetGbps = []int{1, 10, 20, 25, 40, 50, 56, 100, 200, 400, 800}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"ibwizard/fixtures"
+	"ibwizard/steps"
 	"ibwizard/steps/steptest"
 )
 
@@ -28,4 +29,37 @@ func TestTheModeOfOneTwinIsThatOfBoth(t *testing.T) {
 	h := socketDirect()
 	steptest.On(t, h).Run("linktype", "link-type=ib", "port=11:00.0/1", "dry-run").Says("21:00.0/1 (enp33s0)")
 	steptest.On(t, h).Run("linktype", "link-type=11:00.0/1=ib", "link-type=21:00.0/1=eth").Refuses("bad-input").Says("one physical port")
+}
+
+func TestACableIsBlamedOnceForBothTwins(t *testing.T) {
+	once := func(o steptest.Outcome, code string) {
+		t.Helper()
+		faults := steps.Where(o.Findings(), func(f steps.Finding) bool { return f.Kind.Code == code })
+		o.Want(len(faults) == 1 && len(faults[0].Ports) >= 2, "one %s for all ends, not %v", code, faults)
+	}
+	h := socketDirect()
+	steptest.Unplug(h)
+	h.Cards[2].Ports[0].PullCable()
+	o := steptest.On(t, h).Doctor("port=11:00.0/1", "port=21:00.0/1").Says("there is no link on 11:00.0/1 |")
+	once(o.NeverSays("no cable in 21:00.0/1"), "no-link")
+
+	h = socketDirect()
+	steptest.Near(h).ErrorsPerSecond, h.Cards[2].Ports[0].ErrorsPerSecond = 5, 5
+	once(steptest.On(t, h).Status(), "link-errors")
+}
+
+func TestFECIsThatOfBothTwins(t *testing.T) {
+	h := socketDirect()
+	steptest.On(t, h).Run("linktype", "fec=11:00.0/1=rs", "port=11:00.0/1", "dry-run").Says("enp33s0")
+	steptest.On(t, h).Run("linktype", "fec=11:00.0/1=rs", "fec=21:00.0/1=off").Refuses("bad-input")
+}
+
+func TestNoModeIsStoredForAPortWhoseCageIsUnknown(t *testing.T) {
+	h := steptest.Modern(steptest.Ethernet())
+	h.Write("/sys/class/dmi/id/sys_vendor", "QEMU\n")
+	steptest.On(t, h).Run("linktype", "link-type=ib").Blames("link-type-unsupported").Says("on the hypervisor").ChangesNothing()
+
+	// What is stored may be the other port's.
+	steptest.Near(h).Stored = "ib"
+	steptest.On(t, h).Run("linktype", "link-type=eth").Exits(0).Blames().ChangesNothing()
 }

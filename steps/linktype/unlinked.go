@@ -39,32 +39,32 @@ func judgeUnlinked(env steps.Env, dark []*probe.Port, result *steps.Result) {
 	for _, port := range meant {
 		finding, found := judgeMismatch(env, port)
 		if found {
-			findOnce(result, finding, env.Map.Facing(port))
+			findOnce(result, finding, port, env.Map.Facing(port))
 		}
 		if found && len(wanted) == 0 {
 			return // any one cable may be the only one that is plugged in
 		}
 	}
 	for _, port := range steps.Where(candidates, switchedOff) {
-		result.Find(portDisabled.OnPort(port, "%s is switched off", port.Label()).
+		findOnce(result, portDisabled.OnPort(port, "%s is switched off", port.Label()).
 			Saw("physical state Disabled").Wanted("Polling or LinkUp").
-			Do("`ibwizard run linktype` enables it."))
+			Do("`ibwizard run linktype` enables it."), port, nil)
 	}
 	if down := result.Unexplained(env, interfaceDown.HiddenBy, steps.Where(meant, isDown)); len(down) > 0 {
 		result.Find(interfacesDown(down))
 	}
 	for _, port := range meant {
 		if finding, found := judgeSpeeds(port, env.Map.Facing(port)); found {
-			findOnce(result, finding, env.Map.Facing(port))
+			findOnce(result, finding, port, env.Map.Facing(port))
 		}
 	}
 	if dead := result.Unexplained(env, noLink.HiddenBy, wanted); len(dead) > 0 {
-		result.Find(withCause(noLink.OnPort(dead[0], "there is no link on %s", steps.Labels(dead)).Also(dead...), dead))
+		result.Find(withCause(env, noLink.OnPort(dead[0], "there is no link on %s", steps.Labels(onePerCage(dead))).Also(dead...), dead))
 	}
 	// With no port singled out, one link would do, so a cause on any of them explains the lack.
 	needsAnyLink := len(wanted) == 0 && len(candidates) > 0 && !slices.ContainsFunc(env.Ports, (*probe.Port).Linked)
 	if needsAnyLink && len(result.Unexplained(env, noLink.HiddenBy, candidates)) == len(candidates) {
-		result.Find(withCause(noLink.OnPort(candidates[0], "no port has a link").Also(candidates...), candidates))
+		result.Find(withCause(env, noLink.OnPort(candidates[0], "no port has a link").Also(candidates...), candidates))
 	}
 }
 
@@ -82,6 +82,9 @@ func isDown(port *probe.Port) bool {
 	return port.Layer == probe.Ethernet && port.Link() != nil && !port.Link().Up
 }
 
+// mayBeCabled is false where a card sees no cable, so that no setting can be the cause.
+func mayBeCabled(port, far *probe.Port) bool { return !port.CageIsEmpty() && !far.CageIsEmpty() }
+
 func judgeMismatch(env steps.Env, port *probe.Port) (steps.Finding, bool) {
 	cable, _ := env.Map.CableAt(port)
 	far := cable.Far.Port
@@ -89,7 +92,7 @@ func judgeMismatch(env steps.Env, port *probe.Port) (steps.Finding, bool) {
 		return steps.Finding{}, false
 	}
 	// Within one host the guess is a poor one, once some other port has a link.
-	if far.Host() == port.Host() && !env.Chosen(far) {
+	if (far.Host() == port.Host() && !env.Chosen(far)) || !mayBeCabled(port, far) {
 		return steps.Finding{}, false
 	}
 	return modeMismatch.OnPort(port, "%s is %s, and %s is %s", port.Label(), port.Layer, far.Label(), far.Layer).
@@ -103,5 +106,5 @@ func judgeSpeeds(port, far *probe.Port) (steps.Finding, bool) {
 	here, there := speedNow(port), speedNow(far)
 	finding := speedMismatch.OnPort(port, "there is no link: %s, and %s", here.describe(port), there.describe(far)).
 		Wanted("the same setting at both ends, and a cable that carries it")
-	return finding, here != there || here == forcedToUnknown
+	return finding, speedsClash(port.SpeedSetting(), far.SpeedSetting()) && mayBeCabled(port, far)
 }

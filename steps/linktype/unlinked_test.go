@@ -61,3 +61,21 @@ func TestOnlyTheEndInTheWrongModeIsSwitched(t *testing.T) {
 	steptest.On(t, here, peer).Run("linktype", "link-type=ib").Exits(0).Want(len(here.Ran) == 0, "this end left alone").
 		Want(steptest.Near(peer).Mode == "ib" && steptest.Near(peer).Stored == "ib", "the peer's end InfiniBand, now and at boot")
 }
+
+func TestAnEmptyCageIsNotADisabledPort(t *testing.T) {
+	h := steptest.Modern(fixtures.Healthy())
+	steptest.Unplug(h)
+	steptest.On(t, h).Doctor().Blames("no-link").Says("no cable", "Plug a cable")
+	steptest.On(t, h).Run("linktype").Blames("no-link").ChangesNothing()
+
+	// Without root nothing tells the two apart.
+	h.UID = 1000
+	steptest.On(t, h).Status().Blames("no-link").Says("both for an empty cage and")
+}
+
+func TestADisabledPortWithACableIsEnabled(t *testing.T) {
+	h := steptest.Modern(fixtures.Healthy())
+	steptest.Near(h).Disabled = true
+	steptest.On(t, h).Doctor().Blames("port-disabled")
+	steptest.On(t, h).Run("linktype").Exits(0).Want(steptest.Near(h).Active(), "an Active port")
+}

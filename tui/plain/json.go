@@ -37,13 +37,14 @@ type problem struct {
 }
 
 type card struct {
-	Host             *string `json:"host"`
-	PCI              *string `json:"pci"`
-	Model            string  `json:"model"`
-	PSID             *string `json:"psid"`
-	Firmware         *string `json:"firmware"`
-	VirtualFunctions int     `json:"virtual_functions"`
-	Ports            []port  `json:"ports"`
+	Host             *string  `json:"host"`
+	PCI              *string  `json:"pci"`
+	Model            string   `json:"model"`
+	PSID             *string  `json:"psid"`
+	Firmware         *string  `json:"firmware"`
+	VirtualFunctions int      `json:"virtual_functions"`
+	Celsius          *float64 `json:"temperature_c"`
+	Ports            []port   `json:"ports"`
 }
 
 type port struct {
@@ -55,6 +56,18 @@ type port struct {
 	PhysicalState *string  `json:"physical_state"`
 	RateGbps      *float64 `json:"rate_gbps"`
 	FarEnd        *string  `json:"far_end"`
+	FEC           *string  `json:"fec"`
+	Cable         *cable   `json:"cable"`
+}
+
+type cable struct {
+	Maker        *string          `json:"maker"`
+	Part         *string          `json:"part"`
+	Kind         *probe.CableKind `json:"kind"`
+	Metres       *float64         `json:"length_m"`
+	InfiniBand   *string          `json:"infiniband_rating"`
+	EthernetGbps *int             `json:"ethernet_gbps"`
+	Celsius      *float64         `json:"temperature_c"`
 }
 
 type step struct {
@@ -155,15 +168,35 @@ func newCard(report survey.Report, c *probe.Card) card {
 	if c.HasPCI() {
 		entry.PCI = &c.PCI
 	}
+	if temperature, read := c.Temperature(); read {
+		entry.Celsius = &temperature.Now
+	}
 	for _, p := range c.Ports {
 		latest := report.Latest(p)
+		fec, _ := p.FEC()
 		entry.Ports = append(entry.Ports, port{
 			ID: p.ID.String(), RDMADevice: orNull(p.Device), Netdev: orNull(p.Netdev), LinkLayer: orNull(string(p.Layer)),
 			State: orNull(string(latest.State)), PhysicalState: orNull(string(latest.Physical)),
 			RateGbps: orNull(latest.Rate.Gbps), FarEnd: orNull(report.Env.Map.FarEnd(p)),
+			FEC: orNull(fec.Active), Cable: newCable(report, p),
 		})
 	}
 	return entry
+}
+
+// newCable passes over the ports that no step has looked at, since a cable is slow to read.
+func newCable(report survey.Report, p *probe.Port) *cable {
+	if !report.Env.Chosen(p) {
+		return nil
+	}
+	c, err := p.Cable()
+	if err != nil {
+		return nil
+	}
+	return &cable{
+		Maker: orNull(c.Maker), Part: orNull(c.Part), Kind: orNull(c.Kind), Metres: orNull(c.Metres),
+		InfiniBand: orNull(c.InfiniBand), EthernetGbps: orNull(c.EthernetGbps), Celsius: orNull(c.Celsius),
+	}
 }
 
 // Encode leaves shell lines readable: by default, JSON escapes their > and &.

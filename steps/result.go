@@ -51,6 +51,8 @@ type Result struct {
 	Recalled     []Passed
 	Measurements []Measurement
 	Figures      []Figure
+	// Settings are what each card stores, by its label, where the step has read that.
+	Settings map[string][]probe.Setting
 	// Reread are ports that the probe has waited for, as they were afterwards.
 	Reread []*probe.Port
 	// InEffect are the ports that were seen to run with the setting that the next boot gives them.

@@ -34,7 +34,8 @@ type Step struct{}
 // Describe implements steps.Step.
 func (Step) Describe() steps.Description {
 	return steps.Description{
-		Name: "firmware", Title: "Firmware", Purpose: "Checks a firmware image, backs the card up, and burns it. Optional.",
+		Name: "firmware", Title: "Firmware",
+		Purpose:  "Lists each card's stored settings, or checks an image, backs the card up, and burns it. Optional.",
 		Optional: true, Triggers: []string{optionImage.Name}, UndoByName: true,
 		Options:  []steps.Option{optionImage.Option, optionSHA256.Option, optionReflash.Option, optionPSIDChange.Option, optionNoBackup.Option},
 		Findings: []*steps.Kind{outdated, pending, guidBlank, burnRunning, burnInterrupted, semaphoreHeld},
@@ -63,11 +64,13 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 	var versions []string
 	for i, card := range env.Cards() {
 		describe(card, flashes[i], &result)
+		describeBoard(card, flashes[i], &result)
 		judge(card, flashes[i], &result)
 		if card.Firmware != "" && !slices.Contains(versions, string(card.Firmware)) {
 			versions = append(versions, string(card.Firmware))
 		}
 	}
+	describeSettings(env, &result)
 	if result.Set(steps.Skipped, "the version is not known; no image was given"); len(versions) > 0 {
 		result.Set(steps.Skipped, "firmware %s; no image was given", text.List(versions))
 	}

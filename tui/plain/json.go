@@ -45,6 +45,16 @@ type card struct {
 	VirtualFunctions int      `json:"virtual_functions"`
 	Celsius          *float64 `json:"temperature_c"`
 	Ports            []port   `json:"ports"`
+	// Settings is null unless the firmware step has read them.
+	Settings []setting `json:"settings"`
+}
+
+type setting struct {
+	Name     string  `json:"name"`
+	Default  *string `json:"default"`
+	Current  *string `json:"current"`
+	NextBoot *string `json:"next_boot"`
+	Changed  bool    `json:"changed"`
 }
 
 type port struct {
@@ -165,6 +175,7 @@ func newCard(report survey.Report, c *probe.Card) card {
 		Host: orNull(c.Host.Name()), Model: c.Model.Name, PSID: orNull(c.PSID), Firmware: orNull(string(c.Firmware)),
 		VirtualFunctions: c.VirtualFunctions, Ports: []port{},
 	}
+	entry.Settings = settingsOf(report, c)
 	if c.HasPCI() {
 		entry.PCI = &c.PCI
 	}
@@ -197,6 +208,16 @@ func newCable(report survey.Report, p *probe.Port) *cable {
 		Maker: orNull(c.Maker), Part: orNull(c.Part), Kind: orNull(c.Kind), Metres: orNull(c.Metres),
 		InfiniBand: orNull(c.InfiniBand), EthernetGbps: orNull(c.EthernetGbps), Celsius: orNull(c.Celsius),
 	}
+}
+
+func settingsOf(report survey.Report, c *probe.Card) []setting {
+	var settings []setting
+	for _, step := range report.Steps {
+		for _, s := range step.Settings[c.Label()] {
+			settings = append(settings, setting{s.Name, orNull(s.Default), orNull(s.Current), orNull(s.Next), s.Changed()})
+		}
+	}
+	return settings
 }
 
 // Encode leaves shell lines readable: by default, JSON escapes their > and &.

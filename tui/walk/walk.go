@@ -43,5 +43,6 @@ func (w *Walk) Skipped(step survey.Outcome) bool { return w.skipped[step.Name] }
 
 // WorthReading reports a result that the user should see before the walk goes on.
 func WorthReading(step survey.Outcome) bool {
-	return len(step.Measurements) > 0 || step.Status == steps.Warn || step.Reports
+	onlyListsSettings := len(step.Settings) > 0 && step.Status == steps.Skipped
+	return len(step.Measurements) > 0 || onlyListsSettings || step.Status == steps.Warn || step.Reports
 }

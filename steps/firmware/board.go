@@ -37,12 +37,15 @@ func rateOutlook(card *probe.Card, psid string) string {
 	hasRoom := func(port *probe.Port) bool { return !fillsSlot(port) }
 	switch faster := probe.FasterBoard(psid); {
 	case len(linked) > 0 && !slices.ContainsFunc(linked, belowTop):
-		return text.F("No image would raise the rate of %s: %g Gb/s is the most that a %s does.", card.Label(), card.Model.TopGbps, card.Model.Name)
+		return text.F("No image would raise the rate of %s: %g Gb/s is the most that a %s does.",
+			card.Label(), card.Model.TopGbps, card.Model.Name)
 	case len(linked) > 0 && !slices.ContainsFunc(linked, hasRoom):
-		return text.F("No image would make %s faster: its link already carries more than its slot, %s.", card.Label(), linked[0].PCIe().Narrowest)
+		return text.F("No image would make %s faster: its link already carries more than its slot, %s.",
+			card.Label(), linked[0].PCIe().Narrowest)
 	case faster != "":
-		return text.F("A newer image for PSID %s keeps the board at QDR and 10 Gb/s Ethernet. That of the FDR board, PSID %s, raises the rate "+
-			"if the cable and the far end can follow; it needs --%s, and can cost the card.", psid, faster, optionPSIDChange.Name)
+		return text.F("A newer image for PSID %s keeps the board at QDR and 10 Gb/s Ethernet. "+
+			"That of the FDR board, PSID %s, raises the rate if the cable and the far end can follow; "+
+			"it needs --%s, and can cost the card.", psid, faster, optionPSIDChange.Name)
 	}
 	return text.T("A newer image raises the rate only if its release notes add a speed, or support for the cable. " +
 		"It does not lift the limit of the board, the cable, the far end or the slot.")

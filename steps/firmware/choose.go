@@ -99,7 +99,8 @@ func check(card *probe.Card, images []image, allowed consents) (b burn, needed b
 		return b, false, steps.Refuse("older-firmware", "%s is version %s, older than the %s on %s; --reflash allows that",
 			b.image.name(), b.image.Version, b.flash.Version, card.Label())
 	case b.flash.RunningPSID != "" && !b.changesPSID():
-		return b, false, steps.Refuse("wrong-psid", "%s still runs PSID %s, and takes no other image for %s until it has restarted; reboot first",
+		return b, false, steps.Refuse("wrong-psid",
+			"%s still runs PSID %s, and takes no other image for %s until it has restarted; reboot first",
 			card.Label(), b.flash.RunningPSID, b.flash.PSID)
 	case b.image.Unverified:
 		return b, false, badImage("%s is encrypted, and %s refuses to verify such an image, sound or not; "+

@@ -12,7 +12,8 @@ var (
 	tooNew = &steps.Kind{
 		Code: "mft-too-new", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungMode, Aside: true,
 		Symptom: "mstconfig says \"Unsupported device\", or mstflint crashes.",
-		Cause:   "Release 4.26 dropped ConnectX-3, and the last for ConnectX-2 was 3.8. Debian 13, Proxmox 9 and Ubuntu 24.04 ship later ones.",
+		Cause: "Release 4.26 dropped ConnectX-3, and the last for ConnectX-2 was 3.8. " +
+			"Debian 13, Proxmox 9 and Ubuntu 24.04 ship later ones.",
 		ByHand: "For ConnectX-3, get NVIDIA's mft-4.25*.tgz, or an mstflint package up to 4.25, and name that file with --mft-archive. " +
 			"Port modes can be set without.",
 	}

@@ -4,6 +4,7 @@ package mft
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -196,7 +197,8 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 		if host.OS().Is("debian") {
 			kind = "deb"
 		}
-		question.Default = []string{"https://www.mellanox.com/downloads/MFT/mft-" + string(offered.Version) + "-" + arch + "-" + kind + ".tgz"}
+		url := fmt.Sprintf("https://www.mellanox.com/downloads/MFT/mft-%s-%s-%s.tgz", offered.Version, arch, kind)
+		question.Default = []string{url}
 	}
 	return question
 }

@@ -89,7 +89,8 @@ func planArchive(env steps.Env, card *probe.Card) (exec.Plan, error) {
 	case all[i].Broken == "" && all[i].TooNew(card.Model):
 		return nil, text.Errorf("%s holds %s, which does not fit the %s, which needs %s or older", base, all[i], card.Model.Name, card.Model.NewestTools)
 	case all[i].Broken == "" && all[i].LacksDatabase(card.Model):
-		return nil, text.Errorf("%s holds no %s, without which the settings of the %s cannot be read", base, probe.ConfigDatabase, card.Model.Name)
+		return nil, text.Errorf("%s holds no %s, without which the settings of the %s cannot be read",
+			base, probe.ConfigDatabase, card.Model.Name)
 	case all[i].Fits(card.Model):
 		return nil, text.Errorf("%s holds %s, and the encrypted images of the %s need %s or newer",
 			base, all[i], card.Model.Name, probe.FirstToVerifyEncrypted)

@@ -27,9 +27,10 @@ func awaitInterfaces(card *probe.Card, keepsMode func(*probe.Port) bool) *exec.W
 		}
 		return (before.State != "" && now.State == "") || (getsInterface && now.Netdev == "")
 	}
-	return &exec.Wait{For: text.F("the interfaces of %s", card.Label()), Limit: interfaceLimit, Optional: true, Done: func(context.Context) bool {
-		return !slices.ContainsFunc(card.Ports, isAway)
-	}}
+	return &exec.Wait{
+		For: text.F("the interfaces of %s", card.Label()), Limit: interfaceLimit, Optional: true,
+		Done: func(context.Context) bool { return !slices.ContainsFunc(card.Ports, isAway) },
+	}
 }
 
 // awaitLinks comes after the last restart, since the cards may be the two ends of one cable.

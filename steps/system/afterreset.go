@@ -8,6 +8,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
+	"ibwizard/steps"
 	"ibwizard/steps/system/services"
 )
 
@@ -31,6 +32,24 @@ func awaitInterfaces(card *probe.Card, keepsMode func(*probe.Port) bool) *exec.W
 		For: text.F("the interfaces of %s", card.Label()), Limit: interfaceLimit, Optional: true,
 		Done: func(context.Context) bool { return !slices.ContainsFunc(card.Ports, isAway) },
 	}
+}
+
+// awaitedCards has the labels of those whose interfaces an undo has waited for.
+type awaitedCards []string
+
+// awaitOwedInterfaces is for an undo that follows hard on a run which was cut off at the card's restart.
+func awaitOwedInterfaces(env steps.Env, card *probe.Card, entry exec.Entry) exec.Plan {
+	awaited := steps.Noted[awaitedCards](env)
+	if port := lacksInterface(card.Host, entry); port == nil || port.Card != card || slices.Contains(*awaited, card.Label()) {
+		return nil
+	}
+	wait := services.Settle()
+	wait.Until = &exec.Wait{
+		For: text.F("the interfaces of %s", card.Label()), Limit: interfaceLimit, Optional: true,
+		Done: func(context.Context) bool { return lacksInterface(card.Host.Again(), entry) == nil },
+	}
+	// The second one lets udev name them.
+	return exec.Plan{wait, services.Settle()}.On(card.Host.Name()).Then(func() { *awaited = append(*awaited, card.Label()) })
 }
 
 // awaitLinks comes after the last restart, since the cards may be the two ends of one cable.

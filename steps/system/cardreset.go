@@ -134,6 +134,9 @@ func RestartAgain(env steps.Env, card *probe.Card, undoing steps.Undoing, keepsM
 		return saved
 	})
 	changesMode := slices.ContainsFunc(card.Ports, func(port *probe.Port) bool { return !keepsMode(port) })
+	if restarted && !changesMode && !wasRestarted(env, card) {
+		return awaitOwedInterfaces(env, card, undoing.Entry)
+	}
 	if !restarted || !changesMode || wasRestarted(env, card) || ForeseeReset(env, card) == nil {
 		return nil
 	}

@@ -21,7 +21,7 @@ import (
 // joinsData names the files that may join words to a variable, since what they make is the same in every language.
 var joinsData = []string{
 	// Shell lines.
-	"exec/op.go", "exec/pair.go", "exec/peer/ssh.go", "steps/system/services/systemd.go",
+	"exec/op.go", "exec/pair.go", "exec/together.go", "exec/peer/ssh.go", "steps/system/services/systemd.go",
 	"tui/look/report.go",
 	// Configuration files.
 	"steps/engine/answers/format.go", "steps/system/services/boottask.go", "steps/system/networks/ifcfg.go",
@@ -29,7 +29,8 @@ var joinsData = []string{
 	// The version, which a peer compares.
 	"tui/cli/app.go",
 	// Keys, stored values, and the pattern of a tool's prompt.
-	"exec/bundle/replay.go", "exec/bundle/replay_files.go", "steps/bandwidth/perftest.go", "steps/firmware/undo.go", "steps/firmware/burn.go",
+	"exec/bundle/replay.go", "exec/bundle/replay_files.go", "steps/bandwidth/perftest.go", "steps/bandwidth/twins.go",
+	"steps/firmware/undo.go", "steps/firmware/burn.go",
 }
 
 // The faults that a sentence can have.

@@ -65,3 +65,9 @@ func TestTheCardsTemperatureIsShown(t *testing.T) {
 	h.Write(steptest.FirstCard+"/hwmon/hwmon3/temp1_crit", "105000\n")
 	steptest.On(t, h).Status().Blames().Says("11:00.0: the chip is at 61 C, and its limit is 105 C")
 }
+
+func TestAnEmptyPortDoesNotHideWhyTheCabledOneIsDead(t *testing.T) {
+	here, peer := steptest.EquippedPair("eth", "eth")
+	steptest.Near(peer).Up = false
+	steptest.On(t, here).Doctor().Blames("no-link").Says("DAC-FDR").NeverSays("has to be up first")
+}

@@ -32,6 +32,10 @@ func judgeUnlinked(env steps.Env, dark []*probe.Port, result *steps.Result) {
 		idle := env.Named(port) && slices.ContainsFunc(port.Card.Ports, (*probe.Port).Linked)
 		return (env.Chosen(port) && !idle) || slices.Contains(wanted, port)
 	})
+	noneLinked := !slices.ContainsFunc(env.Ports, (*probe.Port).Linked)
+	if len(wanted) == 0 && noneLinked {
+		candidates = likelyInUse(candidates)
+	}
 	// Once it is known which ports are meant, what is wrong with an idle one explains nothing.
 	meant := steps.Where(candidates, func(port *probe.Port) bool {
 		return len(wanted) == 0 || slices.Contains(wanted, port) || slices.Contains(wanted, env.Map.Facing(port))
@@ -62,10 +66,23 @@ func judgeUnlinked(env steps.Env, dark []*probe.Port, result *steps.Result) {
 		result.Find(withCause(env, noLink.OnPort(dead[0], "there is no link on %s", steps.Labels(onePerCage(dead))).Also(dead...), dead))
 	}
 	// With no port singled out, one link would do, so a cause on any of them explains the lack.
-	needsAnyLink := len(wanted) == 0 && len(candidates) > 0 && !slices.ContainsFunc(env.Ports, (*probe.Port).Linked)
+	needsAnyLink := len(wanted) == 0 && len(candidates) > 0 && noneLinked
 	if needsAnyLink && len(result.Unexplained(env, noLink.HiddenBy, candidates)) == len(candidates) {
 		result.Find(withCause(env, noLink.OnPort(candidates[0], "no port has a link").Also(candidates...), candidates))
 	}
+}
+
+// likelyInUse leaves out the ports that show no cable, as long as another of their card shows one.
+func likelyInUse(ports []*probe.Port) []*probe.Port {
+	readCables(ports)
+	showsCable := func(port *probe.Port) bool {
+		_, err := port.Cable()
+		return err == nil
+	}
+	cabled := steps.Where(ports, showsCable)
+	return steps.Where(ports, func(port *probe.Port) bool {
+		return showsCable(port) || !slices.ContainsFunc(cabled, func(other *probe.Port) bool { return other.Card == port.Card })
+	})
 }
 
 func interfacesDown(ports []*probe.Port) steps.Finding {

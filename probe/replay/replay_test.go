@@ -62,3 +62,9 @@ func TestAnInterfaceOfAFunctionIsFoundInItsClass(t *testing.T) {
 	}}))
 	check.Equal(t, "MTU", view.Value("/sys/class/net/ib0/mtu"), "2044")
 }
+
+func TestAnEarlierMlxlinkReportAnswersOneWithTheModule(t *testing.T) {
+	const report = "Status Opcode : 1024\n"
+	view := exec.NewView(t.Context(), New(bundle.Recording{Reads: []bundle.Reading{recordedCommand("mstlink -d 0000:11:00.0", report)}}))
+	check.Equal(t, "report", view.Query(exec.Run("mstlink", "-d", "0000:11:00.0", "-m")), exec.Output{Text: report})
+}

@@ -129,3 +129,14 @@ func TestTheNVLinkBridgeHasNoPortsAndNoFlashOfOurs(t *testing.T) {
 	check.Equal(t, "cards", summary(host), []string{"0000:05:00.0 ConnectX-7:", "0000:18:00.0 ConnectX-7: 18:00.0/1#1"})
 	check.Equal(t, "flashable", []bool{host.Cards()[0].Flashable(), host.Cards()[1].Flashable()}, []bool{false, true})
 }
+
+func TestACardOfTheBridgesShapeIsOnlySuspectedWithoutItsData(t *testing.T) {
+	m := probetest.NewMachine(t)
+	first, _ := addFunction(m, "0000:05:00.0", "mlx5_0", 1, 0)
+	for i := 1; i < 4; i++ {
+		addFunction(m, fmt.Sprint("0000:05:00.", i), fmt.Sprint("mlx5_", i), 1, i)
+	}
+	check.Equal(t, "without data", NewHost(m.View()).Cards()[0].LooksLikeNVLinkBridge(), true)
+	m.Write(first+"/vpd", "MLX:MN=MLNX")
+	check.Equal(t, "with data", NewHost(m.View()).Cards()[0].LooksLikeNVLinkBridge(), false)
+}

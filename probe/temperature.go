@@ -1,8 +1,10 @@
 package probe
 
 import (
+	"cmp"
 	"path"
 	"strconv"
+	"strings"
 )
 
 // Temperature is that of a card's chip, in degrees Celsius. Limit is 0 where the card names none.
@@ -22,4 +24,29 @@ func (c *Card) Temperature() (Temperature, bool) {
 		}
 	}
 	return Temperature{}, false
+}
+
+// Sensor is one of a card's thermometers, with the kernel's name for it.
+type Sensor struct {
+	Name string
+	Temperature
+}
+
+// Overheated lists the sensors that have reached their limit: the chip's, and those of the cables' modules.
+func (c *Card) Overheated() []Sensor {
+	var hot []Sensor
+	if c.Model.Family != Mlx5 {
+		return nil
+	}
+	for _, function := range c.Functions {
+		for _, input := range c.Host.Glob(path.Join(function.Dir(), "hwmon/hwmon*/temp*_input")) {
+			stem := strings.TrimSuffix(input, "input")
+			now, _ := strconv.Atoi(c.Host.Value(input))
+			if limit, _ := strconv.Atoi(c.Host.Value(stem + "crit")); limit > 0 && now >= limit {
+				name := cmp.Or(c.Host.Value(stem+"label"), path.Base(input))
+				hot = append(hot, Sensor{name, Temperature{float64(now) / 1000, float64(limit) / 1000}})
+			}
+		}
+	}
+	return hot
 }

@@ -68,7 +68,8 @@ var hintsForDarkPorts = []hint{{SameCage, inSameCage}, {OtherHost, onOtherHost},
 // mayBeLinked rules out what cannot be one working cable.
 func mayBeLinked(near, far *probe.Port) bool {
 	ratesDiffer := near.Rate.Gbps > 0 && far.Rate.Gbps > 0 && near.Rate.Gbps != far.Rate.Gbps
-	return near.Layer == far.Layer && !ratesDiffer && !shareMaster(near, far) && !near.IsTwinOf(far)
+	statesDiffer := (near.State == probe.Active) != (far.State == probe.Active)
+	return near.Layer == far.Layer && !ratesDiffer && !statesDiffer && !shareMaster(near, far) && !near.IsTwinOf(far)
 }
 
 // shareMaster reports two members of one bond or bridge. A cable between them would be a loop.

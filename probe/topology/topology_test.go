@@ -10,6 +10,7 @@ import (
 	"ibwizard/fixtures"
 	"ibwizard/probe"
 	"ibwizard/probe/topology"
+	"ibwizard/steps/steptest"
 )
 
 // site is some simulated hosts. A port's name is its host's letter, its card's number and its own, as in "a1/2".
@@ -235,4 +236,11 @@ func TestEachCableIsAFabricWithItsOwnManager(t *testing.T) {
 	if want := "a1/1 b1/1 (b1/1) a1/2 c1/1 ()"; strings.Join(got, " ") != want {
 		t.Errorf("the fabrics and their managers are %v, want %s", got, want)
 	}
+}
+
+func TestAnActivePortIsNoPairWithOneInInitializing(t *testing.T) {
+	s := newSite("ib", 1, 1).cabled("a1/1 b1/1", "a1/2 b1/2").withoutRoot()
+	s.hosts[1].UID = 0
+	steptest.On(t, s.hosts[1].Equip()).Run("opensm", "port="+steptest.FirstPort).Exits(0)
+	s.offMap().graph(t).wantNoCable("a1/1", "a1/2")
 }

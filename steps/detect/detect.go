@@ -23,7 +23,7 @@ func (Step) Describe() steps.Description {
 		FindsCards: true,
 		Findings: []*steps.Kind{
 			noCard, notBound, driverFailed, driverMissing, passedThrough, inRecovery, pcieLimited, slotPowerLow, driverComplains, guidZero,
-			nvlinkBridge,
+			nvlinkBridge, cardHot,
 		},
 	}
 }

@@ -59,6 +59,12 @@ var (
 			"or was followed by a restart of the card, is only a remark.",
 		ByHand: "Power-cycle the host. If it comes again, see to the card's cooling, update its firmware, and try another slot.",
 	}
+	cardHot = &steps.Kind{
+		Code: "card-hot", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCard,
+		Symptom: "The link drops under load, or the card stops.",
+		Cause:   "The chip or a cable's module has reached the limit at which the firmware protects it.",
+		ByHand:  "Give the card more air. It is made for a server's fans.",
+	}
 	guidZero = &steps.Kind{
 		Code: "guid-zero", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungCard,
 		Symptom: "ping and plain perftest work, and programs that use rdma_cm crash or find no device.",

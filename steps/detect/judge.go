@@ -19,8 +19,9 @@ func judge(env steps.Env, card *probe.Card, result *steps.Result) {
 		result.Find(finding)
 		return
 	case card.PassedThrough():
-		finding := passedThrough.OnCard(card, "%s is passed through to a virtual machine", card.Label()).
-			Saw("driver: %s", card.Functions[0].Driver)
+		function := steps.First(card.Functions, probe.Function.PassedThrough)
+		finding := passedThrough.OnCard(card, "%s is passed through to a virtual machine", probe.ShortName(card.Host.Name(), function.PCI)).
+			Saw("driver: %s", function.Driver)
 		if len(env.AllPorts()) == 0 {
 			finding = finding.As(steps.Error, steps.Blocked)
 		}
@@ -32,6 +33,14 @@ func judge(env steps.Env, card *probe.Card, result *steps.Result) {
 	}
 	judgeComplaints(card, result)
 	judgeIdentity(card, result)
+	if hot := card.Overheated(); len(hot) > 0 {
+		result.Find(cardHot.OnCard(card, "%s is too hot", card.Label()).
+			Saw("the sensor %s reads %.0f C", hot[0].Name, hot[0].Now).Wanted("less than %.0f C", hot[0].Limit))
+	}
+	if card.LooksLikeNVLinkBridge() {
+		result.Find(nvlinkBridge.OnCard(card, "%s may be the NVLink bridge, which must get no opensm", card.Label()).
+			Saw("it has four InfiniBand functions, and its vital product data could not be read").Do("Run `sudo ibwizard doctor`, which can tell."))
+	}
 	if card.HasPCI() && !card.Model.Virtual {
 		judgeSlot(card, result)
 	}

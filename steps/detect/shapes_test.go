@@ -52,4 +52,29 @@ func TestABondWhoseDeviceWasRenamedHasNotFailed(t *testing.T) {
 		h.Files[member+"/master"] = fixtures.File{Target: "/sys/devices/virtual/net/bond0"}
 	}
 	steptest.On(t, h).Doctor().Blames()
+
+	h.Write("/sys/class/net/bond0/bonding/slaves", "enp17s0 enp17s0f1\n")
+	for _, name := range []string{"bond0", "enp17s0f1", "11:00.1"} {
+		steptest.On(t, h).Status("port=" + name).Says("working on 11:00.0/1")
+	}
+}
+
+func TestASensorAtItsLimitIsAWarning(t *testing.T) {
+	h := steptest.Modern(steptest.Ethernet())
+	for name, value := range map[string]string{
+		"temp1_input": "60000", "temp1_crit": "105000", "temp2_input": "69000", "temp2_crit": "70000", "temp2_label": "Module0",
+	} {
+		h.Write(steptest.FirstCard+"/hwmon/hwmon3/"+name, value+"\n")
+	}
+	steptest.On(t, h).Doctor().Blames()
+	h.Write(steptest.FirstCard+"/hwmon/hwmon3/temp2_input", "82000\n")
+	steptest.On(t, h).Doctor().Blames("card-hot").Says("Module0 reads 82 C")
+}
+
+func TestTheNarrowTwinIsNamed(t *testing.T) {
+	here, peer := steptest.EquippedPair("eth", "eth")
+	steptest.Modern(peer)
+	fixtures.AddTwins(steptest.Near(steptest.Modern(here)))
+	here.Cards[1].Width = 2
+	steptest.On(t, here).Status().Says("63 Gb/s together, since that of 21:00.0/1 is only PCIe 3.0 x2")
 }

@@ -20,8 +20,12 @@ func judgeSlot(card *probe.Card, result *steps.Result) {
 	if !card.HasTwins() { // further slots are then a virtual machine's view of one
 		total = pcie.Narrowest.PayloadGbps()
 	}
-	finding := pcieLimited.OnCard(card, "%s is held to about %.0f Gb/s by %s", card.Label(), total, pcie.Narrowest).
-		Saw("%s at %s", pcie.Narrowest, pcie.Slot).Wanted("%s", pcie.Capable)
+	finding := pcieLimited.OnCard(card, "%s is held to about %.0f Gb/s by %s", card.Label(), total, pcie.Narrowest)
+	if narrow := steps.First(card.Ports, func(port *probe.Port) bool { return port.PCIe().Limited() }); narrow != nil && card.HasTwins() {
+		finding = pcieLimited.OnCard(card, "the slots of %s carry about %.0f Gb/s together, since that of %s is only %s",
+			card.Label(), total, narrow.Label(), pcie.Narrowest)
+	}
+	finding = finding.Saw("%s at %s", pcie.Narrowest, pcie.Slot).Wanted("%s", pcie.Capable)
 	linked := steps.Where(card.Ports, (*probe.Port).Linked)
 	outrunsSlot := func(port *probe.Port) bool { return port.Rate.DataGbps() > total }
 	if len(linked) > 0 && !slices.ContainsFunc(linked, outrunsSlot) {

@@ -48,6 +48,11 @@ func lostMember(env steps.Env, port *probe.Port, bond probe.Bond, member probe.B
 	return finding.Do("Reseat the cable of %s at both ends, then try another. See that the port at its far end is on.", member.Name)
 }
 
+func inDeadBond(port *probe.Port) bool {
+	bond, bonded := port.Bond()
+	return bonded && !slices.ContainsFunc(bond.Members, func(member probe.BondMember) bool { return !member.Down })
+}
+
 // standsBy reports the spare port of a bond. The kernel takes its GIDs away until it is needed.
 func standsBy(port *probe.Port) bool {
 	bond, _ := port.Bond()

@@ -9,6 +9,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
+	"ibwizard/steps"
 )
 
 // speed is in Mb/s, as ethtool takes it. As an answer, zero is none.
@@ -89,6 +90,9 @@ func planSpeed(port *probe.Port, wanted speed) (exec.Plan, error) {
 	if wanted == 0 {
 		return nil, nil
 	}
+	if err := checkSpeed(port, wanted); err != nil {
+		return nil, err
+	}
 	words := speedWords(port, wanted)
 	var command []string
 	if wanted != negotiated {
@@ -104,6 +108,19 @@ func planSpeed(port *probe.Port, wanted speed) (exec.Plan, error) {
 		return nil, nil
 	}
 	return append(exec.Plan{setSpeed(port, wanted)}, files...), nil
+}
+
+// checkSpeed leaves it to the driver where that does not list its speeds.
+func checkSpeed(port *probe.Port, wanted speed) error {
+	speeds, _ := port.Host().Speeds(port.Netdev)
+	if wanted == negotiated || len(speeds.Supported) == 0 || slices.Contains(speeds.Supported, int(wanted)) {
+		return nil
+	}
+	var rates []string
+	for _, mbps := range speeds.Supported {
+		rates = append(rates, probe.Rate{Gbps: float64(mbps) / 1000}.String())
+	}
+	return steps.BadInput("%s cannot do %s; it has %s", port.Label(), probe.Rate{Gbps: float64(wanted) / 1000}, text.List(rates))
 }
 
 var ethernetGbps = []int{1, 10, 20, 25, 40, 50, 56, 100, 200, 400, 800}

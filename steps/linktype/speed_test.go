@@ -52,3 +52,9 @@ func TestAnEmptyCageIsNoSpeedMismatch(t *testing.T) {
 	steptest.Unplug(here)
 	steptest.On(t, here, peer).Doctor().Blames("no-link").Says("no cable", "Plug a cable").NeverSays("--fec")
 }
+
+func TestASpeedThatTheCardLacksIsRefused(t *testing.T) {
+	rig := steptest.On(t, steptest.Ethernet())
+	rig.Run("linktype", "speed=100G").Refuses("bad-input").Says("cannot do 100 Gb/s").ChangesNothing()
+	rig.Run("linktype", "speed=10G").Exits(0).Says("Ethernet at 10 Gb/s")
+}

@@ -3,6 +3,7 @@ package linktype
 import (
 	"slices"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -51,4 +52,25 @@ func onePerCage(ports []*probe.Port) []*probe.Port {
 		}
 	}
 	return first
+}
+
+func hasLinkedTwin(port *probe.Port) bool {
+	return slices.ContainsFunc(port.Twins(), (*probe.Port).Linked)
+}
+
+// judgeLoneTwins is for ports that are down while their twin has a link, which clears the cable.
+func judgeLoneTwins(env steps.Env, ports []*probe.Port, result *steps.Result) {
+	for _, port := range ports {
+		if !env.Named(port) && len(steps.NamedPorts.All(env)) > 0 {
+			continue
+		}
+		twin := steps.First(port.Twins(), (*probe.Port).Linked)
+		kind, status := linkSlow, steps.Warn
+		advice := text.T("The cable is fine. Look at this function's own slot, at the harness to it, and at `dmesg | grep mlx5`.")
+		if isDown(port) {
+			kind, status, advice = interfaceDown, steps.Todo, text.F("`%s` brings its interface up.", env.Command("run", "linktype"))
+		}
+		result.Find(kind.OnPort(port, "%s is down while its twin %s has a link, so only one PCI path carries traffic", port.Label(), twin.Label()).
+			As(steps.Warning, status).Do("%s", advice))
+	}
 }

@@ -63,3 +63,14 @@ func TestNoModeIsStoredForAPortWhoseCageIsUnknown(t *testing.T) {
 	steptest.Near(h).Stored = "ib"
 	steptest.On(t, h).Run("linktype", "link-type=eth").Exits(0).Blames().ChangesNothing()
 }
+
+func TestATwinThatIsDownBesideALinkIsNoMatterOfTheCable(t *testing.T) {
+	here, peer := steptest.EquippedPair("eth", "eth")
+	steptest.Modern(peer)
+	fixtures.AddTwins(steptest.Near(steptest.Modern(here)))
+	here.Cards[1].Ports[0].Up = false
+	steptest.On(t, here).Doctor().Blames("interface-down").Says("warning interface-down", "only one PCI path").NeverSays("Reseat")
+	steptest.On(t, here).Fix().Exits(0).Blames()
+	here.Cards[1].Ports[0].PullCable()
+	steptest.On(t, here).Doctor().Blames("link-slow").Says("The cable is fine")
+}

@@ -21,11 +21,13 @@ func expected(env steps.Env, port *probe.Port) bool {
 	// An opensm on an empty port, while a cabled one has none, is on the wrong port. That is the opensm step's to say.
 	starving := slices.ContainsFunc(port.Host().Ports(), func(p *probe.Port) bool { return p.State == probe.Initializing })
 	hasSM := port.GUID != 0 && slices.Contains(services.SubnetManager(port.Host()).Ports().GUIDs, port.GUID)
-	return len(port.Addresses()) > 0 || (hasSM && !starving)
+	return len(port.Addresses()) > 0 || (hasSM && !starving) || inDeadBond(port)
 }
 
 // judgeUnlinked names a cause for each port that should have a link. Which cause hides which is declared in findings.go.
 func judgeUnlinked(env steps.Env, dark []*probe.Port, result *steps.Result) {
+	judgeLoneTwins(env, steps.Where(dark, hasLinkedTwin), result)
+	dark = steps.Where(dark, func(port *probe.Port) bool { return !hasLinkedTwin(port) })
 	wanted := steps.Where(dark, func(port *probe.Port) bool { return expected(env, port) })
 	// A port that was chosen only along with its card is idle, as long as the card has a link.
 	candidates := steps.Where(dark, func(port *probe.Port) bool {
@@ -63,7 +65,11 @@ func judgeUnlinked(env steps.Env, dark []*probe.Port, result *steps.Result) {
 		}
 	}
 	if dead := result.Unexplained(env, noLink.HiddenBy, wanted); len(dead) > 0 {
-		result.Find(withCause(env, noLink.OnPort(dead[0], "there is no link on %s", steps.Labels(onePerCage(dead))).Also(dead...), dead))
+		finding := noLink.OnPort(dead[0], "there is no link on %s", steps.Labels(onePerCage(dead))).Also(dead...)
+		if bond, _ := dead[0].Bond(); inDeadBond(dead[0]) {
+			finding = finding.Saw("no member of %s has a link", bond.Name)
+		}
+		result.Find(withCause(env, finding, dead))
 	}
 	// With no port singled out, one link would do, so a cause on any of them explains the lack.
 	needsAnyLink := len(wanted) == 0 && len(candidates) > 0 && noneLinked

@@ -12,7 +12,7 @@ import (
 
 // cause tells apart the ways in which a link can be without its opensm.
 func (s subnet) cause(env steps.Env, home *probe.Port) steps.Finding {
-	host, first := home.Host(), s.ports[0]
+	host, first := home.Host(), s.stuck()
 	service, log := services.SubnetManager(host), logOf(home)
 	processes, processErr := host.OpenSMs()
 	served, process := s.process()
@@ -23,7 +23,8 @@ func (s subnet) cause(env steps.Env, home *probe.Port) steps.Finding {
 
 	switch {
 	case processErr != nil:
-		return s.finding(env, unheard, "%s is stuck in %s: no subnet manager has configured it", first.Label(), s.state).Do("Run `ibwizard doctor` on that host.")
+		return s.finding(env, unheard, "%s is stuck in %s: no subnet manager has configured it", first.Label(), s.state).
+			Do("A copy of its files does not show why. Run `sudo ibwizard doctor` on the host that has this port.")
 	case len(flaws) > 0 && !s.silentElsewhere():
 		return blame(found(flaws[0].kind, "%s has no subnet manager: %s", first.Label(), flaws[0].summary), host, flaws)
 	case served != nil && outdated(served, process, log):

@@ -12,7 +12,7 @@ import (
 )
 
 func (s subnet) judge(env steps.Env, result *steps.Result) {
-	first, home := s.ports[0], s.home()
+	first, home := s.stuck(), s.home()
 	switch {
 	case s.state == probe.Active && (s.Manager != nil || s.owner != nil):
 		s.judgeWorking(env, result)
@@ -109,7 +109,7 @@ func (s subnet) secondHome() *probe.Port {
 }
 
 func (s subnet) finding(env steps.Env, kind *steps.Kind, format string, args ...any) steps.Finding {
-	first := s.ports[0]
+	first := s.stuck()
 	finding := kind.OnPort(first, format, args...).Also(s.ports...).Wanted("Active, with a subnet manager that answers").
 		Saw("%s is %s; the cable is fine (%s)", first.Label(), s.state, env.Map.Describe(first))
 	switch {

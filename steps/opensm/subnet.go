@@ -1,6 +1,7 @@
 package opensm
 
 import (
+	"cmp"
 	"slices"
 
 	"ibwizard/probe"
@@ -38,6 +39,11 @@ func worstState(ports []*probe.Port) probe.State {
 		}
 	}
 	return probe.Active
+}
+
+// stuck is the port that the subnet's state is that of.
+func (s subnet) stuck() *probe.Port {
+	return cmp.Or(steps.First(s.ports, func(port *probe.Port) bool { return port.State == s.state }), s.ports[0])
 }
 
 func (s subnet) starting() bool {

@@ -64,7 +64,7 @@ func portsOf(host *probe.Host, name string) []*probe.Port {
 			}
 		}
 	}
-	return steps.Where(host.Ports(), func(port *probe.Port) bool {
+	found := steps.Where(host.Ports(), func(port *probe.Port) bool {
 		for _, device := range []string{port.ID.PCI, strings.TrimPrefix(port.ID.PCI, "0000:"), port.Device} {
 			for _, suffix := range []string{"", "/" + strconv.Itoa(port.ID.Number), ":" + strconv.Itoa(port.ID.Number)} {
 				if device != "" && strings.EqualFold(name, device+suffix) {
@@ -74,6 +74,26 @@ func portsOf(host *probe.Host, name string) []*probe.Port {
 		}
 		return false
 	})
+	if len(found) > 0 {
+		return found
+	}
+	return steps.Where(host.Ports(), func(port *probe.Port) bool { return slices.Contains(bondNames(port), name) })
+}
+
+// bondNames are those of a port's bond, and of the members that the card shows as this one port.
+func bondNames(port *probe.Port) []string {
+	bond, bonded := port.Bond()
+	if !bonded {
+		return nil
+	}
+	names := []string{bond.Name}
+	for _, function := range steps.Where(port.Card.Functions, func(f probe.Function) bool { return f.Absorbed }) {
+		names = append(names, function.PCI, probe.ShortName("", function.PCI))
+		for _, member := range bond.Members {
+			names = append(names, member.Name)
+		}
+	}
+	return names
 }
 
 // WithLastingNames rewrites every name of a port as its id, since the other names change along the way.

@@ -57,6 +57,9 @@ func TestFECIsThatOfBothTwins(t *testing.T) {
 func TestNoModeIsStoredForAPortWhoseCageIsUnknown(t *testing.T) {
 	h := steptest.Modern(steptest.Ethernet())
 	h.Write("/sys/class/dmi/id/sys_vendor", "QEMU\n")
+	for _, card := range h.Cards {
+		card.GUID = 0 // or it would tell
+	}
 	steptest.On(t, h).Run("linktype", "link-type=ib").Blames("link-type-unsupported").Says("on the hypervisor").ChangesNothing()
 
 	// What is stored may be the other port's.

@@ -17,13 +17,19 @@ func (c *Card) Temperature() (Temperature, bool) {
 	}
 	for _, function := range c.Functions {
 		for _, dir := range c.Host.Glob(path.Join(function.Dir(), "hwmon/hwmon*")) {
-			if now, err := strconv.Atoi(c.Host.Value(dir, "temp1_input")); err == nil && now > 0 {
-				limit, _ := strconv.Atoi(c.Host.Value(dir, "temp1_crit"))
-				return Temperature{float64(now) / 1000, float64(limit) / 1000}, true
+			if chip := c.Host.readSensor(path.Join(dir, "temp1_")); chip.Now > 0 {
+				return chip, true
 			}
 		}
 	}
 	return Temperature{}, false
+}
+
+// readSensor takes the path that a sensor's files start with. What cannot be read is 0.
+func (h *Host) readSensor(stem string) Temperature {
+	now, _ := strconv.Atoi(h.Value(stem + "input"))
+	limit, _ := strconv.Atoi(h.Value(stem + "crit"))
+	return Temperature{float64(now) / 1000, float64(limit) / 1000}
 }
 
 // Sensor is one of a card's thermometers, with the kernel's name for it.
@@ -41,10 +47,8 @@ func (c *Card) Overheated() []Sensor {
 	for _, function := range c.Functions {
 		for _, input := range c.Host.Glob(path.Join(function.Dir(), "hwmon/hwmon*/temp*_input")) {
 			stem := strings.TrimSuffix(input, "input")
-			now, _ := strconv.Atoi(c.Host.Value(input))
-			if limit, _ := strconv.Atoi(c.Host.Value(stem + "crit")); limit > 0 && now >= limit {
-				name := cmp.Or(c.Host.Value(stem+"label"), path.Base(input))
-				hot = append(hot, Sensor{name, Temperature{float64(now) / 1000, float64(limit) / 1000}})
+			if reading := c.Host.readSensor(stem); reading.Limit > 0 && reading.Now >= reading.Limit {
+				hot = append(hot, Sensor{cmp.Or(c.Host.Value(stem+"label"), path.Base(input)), reading})
 			}
 		}
 	}

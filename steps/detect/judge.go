@@ -13,19 +13,13 @@ func judge(env steps.Env, card *probe.Card, result *steps.Result) {
 	case card.NVLinkBridge:
 		finding := nvlinkBridge.OnCard(card, "%s is the NVLink bridge, and is left to NVIDIA's fabric manager", card.Label()).
 			Saw("its vital product data holds %s", probe.NVLinkMark)
-		if len(env.AllPorts()) == 0 {
-			finding = finding.As(steps.Error, steps.Blocked)
-		}
-		result.Find(finding)
+		result.Find(leftAlone(env, finding))
 		return
 	case card.PassedThrough():
 		function := steps.First(card.Functions, probe.Function.PassedThrough)
 		finding := passedThrough.OnCard(card, "%s is passed through to a virtual machine", probe.ShortName(card.Host.Name(), function.PCI)).
 			Saw("driver: %s", function.Driver)
-		if len(env.AllPorts()) == 0 {
-			finding = finding.As(steps.Error, steps.Blocked)
-		}
-		result.Find(finding)
+		result.Find(leftAlone(env, finding))
 		return
 	}
 	if finding, broken := judgeDrivers(env, card); broken {
@@ -44,6 +38,14 @@ func judge(env steps.Env, card *probe.Card, result *steps.Result) {
 	if card.HasPCI() && !card.Model.Virtual {
 		judgeSlot(card, result)
 	}
+}
+
+// leftAlone makes a card that is not ours to touch an error, where no other has a port to work on.
+func leftAlone(env steps.Env, finding steps.Finding) steps.Finding {
+	if len(env.AllPorts()) == 0 {
+		return finding.As(steps.Error, steps.Blocked)
+	}
+	return finding
 }
 
 func judgeDrivers(env steps.Env, card *probe.Card) (steps.Finding, bool) {

@@ -9,12 +9,13 @@ import (
 
 func judgeSlot(card *probe.Card, result *steps.Result) {
 	judgePower(card, result)
-	pcie := steps.First(card.PCIePaths(), probe.PCIe.Limited)
+	paths := card.PCIePaths()
+	pcie := steps.First(paths, probe.PCIe.Limited)
 	if !pcie.Limited() {
 		return
 	}
 	var total float64
-	for _, each := range card.PCIePaths() {
+	for _, each := range paths {
 		total += each.Narrowest.PayloadGbps()
 	}
 	if !card.HasTwins() { // further slots are then a virtual machine's view of one

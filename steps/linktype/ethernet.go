@@ -20,10 +20,16 @@ func (Step) Validate(env steps.Env) error {
 		checkFEC(env), checkTwinsAgree(env, optionSpeed), checkTwinsAgree(env, optionFEC))
 }
 
+// portsGiven lists the chosen ports that have an answer to an option.
+func portsGiven[T comparable](env steps.Env, option steps.Key[T]) []*probe.Port {
+	var none T
+	return steps.Where(env.Ports, func(port *probe.Port) bool { return option.For(env, port) != none })
+}
+
 // checkForEthernet lets an answer for all ports pass over InfiniBand ones, as long as it applies to some port.
 func checkForEthernet[T comparable](env steps.Env, option steps.Key[T]) error {
 	var none T
-	given := steps.Where(env.Ports, func(port *probe.Port) bool { return option.For(env, port) != none })
+	given := portsGiven(env, option)
 	wrong := steps.Where(given, func(port *probe.Port) bool { return wantedOrNow(env, port) == probe.ModeIB })
 	if len(wrong) > 0 && (len(wrong) == len(given) || option.Get(env) == none) {
 		return steps.BadInput("--%s is for Ethernet, and %s is InfiniBand; add --link-type eth", option.Name, wrong[0].Label())

@@ -8,28 +8,30 @@ import (
 	"ibwizard/steps"
 )
 
-// refuseSplitTwins refuses two modes for one physical port, which has one setting.
-func refuseSplitTwins(env steps.Env, ports []*probe.Port) error {
+// splitTwins finds two twins among some ports that are to get different values. Both are nil if there are none.
+func splitTwins[T comparable](ports []*probe.Port, wanted func(*probe.Port) T) (port, twin *probe.Port) {
 	for _, port := range ports {
 		for _, twin := range steps.Where(ports, port.IsTwinOf) {
-			if wantedMode(env, twin) != wantedMode(env, port) {
-				return steps.BadInput("%s and %s are one physical port, which has one mode", port.Label(), twin.Label())
+			if wanted(twin) != wanted(port) {
+				return port, twin
 			}
 		}
+	}
+	return nil, nil
+}
+
+// refuseSplitTwins refuses two modes for one physical port, which has one setting.
+func refuseSplitTwins(env steps.Env, ports []*probe.Port) error {
+	if port, twin := splitTwins(ports, func(port *probe.Port) probe.Mode { return wantedMode(env, port) }); port != nil {
+		return steps.BadInput("%s and %s are one physical port, which has one mode", port.Label(), twin.Label())
 	}
 	return nil
 }
 
 // checkTwinsAgree refuses two values of a setting that belongs to the physical port.
 func checkTwinsAgree[T comparable](env steps.Env, option steps.Key[T]) error {
-	var none T
-	given := steps.Where(env.Ports, func(port *probe.Port) bool { return option.For(env, port) != none })
-	for _, port := range given {
-		for _, twin := range steps.Where(given, port.IsTwinOf) {
-			if option.For(env, twin) != option.For(env, port) {
-				return steps.BadInput("%s and %s are one physical port, which takes one --%s", port.Label(), twin.Label(), option.Name)
-			}
-		}
+	if port, twin := splitTwins(portsGiven(env, option), func(port *probe.Port) T { return option.For(env, port) }); port != nil {
+		return steps.BadInput("%s and %s are one physical port, which takes one --%s", port.Label(), twin.Label(), option.Name)
 	}
 	return nil
 }

@@ -7,9 +7,11 @@ import (
 	"ibwizard/exec/bundle"
 	"ibwizard/probe"
 	"ibwizard/probe/fabric"
+	"ibwizard/probe/stanzas"
 )
 
-// WithoutSecrets clears what no bundle may hold: the fabric's M_Key and SM_Key, and most of a process's environment.
+// WithoutSecrets clears what no bundle may hold: the fabric's M_Key and SM_Key, most of a process's environment,
+// and a stanza's passwords.
 func WithoutSecrets(recording bundle.Recording) bundle.Recording {
 	recording.Reads = mapped(recording.Reads, func(reading bundle.Reading) bundle.Reading {
 		switch response := &reading.Response; reading.Request.Kind {
@@ -18,6 +20,12 @@ func WithoutSecrets(recording bundle.Recording) bundle.Recording {
 		case exec.ReadFile:
 			if isEnvironment(reading.Request.Subject) {
 				response.Data = exec.Blob(strings.Join(neededVariables(string(response.Data)), "\x00"))
+			}
+		case exec.ReadCommand:
+			if output := response.Output; output != nil && runs(reading.Request, "ifquery") {
+				cleared := *output
+				cleared.Text = stanzas.WithoutSecrets(output.Text)
+				response.Output = &cleared
 			}
 		case exec.ReadTail:
 			response.Data = exec.Blob(probe.WithoutOpenSMKeys(string(response.Data)))
@@ -32,4 +40,8 @@ func WithoutSecrets(recording bundle.Recording) bundle.Recording {
 		return reading
 	})
 	return recording
+}
+
+func runs(request exec.Request, program string) bool {
+	return request.Command != nil && len(request.Command.Argv) > 0 && request.Command.Argv[0] == program
 }

@@ -82,7 +82,7 @@ func freedomOf(request exec.Request) freedom {
 	switch command := request.Command; {
 	case command != nil && len(command.Argv) > 0 && slices.Contains(quietTools, path.Base(command.Argv[0])):
 		return inFixedWords
-	case strings.HasPrefix(request.Subject, "/etc/") || request.Kind == exec.ReadMatches:
+	case strings.HasPrefix(request.Subject, "/etc/") || request.Kind == exec.ReadMatches || runs(request, "ifquery"):
 		return inSettings
 	}
 	return inProse

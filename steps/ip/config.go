@@ -23,7 +23,7 @@ type config struct {
 	manager networks.Manager
 	// tuned is true where more than the address was asked for.
 	tuned bool
-	// mendsOnly is true where a finding asks for this, and not the user. A person's own stanza then gets no rival.
+	// mendsOnly is true where a finding asks for this, and not the user. Where the files refuse it, it holds until a reboot.
 	mendsOnly bool
 	// askedMTU is false for an MTU that only follows from the mode.
 	askedMTU bool
@@ -109,6 +109,9 @@ func newConfig(env steps.Env, port *probe.Port, address netip.Prefix, others []c
 	c.MTU, c.PKey = setting(env, port, optionMTU), uint16(setting(env, port, optionPKey))
 	c.askedMTU = c.MTU != 0
 	c.tuned = c.Mode != "" || c.MTU != 0 || c.PKey != 0 || optionManager.Asked(env)
+	if !env.WillBeReplaced(port) {
+		c.followManager()
+	}
 	if err := c.checkLayer(env.FutureLayer(port) != probe.Ethernet); err != nil {
 		return c, err
 	}

@@ -191,7 +191,7 @@ func (d disagreement) planLeader(env steps.Env) exec.Plan {
 		return nil
 	}
 	own := d.leader.Link().Prefixes()[0]
-	if kept, _ := networks.Persistent(d.leader.Host(), own.Addr()); !kept {
+	if kept, _ := networks.Lasts(d.leader.Host(), d.leader.Link(), own); !kept {
 		return nil
 	}
 	_, plan, _ := d.planEnd(env, d.leader, own) // a file that a person has edited stays as it is

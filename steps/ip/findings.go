@@ -15,6 +15,19 @@ var (
 		Cause:   "ifupdown reads that file only through a `source` line in /etc/network/interfaces, and there is none for it.",
 		ByHand:  "Add `source /etc/network/interfaces.d/*` to /etc/network/interfaces.",
 	}
+	differsAtBoot = &steps.Kind{
+		Code: "ip-differs-at-boot", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
+		HiddenBy: []string{"mtu-mismatch"},
+		Symptom:  "After a reboot the address is there, but the MTU, the IPoIB mode or a route is not.",
+		Cause:    "The setting was made by hand, another line of the configuration beats it, or ifup stops at a line that fails.",
+		ByHand:   "Keep all of the interface's settings in one place, with the mode before the MTU.",
+	}
+	leftBehind = &steps.Kind{
+		Code: "ip-left-behind", Severity: steps.Warning, Status: steps.Todo, Rung: steps.RungAddress,
+		Symptom: "The address is gone since the port changed between InfiniBand and Ethernet.",
+		Cause:   "Each mode has an interface with a name of its own, and the address is set up for the other one.",
+		ByHand:  "Change the interface's name in the network manager's files.",
+	}
 	subnetOverlap = &steps.Kind{
 		Code: "ip-subnet-overlap", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
 		Symptom: "Traffic leaves by the wrong interface, or never reaches the cable.",

@@ -20,8 +20,8 @@ func (Step) Describe() steps.Description {
 		Optional: true, Triggers: []string{optionAddress.Name},
 		Options: []steps.Option{optionAddress.Option, optionMode.Option, optionMTU.Option, optionPKey.Option, optionManager.Option},
 		Findings: append([]*steps.Kind{
-			notPersistent, fileNotRead, subnetOverlap, notMember, noCarrier, ipoibDown, bridged, mtuCapped, mtuMismatch, subnetMismatch,
-			shaped,
+			notPersistent, fileNotRead, differsAtBoot, leftBehind, subnetOverlap, notMember, noCarrier, ipoibDown, bridged,
+			mtuCapped, mtuMismatch, subnetMismatch, shaped,
 		}, reach.Kinds...),
 	}
 }

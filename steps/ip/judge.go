@@ -2,13 +2,11 @@ package ip
 
 import (
 	"net/netip"
-	"slices"
 
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system/networks"
 )
 
 func judgePort(env steps.Env, port *probe.Port, result *steps.Result) (addresses []string) {
@@ -27,8 +25,9 @@ func judgePort(env steps.Env, port *probe.Port, result *steps.Result) (addresses
 		}
 		for _, prefix := range each.Prefixes() {
 			addresses = append(addresses, prefix.String())
-			judgeAddress(env, port, each, prefix, result)
+			judgeOverlap(env, port, each, prefix, result)
 		}
+		judgeLasting(env, port, each, result)
 		has = text.F("%s on %s", text.Series(addresses), each.Name)
 		if mode := port.Host().Value(probe.IPoIBModeFile(each.Name)); mode != "" {
 			result.Detail("%s: %s, %s mode, MTU %d", port.Label(), has, mode, each.MTU)
@@ -43,21 +42,12 @@ func judgePort(env steps.Env, port *probe.Port, result *steps.Result) (addresses
 	judgePartitions(env, port, result)
 	judgeBridge(port, result)
 	judgeFile(port, result)
+	judgeFormer(env, port, result)
 	result.Pass(port, steps.RungAddress, "%s", has)
 	return addresses
 }
 
-func judgeAddress(env steps.Env, port *probe.Port, link exec.Link, prefix netip.Prefix, result *steps.Result) {
-	leased := slices.ContainsFunc(link.Addresses, func(a exec.Address) bool { return a.Prefix == prefix && a.Leased })
-	if kept, known := networks.Persistent(port.Host(), prefix.Addr()); known && !kept && !leased && !isInUnreadFile(port, prefix) {
-		finding := notPersistent.OnPort(port, "%s on %s will be gone after a reboot", prefix, link.Name).Saw("no network manager's files hold it")
-		if link.Name == port.Netdev && len(link.Prefixes()) == 1 {
-			finding = finding.Do("`ibwizard run ip` keeps it.")
-		} else {
-			finding = finding.As(steps.Warning, steps.Warn)
-		}
-		result.Find(finding)
-	}
+func judgeOverlap(env steps.Env, port *probe.Port, link exec.Link, prefix netip.Prefix, result *steps.Result) {
 	name, other, clash := overlap(port.Host(), link.Name, prefix)
 	if !clash || result.HasFor(port, subnetOverlap) {
 		return
@@ -68,18 +58,6 @@ func judgeAddress(env steps.Env, port *probe.Port, link exec.Link, prefix netip.
 			Do("Nothing is wrong, but IP traffic between two ports of one host stays inside it. `ibwizard run bandwidth --test tcp` does cross the cable.")
 	}
 	result.Find(finding)
-}
-
-func isInUnreadFile(port *probe.Port, prefix netip.Prefix) bool {
-	unread, found := networks.FindUnread(port)
-	return found && unread.Address == prefix
-}
-
-func judgeFile(port *probe.Port, result *steps.Result) {
-	if unread, found := networks.FindUnread(port); found {
-		result.Find(fileNotRead.OnPort(port, "%s is in %s, which is not read at boot", unread.Address, unread.File).
-			Saw("no `source` line in /etc/network/interfaces takes that file in").Do("`ibwizard run ip` adds the line."))
-	}
 }
 
 // overlap finds another interface's address in the same range.

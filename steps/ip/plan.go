@@ -13,6 +13,7 @@ import (
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
+	"ibwizard/steps/system/configfile"
 	"ibwizard/steps/system/links"
 	"ibwizard/steps/system/networks"
 	"ibwizard/steps/system/services"
@@ -33,6 +34,9 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 			switch {
 			case finding.Kind == notPersistent && optionAddress.Open(env, port):
 				env = optionAddress.With(env, port, wish{prefix: port.Link().Prefixes()[0]})
+			case finding.Kind == leftBehind && optionAddress.Open(env, port):
+				former, _ := formerAddress(port)
+				env = optionAddress.With(env, port, wish{prefix: former.Address})
 			case finding.Kind == fileNotRead && optionAddress.Open(env, port):
 				unread, _ := networks.FindUnread(port)
 				own, err := networks.PlanReading(port.Host())
@@ -68,7 +72,11 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 		if err != nil {
 			return nil, steps.Refuse("cannot-configure", "%v", err)
 		}
-		plan = append(plan, own...)
+		// What does not fit into this plan waits for the next.
+		plan, _ = configfile.Join(plan, own)
+		if former, found := formerAddress(c.Port); found && len(own) > 0 {
+			plan, _ = configfile.Join(plan, former.PlanRemoval(c.Port.Host()))
+		}
 	}
 	if len(plan) > 0 {
 		return plan, nil
@@ -143,11 +151,12 @@ func (c config) plan() (exec.Plan, error) {
 		c.noteReplacing(back, stale)
 		return back.On(host.Name()), nil
 	}
-	kept, _ := networks.Persistent(host, c.Address.Addr())
-	if kept && c.mendsOnly && len(stale) == 0 && !slices.ContainsFunc(files, rewritesOurs) {
+	kept, known := networks.Lasts(host, c.link(), c.Address)
+	keptByPerson := kept && !slices.ContainsFunc(files, rewritesOurs)
+	if keptByPerson && c.mendsOnly && len(stale) == 0 && (len(files) == 0 || !known) {
 		return c.untilReboot(now, len(files) > 0 || err != nil), nil
 	}
-	if kept && !c.tuned && len(now) == 0 && !slices.ContainsFunc(files, rewritesOurs) && (err == nil || steps.Refused(err)) {
+	if keptByPerson && !c.tuned && len(now) == 0 && !c.failsAtBoot() && (err == nil || steps.Refused(err)) {
 		return nil, nil // the user's own lines do it already
 	}
 	if err != nil || len(files)+len(now) == 0 {
@@ -184,6 +193,11 @@ func (c config) plan() (exec.Plan, error) {
 		plan[0].Saves = append(plan[0].Saves, exec.Value{Subject: id, Key: keyChild, New: c.Child})
 	}
 	return plan.On(host.Name()), nil
+}
+
+func (c config) failsAtBoot() bool {
+	forecast, _ := networks.AtBoot(c.Port.Host(), c.link())
+	return forecast.Obstacle != ""
 }
 
 // untilReboot changes the interface alone, where the files are right already or a person's own lines configure it.

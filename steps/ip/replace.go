@@ -43,6 +43,9 @@ func (c config) staleAddresses(files exec.Plan) []netip.Prefix {
 // dropsOurs reports that a write takes out of a file an address that ibwizard gave.
 func (c config) dropsOurs(change exec.Change, prefix netip.Prefix, entries []exec.Entry) bool {
 	write, ok := change.Op.(exec.WriteFile)
+	if removal, removes := change.Op.(exec.RemoveFile); removes {
+		write, ok = exec.WriteFile{Path: removal.Path, Before: removal.Before}, true
+	}
 	if !ok || write.Before == nil || configfile.Holds(write.Content, prefix.Addr()) {
 		return false
 	}

@@ -92,6 +92,10 @@ func planStore(card *probe.Card, targets map[*probe.Port]probe.Mode) exec.Plan {
 			if port.ModeFile() == "" && targets[port] != port.Mode() {
 				change.Cuts, change.Note = append(change.Cuts, netdevsOnCable(port)...),
 					text.T("The mode changes at the next reboot, and the interface is replaced then.")
+				if len(port.Addresses()) > 0 {
+					change.Note = text.Paragraph(change.Note,
+						text.F("The new one has no address until `ibwizard run ip` gives it %s again.", port.Addresses()[0]))
+				}
 			}
 		}
 	}

@@ -28,6 +28,8 @@ type File struct {
 	Private bool
 	// IfAbsent files are only made, never replaced.
 	IfAbsent bool
+	// Absent files are removed, unless they hold a person's lines.
+	Absent bool
 	// Needs are the words of Content without which the file would not do what was asked.
 	Needs []string
 }
@@ -43,6 +45,14 @@ func Plan(host *probe.Host, files ...File) (exec.Plan, error) {
 	var plan exec.Plan
 	for _, file := range files {
 		if file.IfAbsent && host.Exists(file.Path) {
+			continue
+		}
+		if file.Absent {
+			removal, err := PlanRemoval(host, file)
+			if err != nil {
+				return nil, err
+			}
+			plan = append(plan, removal...)
 			continue
 		}
 		mode := fs.FileMode(0o644)

@@ -23,6 +23,9 @@ func RebuildCard(card *probe.Card, keepsMode func(*probe.Port) bool) (plan exec.
 			rebuilder.rebuild(port.Netdev, state)
 		} else if settings := state.describe(port.Netdev); len(settings) > 0 {
 			notes = append(notes, text.F("%s gets a new interface with its new mode, and loses %s.", port.Label(), text.List(settings)))
+			if len(state.Addresses) > 0 {
+				notes = append(notes, text.T("`ibwizard run ip` gives the new interface an address again."))
+			}
 		}
 		if lost := state.allLost(); len(lost) > 0 {
 			notes = append(notes, text.F("Restarting the card also ends %s, which neither this run nor `ibwizard undo` brings back; "+

@@ -1,24 +1,20 @@
 package networks
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"net/netip"
-	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
-	"ibwizard/steps/system/configfile"
+	"ibwizard/probe/stanzas"
 	"ibwizard/steps/system/links"
-)
-
-const (
-	interfacesFile = "/etc/network/interfaces"
-	interfacesDir  = interfacesFile + ".d"
+	"ibwizard/steps/system/services"
 )
 
 // ifupdown serves Debian's original and, with two set, Proxmox's ifupdown2.
@@ -30,7 +26,7 @@ type ifupdown struct {
 func (m ifupdown) Name() string { return "ifupdown" + when(m.two, "2") }
 
 func (m ifupdown) Present(host *probe.Host) bool {
-	return host.Has("ifup") && host.Has("ifreload") == m.two && host.Exists(interfacesFile)
+	return host.Has("ifup") && host.Has("ifreload") == m.two && host.Exists(stanzas.MainFile)
 }
 
 var (
@@ -39,20 +35,8 @@ var (
 )
 
 func (m ifupdown) ConfigFiles(host *probe.Host) []string {
-	patterns := []string{interfacesFile}
-	for _, line := range host.Grep(sourceLine, interfacesFile) {
-		words := strings.Fields(line.Text)
-		for _, pattern := range words[1:] {
-			if !path.IsAbs(pattern) {
-				pattern = path.Join(path.Dir(interfacesFile), pattern)
-			}
-			if words[0] == "source" {
-				patterns = append(patterns, pattern)
-			} else if !m.two { // ifupdown2 does not know source-directory
-				patterns = append(patterns, path.Join(pattern, "*"))
-			}
-		}
-	}
+	reader := stanzas.Reader{Host: host, Two: m.two, Lines: func(file string) []probe.Line { return host.Grep(sourceLine, file) }}
+	_, patterns := reader.Read()
 	return patterns
 }
 
@@ -69,16 +53,68 @@ func (m ifupdown) ChildName(parent string, pkey uint16) string {
 	return links.KernelChildName(parent, pkey)
 }
 
-// ownInterfacesFile has no dot in its name, since source-directory passes over those.
-func ownInterfacesFile(netdev string) string {
-	return path.Join(interfacesDir, "ibwizard-"+strings.ReplaceAll(netdev, ".", "-"))
+func (m ifupdown) AtBoot(host *probe.Host, link *exec.Link) (Boot, error) {
+	if _, err := host.Matches(stanzas.BootFile(host), sourceLine); err != nil {
+		return Boot{}, err
+	}
+	asked, err := stanzas.Query(host, m.two, link.Name)
+	if unreadable := new(stanzas.Unreadable); errors.As(err, unreadable) {
+		return Boot{Obstacle: text.F("ifupdown brings up no interface, since it cannot read its files: %s.", unreadable.Complaint)}, nil
+	}
+	if err != nil {
+		return Boot{}, err
+	}
+	outline := stanzas.Outline(host, m.two)
+	own := outline.Of(link.Name)
+	for _, other := range outline.Stanzas {
+		if other.Interface() != link.Name && outline.Started(other.Name) {
+			asked = append(asked, other) // for its hooks
+		}
+	}
+	ifup := stanzas.Ifup{Netdev: link.Name, Two: m.two, InfiniBand: host.Exists(probe.IPoIBModeFile(link.Name)) && !startsConnected(host)}
+	outcome := ifup.Run(asked)
+	boot := Boot{Addresses: outcome.Prefixes(), DHCP: outcome.Dynamic, MTU: outcome.MTU, Mode: outcome.Mode}
+	if len(own) == 0 {
+		return boot, nil
+	}
+	boot.Source = place(own[0].Head)
+	start, started := outline.Starts[link.Name]
+	byService := m.two || !strings.HasPrefix(start.Text, "allow-hotplug")
+	switch {
+	case !started && len(boot.Addresses) == 0 && slices.ContainsFunc(own, hasOptions):
+		boot.Obstacle = text.F("No `auto` line starts the stanza at %s.", boot.Source)
+		if dormant := ifup.Run(own); len(dormant.MTUs)+len(dormant.Modes) > 0 && dormant.Failure == stanzas.NoFailure {
+			boot.MTU, boot.Mode = dormant.MTU, dormant.Mode // for whoever starts it
+		}
+	case started && byService && services.UnitMasked(host, "networking.service"):
+		boot = Boot{Source: boot.Source, Obstacle: text.T("networking.service is masked, so nothing runs ifup at boot.")}
+	case outcome.Failure != stanzas.NoFailure:
+		// ifquery names no lines, so the files have to.
+		boot.Obstacle = describeFailure(outcome, ifup.Run(own))
+	}
+	return boot, nil
 }
 
-func (m ifupdown) reads(host *probe.Host, file string) bool {
-	return slices.ContainsFunc(m.ConfigFiles(host), func(pattern string) bool {
-		match, _ := path.Match(pattern, file)
-		return match
-	})
+func hasOptions(s stanzas.Stanza) bool { return len(s.Options) > 0 }
+
+func place(line probe.Line) string { return line.File + ":" + strconv.Itoa(line.Number) }
+
+// startsConnected reports NVIDIA's setting that puts every IPoIB interface into connected mode.
+func startsConnected(host *probe.Host) bool {
+	return len(host.Grep(connectedByDefault, "/etc/infiniband/openib.conf")) > 0
+}
+
+var connectedByDefault = regexp.MustCompile(`^\s*SET_IPOIB_CM=["']?(yes|auto)`)
+
+func describeFailure(asked, read stanzas.Outcome) string {
+	line := asked.FailsAt.Text
+	if read.Failure == asked.Failure {
+		line = read.FailsAt.String()
+	}
+	if asked.Failure == stanzas.AddressTwice {
+		return text.F("ifup stops at %s, since an earlier line has given that address.", line)
+	}
+	return text.F("ifup fails at %s, since the interface is still in datagram mode then.", line)
 }
 
 // Unread is a file of ibwizard's that no manager reads, with the address that it holds.
@@ -91,73 +127,16 @@ type Unread struct {
 func FindUnread(port *probe.Port) (Unread, bool) {
 	host, file := port.Host(), ownInterfacesFile(port.Netdev)
 	m := ifupdown{two: host.Has("ifreload")}
-	if _, err := host.Matches(interfacesFile, sourceLine); err != nil || port.Netdev == "" || !m.Present(host) || m.reads(host, file) {
+	if _, err := host.Matches(stanzas.MainFile, sourceLine); err != nil || port.Netdev == "" || !m.Present(host) || m.reads(host, file) {
 		return Unread{}, false
 	}
 	for _, line := range host.Grep(addressLine, file) {
 		words := strings.Fields(line.Text)
 		if address, err := netip.ParsePrefix(words[len(words)-1]); err == nil {
-			kept, _ := Persistent(host, address.Addr())
-			return Unread{file, address}, !kept
+			kept, _ := Lasts(host, port.Link(), address)
+			// Beside a person's own settings, the file would be a rival.
+			return Unread{file, address}, !kept && !slices.ContainsFunc(stanzas.Outline(host, m.two).Of(port.Netdev), hasOptions)
 		}
 	}
 	return Unread{}, false
-}
-
-func (m ifupdown) Files(c Config) ([]configfile.File, error) {
-	own := configfile.File{Path: ownInterfacesFile(c.Name()), Content: m.stanzas(c)}
-	host := c.Port.Host()
-	if m.reads(host, own.Path) {
-		return []configfile.File{own}, nil
-	}
-	main, err := withSourceLine(host)
-	return []configfile.File{own, main}, err
-}
-
-// PlanReading has ifupdown read ibwizard's files again.
-func PlanReading(host *probe.Host) (exec.Plan, error) {
-	main, err := withSourceLine(host)
-	if err != nil {
-		return nil, err
-	}
-	return configfile.Plan(host, main)
-}
-
-func withSourceLine(host *probe.Host) (configfile.File, error) {
-	if host.Exists(interfacesFile + ".new") {
-		return configfile.File{}, text.Errorf(
-			"%s.new would overwrite the change; apply or revert the pending network changes in Proxmox first", interfacesFile)
-	}
-	content, err := host.Text(interfacesFile)
-	return configfile.File{Path: interfacesFile, Content: configfile.ReplaceLine(content, 0, "source "+interfacesDir+"/*")}, err
-}
-
-func (m ifupdown) stanzas(c Config) string {
-	parent, name, child := c.Port.Netdev, c.Name(), c.PKey != 0
-	start, mtu := "allow-hotplug ", c.MTU
-	parentMTU := 0
-	if m.two {
-		// ifupdown2 has no hotplug, and sets 1500 where no MTU is given.
-		start, parentMTU = "auto ", links.UsualDatagramMTU
-		if c.Mode != "" {
-			mtu = cmp.Or(mtu, links.UsualDatagramMTU)
-		} else {
-			mtu = cmp.Or(mtu, c.Port.Link().MTU)
-		}
-		if c.Port.IPoIBMode() == links.Connected {
-			parentMTU = c.Port.Link().MTU
-		}
-	}
-	exists := "test -e /sys/class/net/" + name + " || "
-	return lines(
-		when(child, start+parent+"\niface "+parent+" inet manual"),
-		when(child, mtuLine("\tmtu ", parentMTU)),
-		when(child && !m.two, "\tpost-up "+exists+"echo "+c.pkey()+" > /sys/class/net/"+parent+"/create_child"),
-		start+name,
-		"iface "+name+" "+c.family()+" static",
-		"\taddress "+c.Address.String(),
-		when(child && m.two, "\tpre-up "+exists+strings.Join(childCommand(c), " ")),
-		when(c.Mode != "" && (!child || !m.two), "\tpre-up echo "+c.Mode+" > "+probe.IPoIBModeFile(name)),
-		mtuLine("\tmtu ", mtu),
-	)
 }

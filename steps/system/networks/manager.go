@@ -107,21 +107,6 @@ func ManagerOf(port *probe.Port) Manager {
 	return present[0]
 }
 
-var addressLine = regexp.MustCompile(`(?i)^[^#;]*(address|ipv?6?addr|ip +a\w* +add|ifconfig)|^\s*-\s+["']?[0-9a-f.:]+/`)
-
-// Persistent tells whether any manager's files hold an address.
-func Persistent(host *probe.Host, address netip.Addr) (persistent, known bool) {
-	known = host.Root() // some managers keep their files from users
-	for _, manager := range presentManagers(host) {
-		for _, line := range host.Grep(addressLine, manager.ConfigFiles(host)...) {
-			if slices.Contains(configfile.AddressesIn(line.Text), address) {
-				return true, true
-			}
-		}
-	}
-	return false, known
-}
-
 var plainName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,14}$`)
 
 // PlainName reports an interface name that can go into any configuration file as it is.

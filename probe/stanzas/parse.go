@@ -122,12 +122,15 @@ func logicalLines(lines []probe.Line) []Option {
 	for i := 0; i < len(lines); i++ {
 		option := Option{Line: lines[i], End: lines[i].Number}
 		option.Text = strings.TrimSpace(option.Text)
-		if option.Text == "" || option.Text[0] == '#' {
+		if strings.HasPrefix(option.Text, "#") {
 			continue
 		}
 		for strings.HasSuffix(option.Text, `\`) && i+1 < len(lines) && lines[i+1].Number == option.End+1 {
 			i++
 			option.Text, option.End = strings.TrimSuffix(option.Text, `\`)+" "+strings.TrimSpace(lines[i].Text), lines[i].Number
+		}
+		if option.Text = strings.TrimSpace(option.Text); option.Text == "" {
+			continue
 		}
 		key := strings.Fields(option.Text)[0]
 		option.Key, option.Value = strings.ReplaceAll(key, "_", "-"), strings.TrimSpace(option.Text[len(key):])

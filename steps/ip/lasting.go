@@ -140,6 +140,18 @@ func formerAddress(port *probe.Port) (networks.Former, bool) {
 	return former, len(forecast.Addresses) == 0 && network.Owner(former.Address.Addr()) == ""
 }
 
+// configuredAddresses lists those that the files hold for a port, in this mode or else in its other.
+func configuredAddresses(port *probe.Port) []netip.Prefix {
+	if former, found := formerAddress(port); found {
+		return []netip.Prefix{former.Address}
+	}
+	if port.Link() == nil {
+		return nil
+	}
+	forecast, _ := networks.AtBoot(port.Host(), port.Link())
+	return forecast.Addresses
+}
+
 func judgeFormer(env steps.Env, port *probe.Port, result *steps.Result) {
 	if former, found := formerAddress(port); found {
 		result.Find(leftBehind.OnPort(port, "%s is set up for %s, and in this mode the port's interface is %s",

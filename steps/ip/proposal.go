@@ -8,9 +8,12 @@ import (
 	"ibwizard/steps"
 )
 
-// proposal is the address that a port has, else the partner of the other host's, else one in a free subnet.
+// proposal is the address that a port has or is set up for, else the partner of the other host's, else one in a free subnet.
 func proposal(env steps.Env, port *probe.Port, configs []config) (netip.Prefix, bool) {
 	own := port.Link().Prefixes()
+	if len(own) == 0 {
+		own = configuredAddresses(port)
+	}
 	if optionPKey.For(env, port) != 0 {
 		own = nil
 		for _, child := range port.Children() {

@@ -90,7 +90,7 @@ func TestAnAddressInAnotherVLANOrPartitionIsNamed(t *testing.T) {
 		}
 		peer.IP("address del 10.9.0.2/24 dev "+l.port, "link add link "+l.port+" name far "+l.add, "link set dev far up",
 			"address add 10.9.0.2/24 dev far")
-		rig.Doctor().Blames("vlan-mismatch").Says(l.says, "on this host is in no VLAN")
+		rig.Doctor().Blames("vlan-mismatch", "ip-not-persistent").Says(l.says, "on this host is in no VLAN")
 	})
 }
 

@@ -132,7 +132,7 @@ func (e *stanzaEditor) putMTU(c Config, dormant bool) {
 	case mtu != 0:
 	case outcome.Failure == stanzas.MTUTooLarge:
 		mtu = links.UsualDatagramMTU
-	case dormant && len(outcome.MTUs) == 0:
+	case len(outcome.MTUs) == 0 && (dormant || c.Port.Link().MTU != stanzas.DefaultMTU):
 		mtu = e.mtuFor(c)
 	}
 	if mtu == 0 || (outcome.MTU == mtu && outcome.Failure == stanzas.NoFailure) {

@@ -22,6 +22,7 @@ var RepositoryUnauthorized = &steps.Kind{
 }
 
 const (
+	lockLimit    = 20 * time.Second
 	refreshLimit = 5 * time.Minute
 	installLimit = 20 * time.Minute
 )
@@ -54,6 +55,12 @@ func Install(env steps.Env, host *probe.Host, needs ...Need) (exec.Plan, error) 
 	if err != nil || len(names) == 0 {
 		return plan, err
 	}
+	install, err := InstallNamed(env, host, names)
+	return append(plan, install...), err
+}
+
+// InstallNamed plans packages by the names that the host's manager has for them.
+func InstallNamed(env steps.Env, host *probe.Host, names []string) (exec.Plan, error) {
 	manager, _ := ManagerOf(host)
 	refresh, argv, err := manager.installCommand(env, host, names)
 	if err != nil {
@@ -62,7 +69,23 @@ func Install(env steps.Env, host *probe.Host, needs ...Need) (exec.Plan, error) 
 	listed := strings.Join(names, " ")
 	install := manager.change(text.F("install %s", listed), argv, listed, func() bool { return false })
 	install.Stays = staysInstalled.With(listed)
-	return append(append(plan, refresh...), install).On(host.Name()), nil
+	return slices.Concat(refresh, manager.awaitLock(host), exec.Plan{install}).On(host.Name()), nil
+}
+
+// awaitLock gives up early for a manager that would wait for its lock until the time for the installation has run out.
+func (m Manager) awaitLock(host *probe.Host) exec.Plan {
+	if m.Await == nil || !host.Has(m.Await[0]) {
+		return nil
+	}
+	return exec.Plan{{
+		Title: text.T("see that no other program is changing the packages"), Op: exec.Run(m.Await...).Within(lockLimit), Passive: true,
+		Check: func(output exec.Output) error {
+			if m.isLockedOut(output) {
+				return m.explain(output, "")
+			}
+			return nil
+		},
+	}}
 }
 
 func (m Manager) installCommand(env steps.Env, host *probe.Host, names []string) (refresh exec.Plan, argv []string, err error) {
@@ -133,31 +156,6 @@ func (m Manager) offlineCommand(host *probe.Host, dir string, names []string) ([
 		argv = append(argv, names...)
 	}
 	return argv, nil
-}
-
-var unobtainable = []string{
-	"Unable to locate package", "has no installation candidate", "Failed to fetch", "Unable to fetch", "unmet dependencies", // apt
-	"Failed to download metadata", "Unable to find a match", "Could not resolve host", "Cannot find a valid baseurl", // dnf, yum
-	"not found in package names", "target not found", "failed retrieving file", // zypper, pacman
-}
-
-func (m Manager) explain(output exec.Output, names string) error {
-	says := func(text string) bool { return strings.Contains(output.Text, text) }
-	err := output.Failed()
-	switch {
-	case err == nil:
-		return nil
-	case slices.ContainsFunc(m.Locked, says):
-		return text.Errorf("another program holds %s's lock; let it finish, then try again (%w)", m.Program, err)
-	case says("No space left on device") || says("enough free space"):
-		return text.Errorf("the disk is full; free some space, then try again (%w)", err)
-	case says("Read-only file system"):
-		return text.Errorf("the file system is read-only; remount it read-write, then try again (%w)", err)
-	case slices.ContainsFunc(unobtainable, says):
-		return text.Errorf("the packages could not be fetched; with no network, bring %s and what they depend on, "+
-			"and name their folder with --package-dir (%w)", names, err)
-	}
-	return err
 }
 
 // RefuseArchive is the check for unpacking: a bad archive is bad input, and has left nothing behind.

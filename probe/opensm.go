@@ -42,6 +42,21 @@ func (h *Host) OpenSMs() ([]OpenSM, error) {
 	return found, err
 }
 
+// OpenSMSysconfig holds the settings of the scripts that start opensm outside Debian's own package.
+const OpenSMSysconfig = "/etc/sysconfig/opensm"
+
+var (
+	readsSysconfig = regexp.MustCompile(`^[^#]*` + OpenSMSysconfig)
+	usesGUIDs      = regexp.MustCompile(`^[^#]*\$\{?GUIDS\b`)
+)
+
+// OpenSMLauncherTakesGUIDs reports a launcher that starts an opensm for each port in the GUIDS of the sysconfig file.
+// It reads the script: openSUSE's sysconfig file describes an init script that is gone, and does not tell.
+func (h *Host) OpenSMLauncherTakesGUIDs() bool {
+	launchers := []string{"/usr/libexec/opensm-launch", "/usr/lib/opensm-launch"}
+	return len(h.Grep(usesGUIDs, launchers...)) > 0 && len(h.Grep(readsSysconfig, launchers...)) > 0
+}
+
 // OpenSMLog is how the last run in a log went.
 type OpenSMLog struct {
 	// Error is the first complaint since it last started or worked.

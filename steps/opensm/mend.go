@@ -3,6 +3,7 @@ package opensm
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"ibwizard/exec"
@@ -60,6 +61,9 @@ func (s subnet) mend(env steps.Env, found []steps.Finding) (exec.Plan, error) {
 	takeUp[len(takeUp)-1].Until = s.untilJoined(needs)
 	if len(onFabric) > 0 {
 		takeUp[0].Note = text.T("A link takes a new speed when its cable is next plugged in.")
+	}
+	if note := restartNote(services.SubnetManager(host), restart, s.ports); note != "" {
+		takeUp[0].Note = strings.TrimSpace(note + " " + takeUp[0].Note)
 	}
 	plan = append(plan, takeUp...)
 	for _, unit := range restart {

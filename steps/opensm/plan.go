@@ -100,20 +100,19 @@ func (w work) plan(env steps.Env) (exec.Plan, error) {
 	if host.Lacks("/run/systemd/system") {
 		return nil, steps.Refuse("no-systemd", "%s does not run systemd, so ibwizard cannot manage opensm there; start `opensm -B -g GUID` by hand", host.Label())
 	}
+	if w.Undecided { // this package starts nothing, and the next plan sees its launcher
+		return system.Install(env, host, packages.OpenSM)
+	}
 	if w.Single && len(wanted) > 1 {
 		return nil, steps.Refuse("one-port-only", "the opensm service of %s serves one port, and %s each need one; start the others with `opensm -B -g GUID`",
 			host.Label(), steps.Labels(wanted))
-	}
-	var guids []probe.GUID
-	for _, port := range wanted {
-		guids = append(guids, port.GUID)
 	}
 	edits, err := w.clearTheWay()
 	if err != nil {
 		return nil, err
 	}
 	// The ports are named before the package is installed: Debian's starts at once, and by default on every port.
-	config, err := w.PlanPorts(guids)
+	config, err := w.PlanPorts(w.inOrder(wanted))
 	if err != nil {
 		return nil, err
 	}
@@ -142,10 +141,35 @@ func (w work) plan(env steps.Env) (exec.Plan, error) {
 		install[len(install)-1].Saves = w.startedUnits()
 		plan = append(plan, install...)
 	}
-	if enabled, _ := services.UnitEnabled(host, w.Unit); !w.Instances && !enabled {
-		plan = append(plan, services.Enable(w.Unit)...)
+	if !w.Instances {
+		enable, err := services.StartAtBoot(host, w.Unit)
+		if err != nil {
+			return nil, err
+		}
+		plan = append(plan, enable...)
 	}
 	return append(plan, w.starting(installing)...), nil
+}
+
+// inOrder puts new ports last for a launcher. It numbers the subnets by their place in the list, and a port's GIDs hold that number.
+func (w work) inOrder(ports []*probe.Port) []probe.GUID {
+	named := w.Ports().GUIDs
+	place := func(port *probe.Port) int {
+		switch i := slices.Index(named, port.GUID); {
+		case w.Instances:
+			return 0
+		case i >= 0:
+			return i
+		case port.IsSM:
+			return len(named)
+		}
+		return len(named) + 1
+	}
+	var guids []probe.GUID
+	for _, port := range slices.SortedStableFunc(slices.Values(ports), func(a, b *probe.Port) int { return place(a) - place(b) }) {
+		guids = append(guids, port.GUID)
+	}
+	return guids
 }
 
 // clearTheWay mends what would make a start fail.

@@ -37,11 +37,25 @@ func (Step) Undo(_ context.Context, _ steps.Env, undoing steps.Undoing) (exec.Pl
 	if len(files) > 0 {
 		files = slices.Concat(files, reloads(), partitions.RereadAfter(host, undoing.Entry))
 	}
+	if unit, reads := readsRestoredPorts(undoing); reads {
+		restart := restarting([]string{unit})
+		restart[0].Note = text.T("One service runs them all, so every opensm of this host restarts.")
+		files = append(files, restart...)
+		files[0].Saves = append(files[0].Saves, exec.Value{Subject: unit, Key: keyRestart, New: "true"})
+	}
 	plan := slices.Concat(before, files, after)
 	if len(plan) == 0 {
 		plan = services.RestartStopped(undoing)
 	}
 	return plan.On(host.Name()), nil
+}
+
+// readsRestoredPorts finds a shared unit that ran before the action, and stays. It reads its list of ports only as it starts.
+func readsRestoredPorts(undoing steps.Undoing) (unit string, reads bool) {
+	service := services.SubnetManager(undoing.Host)
+	saved, _ := undoing.Entry.Value(service.Unit, services.KeyActive)
+	stays := saved.Old == "true" && services.UnitActive(undoing.Host, service.Unit)
+	return service.Unit, stays && !service.Instances && writes(undoing.Files, service.Config)
 }
 
 // putBack gives a unit its saved state, through whichever of two opposite actions does that.

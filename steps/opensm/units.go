@@ -58,12 +58,25 @@ func (w work) startedUnits() []exec.Value {
 	return saves
 }
 
-// starting leaves the instances on other ports running.
+// restartNote names the other ports whose opensm goes down with some units. It is empty where there are none.
+func restartNote(service services.SMService, units []string, meant []*probe.Port) string {
+	others := steps.Where(service.Host.Ports(), func(port *probe.Port) bool {
+		return !slices.Contains(meant, port) && slices.Contains(units, service.ProcessOn(port).Unit)
+	})
+	if len(others) == 0 {
+		return ""
+	}
+	return text.F("One service runs them all, so the opensm on %s restarts too. Connections there go on, and new ones wait until it is back.",
+		steps.Labels(others))
+}
+
+// starting leaves the instances on other ports running, where each has a unit of its own.
 func (w work) starting(installing bool) exec.Plan {
 	if len(w.start) == 0 {
 		return nil
 	}
 	plan := services.Systemctl("restart", w.Unit)
+	plan[0].Note = restartNote(w.SMService, []string{w.Unit}, w.start)
 	if w.Instances {
 		var units []string
 		for _, port := range w.start {

@@ -99,12 +99,10 @@ func TestNVIDIAsStackIsRecognisedAndNeverMixed(t *testing.T) {
 	})
 }
 
-func TestNVIDIAsServicesStartAtBoot(t *testing.T) {
+func TestOpenibdStartsAtBoot(t *testing.T) {
 	h := steptest.WithOFED(steptest.Modern(fixtures.Stuck()), "MLNX_OFED_LINUX-5.8-1.1.2.1")
 	delete(h.Files, "/etc/systemd/system/multi-user.target.wants/openibd.service")
-	h.Write("/lib/systemd/system/opensmd.service", "")
 	steptest.On(t, h).Run("packages").Exits(0).Says("systemctl enable openibd.service").NeverSays("restart")
-	steptest.On(t, h).Run("opensm", "dry-run").Says("/etc/opensm/opensm.conf", "systemctl enable opensmd.service")
 }
 
 func TestOpenibdRestartsOnlyWithConsentAndAWarning(t *testing.T) {

@@ -21,27 +21,45 @@ type SMService struct {
 	Options, Partitions string
 	// Instances services have a unit for each port. Single ones can serve only one.
 	Instances, Single bool
+	// Undecided is true where only the package, once it is installed, shows which of the ways it has.
+	Undecided bool
 }
 
 // SubnetManager finds the host's way, whether or not opensm is installed yet.
 func SubnetManager(host *probe.Host) SMService {
-	plain := SMService{
+	if !host.OFED().Installed {
+		return SystemsSubnetManager(host)
+	}
+	service := plainService(host)
+	if UnitExists(host, "opensmd.service") {
+		service.Unit = "opensmd.service"
+	}
+	return service
+}
+
+// SystemsSubnetManager is the way of the system's own package, even beside NVIDIA's stack.
+func SystemsSubnetManager(host *probe.Host) SMService {
+	service := plainService(host)
+	switch os := host.OS(); {
+	case os.Is("debian"):
+		service.Config, service.Key, service.Single = "/etc/default/opensm", "PORTS=", false
+		service.Instances = UnitExists(host, "opensm@.service") || !host.Has("opensm") || host.OFED().Installed
+	case os.Is("rhel", "fedora"):
+		service.Config, service.Key, service.Single = probe.OpenSMSysconfig, "GUIDS=", false
+		service.Options, service.Partitions = "/etc/rdma/opensm.conf", "/etc/rdma/partitions.conf"
+	case host.OpenSMLauncherTakesGUIDs():
+		service.Config, service.Key, service.Single = probe.OpenSMSysconfig, "GUIDS=", false
+	case os.Is("suse", "opensuse", "sles"):
+		service.Undecided = !host.Has("opensm")
+	}
+	return service
+}
+
+func plainService(host *probe.Host) SMService {
+	return SMService{
 		Host: host, Unit: "opensm.service", Config: "/etc/opensm/opensm.conf", Key: "guid ",
 		Options: "/etc/opensm/opensm.conf", Partitions: "/etc/opensm/partitions.conf", Single: true,
 	}
-	switch os := host.OS(); {
-	case host.OFED().Installed:
-		if UnitExists(host, "opensmd.service") {
-			plain.Unit = "opensmd.service"
-		}
-	case os.Is("debian"):
-		plain.Config, plain.Key, plain.Single = "/etc/default/opensm", "PORTS=", false
-		plain.Instances = UnitExists(host, "opensm@.service") || !host.Has("opensm")
-	case os.Is("rhel", "fedora"):
-		plain.Config, plain.Key, plain.Single, plain.Partitions = "/etc/sysconfig/opensm", "GUIDS=", false, "/etc/rdma/partitions.conf"
-		plain.Options = "/etc/rdma/opensm.conf"
-	}
-	return plain
 }
 
 // UnitFor names the unit that runs opensm for a port.
@@ -133,14 +151,19 @@ func (s SMService) PortOf(process probe.OpenSM) *probe.Port {
 
 // RestartStopped plans the start of the opensm units that an entry stopped, except beside another host's live subnet manager.
 func RestartStopped(undoing steps.Undoing) exec.Plan {
-	host, service := undoing.Host, SubnetManager(undoing.Host)
+	return SubnetManager(undoing.Host).RestartStopped(undoing.Entry)
+}
+
+// RestartStopped is the function of that name, for this service.
+func (s SMService) RestartStopped(entry exec.Entry) exec.Plan {
+	host := s.Host
 	var plan exec.Plan
-	for _, saved := range undoing.Entry.Values {
+	for _, saved := range entry.Values {
 		if saved.Key != KeyActive || saved.Old != "true" || UnitActive(host, saved.Subject) {
 			continue
 		}
 		served := steps.Where(host.Ports(), func(port *probe.Port) bool {
-			return port.Layer == probe.InfiniBand && service.UnitFor(port.GUID) == saved.Subject && (service.Instances || service.Ports().Covers(port))
+			return port.Layer == probe.InfiniBand && s.UnitFor(port.GUID) == saved.Subject && (s.Instances || s.Ports().Covers(port))
 		})
 		foreign := func(port *probe.Port) bool {
 			manager := port.Fabric().Manager

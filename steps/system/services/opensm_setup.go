@@ -64,7 +64,7 @@ func (s SMService) AtNextStart(port *probe.Port) SMSetup {
 	unit := s.Host.Unit(cmp.Or(process.Unit, s.UnitFor(port.GUID)))
 	words, direct := argumentsIn(unit)
 	if !direct && s.Host.OFED().Installed {
-		options, line := s.Host.ShellVariable("/etc/sysconfig/opensm", "OPTIONS")
+		options, line := s.Host.ShellVariable(probe.OpenSMSysconfig, "OPTIONS")
 		words = probe.WordsOf(line, options)
 	}
 	setup := s.setupOf(words)

@@ -4,6 +4,7 @@ package services
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"ibwizard/exec"
@@ -28,13 +29,15 @@ func UnitMasked(host *probe.Host, unit string) bool {
 
 // UnitExists reports a unit file or an init script.
 func UnitExists(host *probe.Host, unit string) bool {
-	for _, dir := range []string{"/lib/systemd/system", "/usr/lib/systemd/system", UnitDir} {
-		if host.Exists(path.Join(dir, unit)) {
-			return true
-		}
-	}
-	return host.Exists("/etc/init.d/" + strings.TrimSuffix(unit, ".service"))
+	return hasUnitFile(host, unit) || host.Exists(initScript(unit))
 }
+
+func hasUnitFile(host *probe.Host, unit string) bool {
+	dirs := []string{"/lib/systemd/system", "/usr/lib/systemd/system", UnitDir}
+	return slices.ContainsFunc(dirs, func(dir string) bool { return host.Exists(path.Join(dir, unit)) })
+}
+
+func initScript(unit string) string { return "/etc/init.d/" + strings.TrimSuffix(unit, ".service") }
 
 // UnitProperty asks systemd.
 func UnitProperty(host *probe.Host, unit, property string) (string, error) {

@@ -68,7 +68,7 @@ func planOFED(env steps.Env) (exec.Plan, error) {
 // nextOFEDStage gives one stage at a time, since each needs what the one before has made.
 func nextOFEDStage(env steps.Env) (exec.Plan, error) {
 	host := env.Hosts[0]
-	removal, err := planRemoval(host)
+	inTheWay, err := displaced(host)
 	if err != nil {
 		return nil, err
 	}
@@ -89,13 +89,13 @@ func nextOFEDStage(env steps.Env) (exec.Plan, error) {
 	case !steps.Noted[installation](env).prepared:
 		return planPrerequisites(env, host, given)
 	case given.hasModulesFor(host):
-		return append(removal, installer(env, given)), nil
+		return planReplacement(host, inTheWay, installer(env, given)), nil
 	case !steps.Noted[installation](env).rebuilt:
 		return planRebuild(env, given), nil
 	}
 	// The rebuild installs nothing. It leaves a new bundle, whose own installer is the one to run.
 	if extended, found := readBundle(host, ofedDir+"/rebuilt"); found {
-		return append(removal, installer(env, extended)), nil
+		return planReplacement(host, inTheWay, installer(env, extended)), nil
 	}
 	archives := host.Glob(ofedDir + "/build/*-ext.tgz")
 	if len(archives) == 0 {
@@ -168,10 +168,14 @@ func planRebuild(env steps.Env, given bundle) exec.Plan {
 
 // installer never gets --force, which purges all that depends on the RDMA libraries, and never flashes firmware.
 func installer(env steps.Env, b bundle) exec.Change {
+	manager, _ := packages.ManagerOf(env.Hosts[0]) // the installer runs it
 	change := exec.Change{
 		Title: text.F("install MLNX_OFED %s", string(b.version)), Stays: staysInstalled.With(), Check: explainInstaller,
 		Note: text.T("The installer replaces the system's RDMA packages and modules. It does not touch the firmware."),
-		Op:   exec.Command{Argv: []string{path.Join(b.dir, "mlnxofedinstall"), "--without-fw-update"}, Stdin: exec.Blob("y\n"), Timeout: buildLimit, Steady: true},
+		Op: exec.Command{
+			Argv: []string{path.Join(b.dir, "mlnxofedinstall"), "--without-fw-update"}, Env: manager.Env,
+			Stdin: exec.Blob("y\n"), Timeout: buildLimit, Steady: true,
+		},
 	}
 	change.Then(func() { steps.Noted[installation](env).installed = true })
 	return change

@@ -8,6 +8,7 @@ import (
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
+	"ibwizard/steps/system"
 )
 
 func (e *Engine) approve(ctx context.Context, env steps.Env, plan exec.Plan) error {
@@ -38,6 +39,9 @@ func checkRoot(hosts []*probe.Host, plan exec.Plan) error {
 		switch {
 		case !plan.AltersOn(host.Name()) || host.Root():
 		case host.Name() == "":
+			if program, beyond := system.BeyondSudo(host); beyond {
+				return steps.Refuse(steps.CodeNeedsRoot, "this plan needs root; start ibwizard again as `sudo %s`", program)
+			}
 			return steps.Refuse(steps.CodeNeedsRoot, "this plan needs root; start ibwizard again with sudo")
 		default:
 			return steps.Refuse(steps.CodeNeedsRoot,

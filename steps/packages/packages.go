@@ -29,7 +29,7 @@ func (Step) Describe() steps.Description {
 		Findings: []*steps.Kind{
 			packageMissing, packageUnfinished, rdmaDriverNotLoaded, umadNotLoaded, providerMissing, verbsNotLoaded, moduleNotLoaded, moduleNotAtBoot,
 			kernelModulesMissing, packages.RepositoryUnauthorized, ofedModulesMissing, ofedDropsCard, ofedPending, openibdNotAtBoot,
-			ipoibNotLoaded, devicesClosed,
+			ipoibNotLoaded, devicesClosed, beyondSudo,
 		},
 	}
 }
@@ -92,6 +92,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 			probeDevices(host, &result)
 		}
 	}
+	probeSudo(env.Hosts[0], &result)
 	if wantsOFED(env) {
 		result.Set(steps.Todo, "MLNX_OFED is to be installed")
 	}

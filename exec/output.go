@@ -16,6 +16,8 @@ type Output struct {
 	Err      *Failure `json:"err,omitempty"`
 	// Server is the other half of a Pair.
 	Server *Output `json:"server,omitempty"`
+	// StillOpen is the shell line that closes an Opening of a Pair, where that has failed.
+	StillOpen string `json:"still_open,omitempty"`
 	// Next is the output of the next Pair of a Together. A list would keep outputs from being compared.
 	Next *Output `json:"next,omitempty"`
 }

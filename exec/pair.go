@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -29,6 +30,10 @@ type Pair struct {
 	Endless bool
 	// Greeting is text that the client prints once connected. Without it in time, the client has hung.
 	Greeting string
+	// Patience is how long the Greeting may take, where that is not the usual time.
+	Patience time.Duration
+	// Openings are in force from before the server starts until both ends have stopped.
+	Openings []Opening
 }
 
 const (
@@ -43,7 +48,9 @@ const (
 var ErrNoGreeting = text.Error("the client never got an answer from the server")
 
 // Shell implements Op.
-func (p Pair) Shell() string {
+func (p Pair) Shell() string { return around(p.Openings, p.bothEnds()) }
+
+func (p Pair) bothEnds() string {
 	lines := p.Lines()
 	switch {
 	case p.Manual:
@@ -64,6 +71,10 @@ func (p Pair) Lines() []string {
 }
 
 func (a *Applier) runPair(ctx context.Context, pair Pair) Output {
+	return a.through(ctx, pair.Openings, func() Output { return a.runBothEnds(ctx, pair) })
+}
+
+func (a *Applier) runBothEnds(ctx context.Context, pair Pair) Output {
 	client, err := a.machine(pair.Client.Host)
 	if err != nil {
 		return Output{Err: Fail(err)}
@@ -135,7 +146,7 @@ func runUntilGreeted(ctx context.Context, client Machine, pair Pair, sink Sink) 
 	defer stop(nil)
 	var greeted atomic.Bool
 	if pair.Greeting != "" {
-		timer := time.AfterFunc(greetingLimit, func() {
+		timer := time.AfterFunc(cmp.Or(pair.Patience, greetingLimit), func() {
 			if !greeted.Load() {
 				stop(ErrNoGreeting)
 			}

@@ -24,6 +24,7 @@ const (
 	ReadDevice    ReadKind = "device"
 	ReadNetwork   ReadKind = "network"
 	ReadRoute     ReadKind = "route"
+	ReadSource    ReadKind = "source"
 	ReadSpeeds    ReadKind = "speeds"
 	ReadFEC       ReadKind = "fec"
 	ReadLinkFault ReadKind = "link-fault"

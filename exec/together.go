@@ -12,8 +12,12 @@ type Together []Pair
 
 // Shell implements Op.
 func (t Together) Shell() string {
+	var openings []Opening
+	for _, pair := range t {
+		openings = append(openings, pair.Openings...)
+	}
 	lines := t.Lines()
-	return lines[0] + " & sleep 2; " + lines[1] + " & wait"
+	return around(openings, lines[0]+" & sleep 2; "+lines[1]+" & wait")
 }
 
 // Lines gives the servers' commands and the clients'.

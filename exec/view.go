@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"net/netip"
 	"path"
 	"regexp"
 	"strings"
@@ -196,6 +197,15 @@ func (v View) Network() (Network, error) {
 func (v View) RouteTo(address string) (string, error) {
 	response, err := v.ask(Request{Kind: ReadRoute, Subject: address})
 	return string(response.Data), err
+}
+
+// SourceFor is the address from which the host would connect to another.
+func (v View) SourceFor(address netip.Addr) (netip.Addr, error) {
+	response, err := v.ask(Request{Kind: ReadSource, Subject: address.String()})
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	return netip.ParseAddr(string(response.Data))
 }
 
 // Processes lists the processes of one name.

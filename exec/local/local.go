@@ -61,6 +61,8 @@ func (*Machine) Read(ctx context.Context, request exec.Request) exec.Response {
 		r.Network, err = readNetwork()
 	case exec.ReadRoute:
 		value, err = readRoute(subject)
+	case exec.ReadSource:
+		value, err = readSource(subject)
 	case exec.ReadSpeeds:
 		r.Speeds, err = readSpeeds(subject)
 	case exec.ReadFEC:
@@ -93,6 +95,8 @@ func (l *Machine) Apply(ctx context.Context, op exec.Op, sink exec.Sink) exec.Ou
 		return runCommand(ctx, op, sink)
 	case exec.Job:
 		return startJob(ctx, l, op, sink)
+	case exec.Opening:
+		return holdOpen(ctx, op, sink)
 	case exec.FollowJob:
 		return followJob(ctx, l, op.Name, sink)
 	case exec.WriteFile:

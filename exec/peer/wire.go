@@ -26,7 +26,7 @@ type message struct {
 func decodeOp(m message) (exec.Op, error) {
 	for _, op := range []exec.Op{
 		exec.Command{}, exec.WriteFile{}, exec.RemoveFile{}, exec.CopyIn{}, exec.SetAttribute{}, exec.Netlink{},
-		exec.Download{}, exec.Unpack{}, exec.Job{}, exec.FollowJob{}, exec.Lock{},
+		exec.Download{}, exec.Unpack{}, exec.Job{}, exec.FollowJob{}, exec.Lock{}, exec.Opening{},
 	} {
 		if kind := reflect.TypeOf(op); kind.Name() == m.OpType {
 			value := reflect.New(kind)

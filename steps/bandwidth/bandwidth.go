@@ -13,6 +13,7 @@ import (
 )
 
 // Step changes no configuration, except to install a tool or to bring an interface up for it.
+// What it opens in a firewall lasts only as long as one test.
 type Step struct{}
 
 // Describe implements steps.Step.
@@ -24,7 +25,9 @@ func (Step) Describe() steps.Description {
 			optionTest.Option, optionSize.Option, optionQueuePairs.Option, optionDuration.Option, optionTransport.Option,
 			optionBothWays.Option, optionSweep.Option, optionMatrix.Option, optionConnect.Option, optionTCPPort.Option,
 		},
-		Findings: []*steps.Kind{memlockLow, portBlocked, low, linkLost, errorsRose, offCable, testFailed, connectionFailed},
+		Findings: []*steps.Kind{
+			memlockLow, portBlocked, portLeftOpen, low, linkLost, errorsRose, offCable, testFailed, connectionFailed,
+		},
 	}
 }
 

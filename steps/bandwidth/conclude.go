@@ -13,6 +13,7 @@ import (
 // conclude turns a trial's output into measurements, and any failure into a cause.
 func (t trial) conclude(env steps.Env, output exec.Output, seen lap, earlier []steps.Measurement) {
 	done := steps.Noted[session](env)
+	t.judgeClosing(env, output)
 	t, output, samples := t.read(output)
 	base := steps.Measurement{
 		Test: t.name, Time: t.from.Host().Now().UTC().Truncate(time.Second),

@@ -83,6 +83,10 @@ func (t trial) connect(number int) steps.Result {
 			Also(t.to).Saw("%s: %s", client[0], failure))
 	case failedByItself(served):
 		result.CouldNotTry(t.from, "No RDMA connection was tried, since %s did not start on %s: %v.", server[0], t.to.Host().Label(), served.Failed())
+	case tcpPort != 0 && len(t.passageTo(t.meetingPoint(), []int{tcpPort}).barriers) > 0:
+		b := t.passageTo(t.meetingPoint(), []int{tcpPort}).barriers[0]
+		result.CouldNotTry(t.from, "No RDMA connection was tried, since %s on %s blocks TCP port %d, on which the two ends meet.",
+			b.Firewall, b.host.Label(), tcpPort)
 	case output.TimedOut && tcpPort != 0:
 		result.CouldNotTry(t.from, "No RDMA connection was tried, since the two ends could not meet on TCP port %d of %s; a firewall may drop it.",
 			tcpPort, t.meetingPoint())

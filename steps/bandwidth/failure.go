@@ -47,7 +47,7 @@ func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, cro
 			finding = finding.Saw("retransmissions meanwhile: %s", lost)
 		}
 		return finding, true
-	case known == probe.CannotConnect || errors.Is(output.Failed(), exec.ErrNoGreeting):
+	case known == probe.CannotConnect || errors.Is(output.Failed(), exec.ErrNoGreeting) || t.passage().isShut():
 		return t.blocked(on, line), true
 	case t.name == "ping" || t.name == "ibping":
 		return t.unanswered(on, output.LastLine()), true
@@ -67,6 +67,9 @@ func (t trial) blocked(on findingMaker, line string) steps.Finding {
 	finding := on(portBlocked, "the client cannot reach TCP port %d on the server's host", pair.Port)
 	if line == "" {
 		line = text.T("the client printed nothing, as when a firewall drops its packets")
+	}
+	if passage := t.passage(); len(passage.standing()) > 0 {
+		return passage.blame(on).Saw("%s", line)
 	}
 	if pair.Manual {
 		return finding.Saw("%s", line).

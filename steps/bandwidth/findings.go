@@ -15,6 +15,12 @@ var (
 		Cause:   "The two ends first meet over TCP, and a firewall drops that port.",
 		ByHand:  "Open the port on the server's host, or choose one that is open with --tcp-port.",
 	}
+	portLeftOpen = &steps.Kind{
+		Code: "test-port-left-open", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungTraffic,
+		Symptom: "After a test, the firewall still lets the far end reach the test's port.",
+		Cause:   "The firewall's tool failed to remove the rule. It is not stored, so a reboot ends it.",
+		ByHand:  "Run the command that the finding gives.",
+	}
 	low = &steps.Kind{
 		Code: "bandwidth-low", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungTraffic,
 		Symptom: "The result is under 90% of what the link and the slots allow.",

@@ -33,11 +33,19 @@ func (iperf) variants(t trial) ([]trial, error) {
 	return []trial{t}, nil
 }
 
-func (iperf) op(t trial) exec.Op {
-	options := []string{"-t", itoa(t.asked.seconds), "-P", itoa(min(128, cmp.Or(t.asked.queuePairs, 4))), "-f", "m"}
-	target := t.target(t.from)
+func (iperf) port(t trial) int {
 	if onlyIperf2(t) {
-		port := t.tcpPort(5001)
+		return t.tcpPort(5001)
+	}
+	return t.tcpPort(5201)
+}
+
+func (i iperf) connections(t trial) (string, []int) { return t.target(t.from), []int{i.port(t)} }
+
+func (i iperf) op(t trial) exec.Op {
+	options := []string{"-t", itoa(t.asked.seconds), "-P", itoa(min(128, cmp.Or(t.asked.queuePairs, 4))), "-f", "m"}
+	target, port := t.target(t.from), i.port(t)
+	if onlyIperf2(t) {
 		common := []string{"iperf", "-p", itoa(port)}
 		if strings.Contains(target, ":") {
 			common = append(common, "-V")
@@ -49,7 +57,6 @@ func (iperf) op(t trial) exec.Op {
 		}
 		return pair
 	}
-	port := t.tcpPort(5201)
 	common := []string{"iperf3", "-p", itoa(port), "--forceflush"}
 	pair := t.pair(slices.Concat(common, []string{"-s", "-1"}), slices.Concat(common, []string{"-c", target}, options))
 	pair.Port, pair.Greeting = port, "Connecting to host"
@@ -90,22 +97,34 @@ func (qperf) variants(t trial) ([]trial, error) {
 	return trials, nil
 }
 
-func (qperf) op(t trial) exec.Op {
-	port := t.tcpPort(19765)
+// connections gives the TCP tests a fixed port for their data. Left to itself, qperf takes any, which no firewall can let pass.
+func (qperf) connections(t trial) (string, []int) {
+	control := t.tcpPort(19765)
+	switch {
+	case t.overIP:
+		return t.target(t.from), []int{control, t.freePortAfter(control)}
+	case t.from.Layer == probe.Ethernet:
+		return t.target(t.from), []int{control}
+	}
+	return t.meetingPoint(), []int{control}
+}
+
+func (q qperf) op(t trial) exec.Op {
+	server, ports := q.connections(t)
+	port := ports[0]
 	client := []string{"qperf", "-lp", itoa(port), "-t", itoa(t.asked.seconds), "-uu"}
 	if t.bytes != 0 {
 		client = append(client, "-m", itoa(t.bytes))
 	}
 	switch {
 	case t.overIP:
-		client = append(client, t.target(t.from))
+		client = append(client, "-ip", itoa(ports[1]))
 	case t.from.Layer == probe.Ethernet:
-		client = append(client, "-cm", "1", t.target(t.from))
+		client = append(client, "-cm", "1")
 	default:
-		client = append(client, "-li", t.from.Device+":"+itoa(t.from.ID.Number),
-			"-ri", t.to.Device+":"+itoa(t.to.ID.Number), t.meetingPoint())
+		client = append(client, "-li", t.from.Device+":"+itoa(t.from.ID.Number), "-ri", t.to.Device+":"+itoa(t.to.ID.Number))
 	}
-	pair := t.pair([]string{"qperf", "-lp", itoa(port)}, append(client, t.variant))
+	pair := t.pair([]string{"qperf", "-lp", itoa(port)}, append(client, server, t.variant))
 	pair.Port, pair.Endless = port, true
 	return pair
 }

@@ -71,9 +71,15 @@ func (perftest) variants(t trial) ([]trial, error) {
 	return []trial{t}, nil
 }
 
+const perftestPort = 18515
+
+func (perftest) connections(t trial) (string, []int) {
+	return t.meetingPoint(), []int{t.tcpPort(perftestPort)}
+}
+
 // op gives both ends the same options: newer releases refuse any difference.
 func (p perftest) op(t trial) exec.Op {
-	port := t.tcpPort(18515)
+	port := t.tcpPort(perftestPort)
 	options := []string{"-p", itoa(port), "-F"}
 	add := func(applies bool, words ...string) {
 		if applies {

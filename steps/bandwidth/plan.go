@@ -43,16 +43,19 @@ func (s Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.
 				return nil
 			},
 		}
+		var notes []string
 		switch op := op.(type) {
 		case exec.Together:
-			change.Note = text.F("It runs over %s at once, since twins reach the link's rate only together.", steps.Labels(t.ends()))
+			notes = append(notes, text.F("It runs over %s at once, since twins reach the link's rate only together.", steps.Labels(t.ends())))
 		case exec.Pair:
 			if op.Manual {
-				change.Note = text.F("On %s, start: %s", op.Server.Host, op.Server.Command.Shell())
+				// The command comes last, where nothing can be mistaken for a part of it.
+				notes = append(notes, t.passage().byHand(op), text.F("On %s, start: %s", op.Server.Host, op.Server.Command.Shell()))
 			}
 		default:
 			change.Host = t.from.ID.Host
 		}
+		change.Note = sentences(append(t.firewallNotes(), notes...))
 		plan = append(plan, change)
 	}
 	return plan, nil

@@ -27,6 +27,12 @@ type tool interface {
 	read(t trial, output string) []probe.Sample
 }
 
+// tcpTool is a tool whose client connects to its server over TCP, if only to meet it.
+type tcpTool interface {
+	// connections gives the server's address as the client writes it, and every port that the client connects to.
+	connections(trial) (server string, ports []int)
+}
+
 var (
 	reliable  = []string{"RC"}
 	connected = []string{"RC", "UC"}

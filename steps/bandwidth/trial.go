@@ -2,6 +2,7 @@ package bandwidth
 
 import (
 	"cmp"
+	"math"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -38,6 +39,13 @@ func (t trial) limit() time.Duration {
 	return time.Duration(t.asked.seconds)*time.Second + 40*time.Second
 }
 
+func (t trial) serverLimit() time.Duration {
+	if t.to == nil {
+		return t.limit() + exec.ManualServerLimit
+	}
+	return t.limit() + time.Minute
+}
+
 func (t trial) ends() []*probe.Port {
 	if t.to == nil {
 		return []*probe.Port{t.from}
@@ -62,11 +70,20 @@ func (t trial) tcpPort(usual int) int {
 		return given + t.lane
 	}
 	const lanesApart = 10
-	usual += lanesApart * t.lane
-	for t.to != nil && t.to.Host().Listening(usual) {
-		usual++
+	return t.freePortAfter(usual + lanesApart*t.lane - 1)
+}
+
+// freePortAfter is the next on which nothing listens at the server's end.
+func (t trial) freePortAfter(port int) int {
+	const firstUnprivileged = 1024
+	for {
+		if port++; port > math.MaxUint16 {
+			port = firstUnprivileged
+		}
+		if t.to == nil || !t.to.Host().Listening(port) {
+			return port
+		}
 	}
-	return usual
 }
 
 // sharedAddresses finds an address of each end in one subnet, on the ports' own interfaces where possible.
@@ -149,7 +166,7 @@ func (t trial) command(port *probe.Port, argv ...string) exec.Command {
 
 func (t trial) pair(server, client []string) exec.Pair {
 	pair := exec.Pair{
-		Server: exec.End{Host: t.far().Host, Command: t.command(t.to, server...).Within(t.limit() + time.Minute)},
+		Server: exec.End{Host: t.far().Host, Command: t.command(t.to, server...).Within(t.serverLimit())},
 		Client: exec.End{Host: t.from.ID.Host, Command: t.command(t.from, client...)},
 		Manual: t.to == nil,
 	}

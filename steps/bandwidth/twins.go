@@ -67,13 +67,22 @@ func (t trial) lanes() []trial {
 
 func (t trial) op() exec.Op {
 	if len(t.alongside) == 0 {
-		return t.tool.op(t)
+		return t.laneOp()
 	}
 	var all exec.Together
 	for _, lane := range t.lanes() {
-		all = append(all, lane.tool.op(lane).(exec.Pair)) //nolint:forcetypeassert // every bulk test has a server
+		all = append(all, lane.laneOp().(exec.Pair)) //nolint:forcetypeassert // every bulk test has a server
 	}
 	return all
+}
+
+// laneOp is the tool's run, with the way cleared through the firewalls.
+func (t trial) laneOp() exec.Op {
+	op := t.tool.op(t)
+	if pair, isPair := op.(exec.Pair); isPair {
+		return t.passage().clear(pair)
+	}
+	return op
 }
 
 // read adds up the lanes. If one has failed, it gives that one in place of the whole.

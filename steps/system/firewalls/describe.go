@@ -58,7 +58,7 @@ func (s *stop) far() netip.Addr { return choose(s.frame.Incoming, s.frame.From, 
 
 // farAddresses adds the group through which an IPv6 address is found.
 func (s *stop) farAddresses() []string {
-	if far := s.far(); far.Is6() && !s.frame.Incoming {
+	if far := s.far(); far.Is6() && !s.frame.Incoming && !s.onePort {
 		return []string{far.String(), solicitedNode(far).String()}
 	}
 	return []string{s.far().String()}
@@ -81,7 +81,8 @@ func (s *stop) allowInNftables() string {
 	field = choose(s.frame.isARP(), fmt.Sprintf("arp %s ip", field), s.frame.family()+" "+field)
 	addresses := s.farAddresses()
 	far := choose(len(addresses) > 1, "{ "+strings.Join(addresses, ", ")+" }", addresses[0])
-	rule := fmt.Sprintf(`%s "%s" %s %s accept`, choose(s.frame.Incoming, "iifname", "oifname"), s.frame.Link, field, far)
+	match := fmt.Sprintf(`%s "%s" %s %s`, choose(s.frame.Incoming, "iifname", "oifname"), s.frame.Link, field, far)
+	rule := strings.Join(slices.Concat([]string{match}, s.ifOnePort("tcp", "dport", s.port()), []string{"accept"}), " ")
 	return exec.Quote("nft", "insert", "rule", s.table.Family, s.table.Name, s.base.Name, rule)
 }
 
@@ -90,6 +91,10 @@ func (s *stop) allowInIptables() string {
 	if s.table.Name != "filter" {
 		argv = append(argv, "-t", s.table.Name)
 	}
+	return exec.Quote(slices.Concat(argv, []string{"-I", s.base.Name}, s.matchInIptables(), []string{"-j", "ACCEPT"})...)
+}
+
+func (s *stop) matchInIptables() []string {
 	link, far := choose(s.frame.Incoming, "-i", "-o"), choose(s.frame.Incoming, "-s", "-d")
-	return exec.Quote(append(argv, "-I", s.base.Name, link, s.frame.Link, far, strings.Join(s.farAddresses(), ","), "-j", "ACCEPT")...)
+	return append([]string{link, s.frame.Link, far, strings.Join(s.farAddresses(), ",")}, s.ifOnePort("-p", "tcp", "--dport", s.port())...)
 }

@@ -1,10 +1,11 @@
 // Package firewalls follows a packet through a host's firewall, and names the rule that stops it.
-// It only reads.
+// It only reads: for firewalld and ufw it gives an opening as data.
 package firewalls
 
 import (
 	"cmp"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"ibwizard/probe"
@@ -58,20 +59,27 @@ func (b Block) AllowLasts() bool {
 // travel the same way before it. The error says why rules could not be read, and is nil if a block was found in spite
 // of that. A host with no firewall tool blocks nothing.
 func Find(host *probe.Host, packet Packet) (block Block, blocked bool, err error) {
+	stops, err := stopsOf(host, packet)
+	if len(stops) == 0 {
+		return Block{}, false, err
+	}
+	firstCertain := slices.IndexFunc(stops, func(s *stop) bool { return s.certain })
+	return describe(host, stops[max(0, firstCertain)]), true, nil
+}
+
+func stopsOf(host *probe.Host, packet Packet) ([]*stop, error) {
 	packet.From, packet.To = packet.From.Unmap().WithZone(""), packet.To.Unmap().WithZone("")
 	tables, err := netfilter.Read(host, packet.family())
-	var likely *stop
-	for _, frame := range []frame{{Packet: packet}, {Packet: packet, discovery: true}} {
+	frames := []frame{{Packet: packet}, {Packet: packet, discovery: true}}
+	if packet.To.IsLoopback() {
+		frames = frames[:1]
+	}
+	var stops []*stop
+	for _, frame := range frames {
 		found, walkErr := follow(host, tables, frame)
-		if found != nil && found.certain {
-			return describe(host, found), true, nil
-		}
-		likely, err = cmp.Or(likely, found), cmp.Or(err, walkErr)
+		stops, err = append(stops, found...), cmp.Or(err, walkErr)
 	}
-	if likely != nil {
-		return describe(host, likely), true, nil
-	}
-	return Block{}, false, err
+	return stops, err
 }
 
 func (p Packet) family() string {

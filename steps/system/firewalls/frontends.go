@@ -40,21 +40,37 @@ func (s *stop) inFirewalld(block *Block) {
 		block.Allow = exec.Quote("firewall-cmd", "--panic-off")
 		return
 	}
-	kind, name := "zone", s.zone()
+	kind, name := s.zoneOrPolicy()
+	if name != "" {
+		block.Rule = fmt.Sprintf("%s %s, %s", kind, name, block.Rule)
+	}
+	if s.yieldsToRichRule() {
+		block.Allow = exec.Quote("firewall-cmd", "--"+kind+"="+name, "--add-rich-rule", s.richRule())
+	}
+}
+
+// zoneOrPolicy has no name for a rule outside them all.
+func (s *stop) zoneOrPolicy() (kind, name string) {
 	if found := policyChain.FindStringSubmatch(s.chain.Name); found != nil {
-		kind, name = "policy", found[1]
+		return "policy", found[1]
 	}
-	if name == "" {
-		return
-	}
-	block.Rule = fmt.Sprintf("%s %s, %s", kind, name, block.Rule)
-	if s.base.Hook == "prerouting" {
-		return
-	}
-	// The lowest priority puts the rule ahead of the zone's own refusals.
-	rule := fmt.Sprintf("rule priority=-32768 family=%s %s address=%s accept",
-		choose(s.far().Is6(), "ipv6", "ipv4"), choose(s.frame.Incoming, "source", "destination"), s.far())
-	block.Allow = exec.Quote("firewall-cmd", "--"+kind+"="+name, "--add-rich-rule", rule)
+	return "zone", s.zone()
+}
+
+func (s *stop) yieldsToRichRule() bool {
+	_, name := s.zoneOrPolicy()
+	return name != "" && s.base.Hook != "prerouting"
+}
+
+// richRule has the lowest priority, which puts it ahead of the zone's own refusals. The rule for one port goes without
+// where it can, since firewalld knows priorities only from 0.7 on.
+func (s *stop) richRule() string {
+	refused := s.chain != nil && (strings.HasSuffix(s.chain.Name, "_pre") || strings.HasSuffix(s.chain.Name, "_deny"))
+	words := choose(refused || !s.onePort, []string{"rule", "priority=-32768"}, []string{"rule"})
+	words = append(words, "family="+choose(s.far().Is6(), "ipv6", "ipv4"),
+		choose(s.frame.Incoming, "source", "destination"), "address="+s.far().String())
+	words = append(words, s.ifOnePort("port", "port="+s.port(), "protocol=tcp")...)
+	return strings.Join(append(words, "accept"), " ")
 }
 
 func (s *stop) isProxmox() bool {
@@ -64,10 +80,18 @@ func (s *stop) isProxmox() bool {
 
 // allowInProxmox stores a rule, because the firewall's service rewrites its chains every few seconds.
 func (s *stop) allowInProxmox(host *probe.Host) string {
-	node, _, _ := strings.Cut(host.Value("/proc/sys/kernel/hostname"), ".")
-	return exec.Quote("pvesh", "create", "/nodes/"+cmp.Or(node, "localhost")+"/firewall/rules",
+	argv := []string{
+		"pvesh", "create", "/nodes/" + proxmoxNode(host) + "/firewall/rules",
 		"--type", choose(s.frame.Incoming, "in", "out"), "--action", "ACCEPT", "--iface", s.frame.Link,
-		choose(s.frame.Incoming, "--source", "--dest"), s.far().String(), "--enable", "1")
+		choose(s.frame.Incoming, "--source", "--dest"), s.far().String(),
+	}
+	argv = append(argv, s.ifOnePort("--proto", "tcp", "--dport", s.port())...)
+	return exec.Quote(append(argv, "--enable", "1")...)
+}
+
+func proxmoxNode(host *probe.Host) string {
+	node, _, _ := strings.Cut(host.Value("/proc/sys/kernel/hostname"), ".")
+	return cmp.Or(node, "localhost")
 }
 
 func (s *stop) passedUfwRules() bool { return s.passed("ufw-user-", "ufw6-user-") }
@@ -81,6 +105,12 @@ func (s *stop) allowInUfw() string {
 	if !s.passedUfwRules() {
 		return ""
 	}
-	return exec.Quote("ufw", "prepend", "allow", choose(s.frame.Incoming, "in", "out"), "on", s.frame.Link,
-		choose(s.frame.Incoming, "from", "to"), s.far().String())
+	argv := []string{
+		"ufw", "prepend", "allow", choose(s.frame.Incoming, "in", "out"), "on", s.frame.Link,
+		choose(s.frame.Incoming, "from", "to"), s.far().String(),
+	}
+	if s.onePort && s.frame.Incoming {
+		argv = append(argv, "to", "any")
+	}
+	return exec.Quote(append(argv, s.ifOnePort("port", s.port(), "proto", "tcp")...)...)
 }

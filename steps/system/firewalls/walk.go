@@ -30,6 +30,8 @@ type stop struct {
 	// trail names the chains that the packet entered from the base chain, in order.
 	trail   []string
 	certain bool
+	// onePort narrows the rules that let the frame pass to its TCP port.
+	onePort bool
 }
 
 type hooked struct {
@@ -65,8 +67,8 @@ func isOnDevice(chain *netfilter.Chain) bool {
 	return chain.Hook == "ingress" || chain.Hook == "egress"
 }
 
-// follow returns the first certain stop, or else the first likely one, or nil.
-func follow(host *probe.Host, tables []*netfilter.Table, f frame) (likely *stop, err error) {
+// follow returns a stop for each base chain that would end the frame.
+func follow(host *probe.Host, tables []*netfilter.Table, f frame) (stops []*stop, err error) {
 	w := walk{frame: f}
 	indexes := map[*netfilter.Table]map[string]*netfilter.Chain{}
 	for _, base := range baseChains(host, tables, &f) {
@@ -83,21 +85,17 @@ func follow(host *probe.Host, tables []*netfilter.Table, f frame) (likely *stop,
 		w.chains, w.trail, w.entered = indexes[base.table], nil, map[string]bool{}
 		end := w.chain(base.chain, 0, true)
 		if w.tangled {
-			return likely, errTangled
+			return stops, errTangled
 		}
 		if end.verdict == netfilter.Accept || end.verdict != netfilter.Drop && !base.chain.Drops {
 			continue
 		}
-		found := &stop{
+		stops = append(stops, &stop{
 			frame: f, table: base.table, base: base.chain, chain: cmp.Or(end.chain, base.chain), rule: end.rule, trail: w.trail,
 			certain: !end.mayAccept && !w.redirected && (!end.mayReturn || base.chain.Drops),
-		}
-		if found.certain {
-			return found, nil
-		}
-		likely = cmp.Or(likely, found)
+		})
 	}
-	return likely, nil
+	return stops, nil
 }
 
 func byName(table *netfilter.Table) map[string]*netfilter.Chain {

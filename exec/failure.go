@@ -32,6 +32,7 @@ var failureKinds = []struct {
 	{"read-only", syscall.EROFS},
 	{"unsupported", errors.ErrUnsupported},
 	{"no-greeting", ErrNoGreeting},
+	{"not-opened", ErrNotOpened},
 }
 
 // Fail converts an error, and adds advice where there is any. Nil stays nil.

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 	"time"
@@ -16,7 +17,12 @@ type Opening struct {
 	// Has exits with 0 where the rule is there, and with 1 where it is not. A rule that was there before is left alone.
 	Has, Open, Close Command
 	Limit            time.Duration
+	// Expires is set where the firewall itself drops the rule after Limit. Any other gets a timer for that.
+	Expires bool
 }
+
+// ErrNotOpened means that a firewall refused an Opening, so that nothing was run.
+var ErrNotOpened = text.Error("the firewall could not be opened")
 
 // Opened is the line with which a machine says that an Opening is in force.
 const Opened = "-- opened --"
@@ -42,7 +48,7 @@ func (a *Applier) through(ctx context.Context, openings []Opening, run func() Ou
 	opening := openings[0]
 	shut, err := a.open(ctx, opening)
 	if err != nil {
-		return Output{Err: Fail(text.ErrorOn(opening.Host, text.Errorf("the firewall could not be opened: %w", err)))}
+		return Output{Err: notOpened(ctx, opening, err)}
 	}
 	output := a.through(ctx, openings[1:], run)
 	// A host that is out of reach closes it by itself.
@@ -52,6 +58,14 @@ func (a *Applier) through(ctx context.Context, openings []Opening, run func() Ou
 		output.StillOpen = line
 	}
 	return output
+}
+
+// notOpened blames the firewall, unless the run was stopped or the host is out of reach.
+func notOpened(ctx context.Context, opening Opening, err error) *Failure {
+	if ctx.Err() != nil || errors.Is(err, ErrUnknown) {
+		return Fail(err)
+	}
+	return FailAs(ErrNotOpened, text.OnHost(opening.Host, text.F("the firewall could not be opened: %v", err)))
 }
 
 func (a *Applier) open(ctx context.Context, opening Opening) (shut func() Output, err error) {

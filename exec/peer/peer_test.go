@@ -70,6 +70,7 @@ func TestEveryOperationCrossesUnchanged(t *testing.T) {
 		exec.Job{Name: "n", Title: "t", Command: command, Prompt: "p", Agree: []string{"a"}, Exclusive: true},
 		exec.FollowJob{Name: "n", Output: "log"},
 		exec.Lock{Path: "f", Release: true},
+		exec.Opening{Host: "h", Has: command, Open: command, Close: command, Limit: time.Second, Expires: true},
 	} {
 		check.Must(t, peer.Apply(t.Context(), op, exec.Discard).Failed())
 		check.Equal(t, reflect.TypeOf(op).Name(), <-catcher.caught, op)

@@ -83,8 +83,20 @@ func (t trial) connect(number int) steps.Result {
 			Also(t.to).Saw("%s: %s", client[0], failure))
 	case failedByItself(served):
 		result.CouldNotTry(t.from, "No RDMA connection was tried, since %s did not start on %s: %v.", server[0], t.to.Host().Label(), served.Failed())
-	case tcpPort != 0 && len(t.passageTo(t.meetingPoint(), []int{tcpPort}).barriers) > 0:
-		b := t.passageTo(t.meetingPoint(), []int{tcpPort}).barriers[0]
+	default:
+		t.explainNoResult(&result, output, tcpPort)
+	}
+	return result
+}
+
+// explainNoResult names a firewall that keeps the two ends from meeting. The doctor opens none.
+func (t trial) explainNoResult(result *steps.Result, output exec.Output, tcpPort int) {
+	var b barrier
+	if tcpPort != 0 {
+		b = steps.First(t.passageTo(t.meetingPoint(), []int{tcpPort}).barriers, barrier.isCertain)
+	}
+	switch {
+	case b.Certain:
 		result.CouldNotTry(t.from, "No RDMA connection was tried, since %s on %s blocks TCP port %d, on which the two ends meet.",
 			b.Firewall, b.host.Label(), tcpPort)
 	case output.TimedOut && tcpPort != 0:
@@ -93,7 +105,6 @@ func (t trial) connect(number int) steps.Result {
 	default:
 		result.CouldNotTry(t.from, "An RDMA connection from %s gave no result: %v.", t.from.Label(), output.Failed())
 	}
-	return result
 }
 
 // connectionFailure matches what the two tools say once they have got as far as the link.

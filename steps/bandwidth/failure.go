@@ -35,6 +35,8 @@ func (t trial) failure(output exec.Output, samples []probe.Sample, seen lap, cro
 			Saw("the port counted %.0f bytes", seen.bytes), true
 	case len(samples) > 0 && clean:
 		return steps.Finding{}, false
+	case errors.Is(output.Failed(), exec.ErrNotOpened):
+		return blame(on, t.passage().barriers).Saw("%v", output.Failed()), true
 	case known == probe.CannotRegister:
 		finding := on(memlockLow, "%s could not pin its buffers", t.title()).Saw("%s", line)
 		if bytes, limited := t.from.Host().MemoryLockLimit(); limited {
@@ -68,8 +70,9 @@ func (t trial) blocked(on findingMaker, line string) steps.Finding {
 	if line == "" {
 		line = text.T("the client printed nothing, as when a firewall drops its packets")
 	}
-	if passage := t.passage(); len(passage.standing()) > 0 {
-		return passage.blame(on).Saw("%s", line)
+	passage := t.passage()
+	if standing := passage.standing(); len(standing) > 0 {
+		return passage.withUnread(blame(on, standing).Saw("%s", line))
 	}
 	if pair.Manual {
 		return finding.Saw("%s", line).
@@ -83,5 +86,5 @@ func (t trial) blocked(on findingMaker, line string) steps.Finding {
 			return withCause(finding.Saw("%s", cause.Summary), cause)
 		}
 	}
-	return finding
+	return passage.withUnread(finding)
 }

@@ -34,10 +34,13 @@ func Barriers(host *probe.Host, packet Packet, limit time.Duration) ([]Barrier, 
 		if s.isProxmox() && barrier.Allow != "" {
 			barrier.File, barrier.Line = text.Clean("/etc/pve/nodes/"+proxmoxNode(host)+"/host.fw"), s.lineInProxmox()
 		}
+		barriers = append(barriers, barrier)
+	}
+	barriers = append(barriers, unlisted(host, packet, limit)...)
+	for _, barrier := range barriers {
 		if barrier.Opening != nil {
 			barrier.Opening.Host = host.Name()
 		}
-		barriers = append(barriers, barrier)
 	}
 	return barriers, err
 }
@@ -52,7 +55,8 @@ func (s *stop) opening(limit time.Duration) *exec.Opening {
 	case !s.onePort:
 		return nil
 	case s.isFirewalld() && s.yieldsToRichRule():
-		return s.openingInFirewalld(limit)
+		kind, name := s.zoneOrPolicy()
+		return openingInFirewalld("--"+kind+"="+name, s.richRule(s.isRefusedByRule()), limit)
 	case s.isUfw() && s.passedUfwRules() && s.table.Program != "":
 		return s.openingInUfw(limit)
 	}
@@ -60,16 +64,15 @@ func (s *stop) opening(limit time.Duration) *exec.Opening {
 }
 
 // openingInFirewalld is a runtime rule. firewalld itself drops it after the limit, whatever becomes of its keeper.
-func (s *stop) openingInFirewalld(limit time.Duration) *exec.Opening {
-	kind, name := s.zoneOrPolicy()
+func openingInFirewalld(place, rule string, limit time.Duration) *exec.Opening {
 	command := func(verb string, more ...string) exec.Command {
-		return exec.Run(append([]string{"firewall-cmd", "--" + kind + "=" + name, verb, s.richRule()}, more...)...)
+		return exec.Run(append([]string{"firewall-cmd", place, verb, rule}, more...)...)
 	}
 	return &exec.Opening{
 		Has:   command("--query-rich-rule"),
 		Open:  command("--add-rich-rule", fmt.Sprintf("--timeout=%d", limit/time.Second)),
 		Close: command("--remove-rich-rule"),
-		Limit: limit,
+		Limit: limit, Expires: true,
 	}
 }
 

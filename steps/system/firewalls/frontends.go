@@ -45,7 +45,7 @@ func (s *stop) inFirewalld(block *Block) {
 		block.Rule = fmt.Sprintf("%s %s, %s", kind, name, block.Rule)
 	}
 	if s.yieldsToRichRule() {
-		block.Allow = exec.Quote("firewall-cmd", "--"+kind+"="+name, "--add-rich-rule", s.richRule())
+		block.Allow = exec.Quote("firewall-cmd", "--"+kind+"="+name, "--add-rich-rule", s.richRule(!s.onePort || s.isRefusedByRule()))
 	}
 }
 
@@ -62,11 +62,14 @@ func (s *stop) yieldsToRichRule() bool {
 	return name != "" && s.base.Hook != "prerouting"
 }
 
-// richRule has the lowest priority, which puts it ahead of the zone's own refusals. The rule for one port goes without
-// where it can, since firewalld knows priorities only from 0.7 on.
-func (s *stop) richRule() string {
-	refused := s.chain != nil && (strings.HasSuffix(s.chain.Name, "_pre") || strings.HasSuffix(s.chain.Name, "_deny"))
-	words := choose(refused || !s.onePort, []string{"rule", "priority=-32768"}, []string{"rule"})
+// isRefusedByRule tells a refusal that comes ahead of what a zone allows from the zone's target.
+func (s *stop) isRefusedByRule() bool {
+	return strings.HasSuffix(s.chain.Name, "_pre") || strings.HasSuffix(s.chain.Name, "_deny")
+}
+
+// richRule is put first by the lowest priority. firewalld knows priorities only from 0.7 on.
+func (s *stop) richRule(first bool) string {
+	words := choose(first, []string{"rule", "priority=-32768"}, []string{"rule"})
 	words = append(words, "family="+choose(s.far().Is6(), "ipv6", "ipv4"),
 		choose(s.frame.Incoming, "source", "destination"), "address="+s.far().String())
 	words = append(words, s.ifOnePort("port", "port="+s.port(), "protocol=tcp")...)
@@ -105,6 +108,10 @@ func (s *stop) allowInUfw() string {
 	if !s.passedUfwRules() {
 		return ""
 	}
+	return s.ufwRule()
+}
+
+func (s *stop) ufwRule() string {
 	argv := []string{
 		"ufw", "prepend", "allow", choose(s.frame.Incoming, "in", "out"), "on", s.frame.Link,
 		choose(s.frame.Incoming, "from", "to"), s.far().String(),

@@ -7,11 +7,15 @@ import (
 	"ibwizard/exec/bundle"
 	"ibwizard/probe"
 	"ibwizard/probe/fabric"
+	"ibwizard/probe/netplan"
 	"ibwizard/probe/stanzas"
 )
 
+// outputFilters has the programs that print passwords.
+var outputFilters = map[string]func(string) string{"ifquery": stanzas.WithoutSecrets, "netplan": netplan.WithoutSecrets}
+
 // WithoutSecrets clears what no bundle may hold: the fabric's M_Key and SM_Key, most of a process's environment,
-// and a stanza's passwords.
+// and the passwords of a network manager.
 func WithoutSecrets(recording bundle.Recording) bundle.Recording {
 	recording.Reads = mapped(recording.Reads, func(reading bundle.Reading) bundle.Reading {
 		switch response := &reading.Response; reading.Request.Kind {
@@ -22,10 +26,12 @@ func WithoutSecrets(recording bundle.Recording) bundle.Recording {
 				response.Data = exec.Blob(strings.Join(neededVariables(string(response.Data)), "\x00"))
 			}
 		case exec.ReadCommand:
-			if output := response.Output; output != nil && runs(reading.Request, "ifquery") {
-				cleared := *output
-				cleared.Text = stanzas.WithoutSecrets(output.Text)
-				response.Output = &cleared
+			for program, filter := range outputFilters {
+				if output := response.Output; output != nil && runs(reading.Request, program) {
+					cleared := *output
+					cleared.Text = filter(output.Text)
+					response.Output = &cleared
+				}
 			}
 		case exec.ReadTail:
 			response.Data = exec.Blob(probe.WithoutOpenSMKeys(string(response.Data)))

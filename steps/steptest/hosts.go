@@ -76,8 +76,15 @@ func Managed(programs, unit, file string) *fixtures.Host {
 	h := fixtures.Healthy()
 	delete(h.Files, "/usr/bin/ifup")
 	h.Provide(strings.Fields(programs)...)
-	h.Units[unit] = true
 	h.Write(file, "")
-	h.Reply("^nmcli -g", 0, "30 (disconnected)\n")
+	switch {
+	case unit == "wickedd.service":
+		h.Enable("wicked.service")
+	case strings.HasSuffix(file, "/ifup-ib"):
+		h.Enable("network.service")
+	}
+	if unit != "" {
+		h.Enable(unit)
+	}
 	return h
 }

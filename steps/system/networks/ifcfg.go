@@ -9,6 +9,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
+	"ibwizard/steps"
 	"ibwizard/steps/system/configfile"
 	"ibwizard/steps/system/links"
 	"ibwizard/steps/system/services"
@@ -29,24 +30,44 @@ func (ifcfg) Present(host *probe.Host) bool {
 }
 
 func (ifcfg) Claims(host *probe.Host, link *exec.Link) bool {
-	return host.Exists(ifcfgPrefix + link.Name)
+	scripts, _ := scriptsOf(device{host, link})
+	return len(scripts) > 0 || host.Exists(ifcfgPrefix+link.Name)
 }
 
 func (ifcfg) ConfigFiles(*probe.Host) []string { return []string{ifcfgPrefix + "*"} }
 
 func (ifcfg) ChildName(parent string, pkey uint16) string { return links.KernelChildName(parent, pkey) }
 
-func (ifcfg) Files(c Config) ([]configfile.File, error) {
+// Files changes the file that names the interface, whatever that file is called.
+func (m ifcfg) Files(c Config) ([]configfile.File, error) {
+	if starts, err := startsAtBoot(c.Port.Host(), "network.service"); err == nil && !starts {
+		return nil, refuseNotEnabled(c.Port.Host(), "network.service")
+	}
+	scripts, err := scriptsOf(targetOf(c))
+	switch {
+	case err != nil:
+		return nil, cannotAsk(c.Port.Host(), m.Name(), err)
+	case len(scripts) > 1:
+		return nil, steps.Refuse(codeCannotConfigure, "both %s and %s on %s configure %s; remove one of them first",
+			scripts[0].file, scripts[1].file, c.Port.Host().Label(), c.Name())
+	case len(scripts) == 1:
+		return m.filesAt(c, scripts[0].file)
+	}
+	return m.filesAt(c, ifcfgPrefix+c.Name())
+}
+
+func (ifcfg) filesAt(c Config, path string) ([]configfile.File, error) {
 	if c.Address.Addr().Is6() {
 		return nil, text.Error("with network scripts, ibwizard sets IPv4 addresses only")
 	}
-	file := readVariables(c, ifcfgPrefix)
+	file := readVariables(c, path)
 	slot, err := file.addressSlot("", "1", "2")
 	if err != nil {
 		return nil, err
 	}
 	return file.set(
-		"DEVICE="+c.Name(), "TYPE="+string(c.Port.Layer), "BOOTPROTO=none", "ONBOOT=yes", "DEFROUTE=no",
+		"DEVICE="+c.Name(), "TYPE="+string(c.Port.Layer), "BOOTPROTO=none", "ONBOOT=yes",
+		when(file.whollyOurs(), "DEFROUTE=no"), // a person's file may hold the default route
 		"IPADDR"+slot+"="+c.Address.Addr().String(), "PREFIX"+slot+"="+strconv.Itoa(c.Address.Bits()), mtuLine("MTU=", c.MTU),
 		when(c.Mode == links.Connected, "CONNECTED_MODE=yes"), when(c.Mode == links.Datagram, "CONNECTED_MODE=no"),
 		when(c.PKey != 0, "PKEY=yes"), when(c.PKey != 0, fmt.Sprintf("PKEY_ID=%d", c.PKey&0x7fff)), when(c.PKey != 0, "PHYSDEV="+c.Port.Netdev))
@@ -70,13 +91,17 @@ func (wicked) ChildName(parent string, pkey uint16) string {
 }
 
 func (wicked) Files(c Config) ([]configfile.File, error) {
-	file := readVariables(c, wickedPrefix)
+	if starts, err := startsAtBoot(c.Port.Host(), "wicked.service"); err == nil && !starts {
+		return nil, refuseNotEnabled(c.Port.Host(), "wicked.service")
+	}
+	file := readVariables(c, wickedPrefix+c.Name())
 	slot, err := file.addressSlot("", "_ibwizard")
 	if err != nil {
 		return nil, err
 	}
 	return file.set(
-		"STARTMODE=auto", "BOOTPROTO=static", "IPADDR"+slot+"="+c.Address.String(), mtuLine("MTU=", c.MTU),
+		when(!wickedStarts(probe.ParseShellVariables(file.text)["STARTMODE"]) || file.whollyOurs(), "STARTMODE=auto"), // nfsroot must stay
+		"BOOTPROTO=static", "IPADDR"+slot+"="+c.Address.String(), mtuLine("MTU=", c.MTU),
 		when(c.Mode != "", "IPOIB=yes"), when(c.Mode != "", "IPOIB_MODE="+c.Mode),
 		when(c.PKey != 0, "IPOIB_DEVICE="+c.Port.Netdev), when(c.PKey != 0, "IPOIB_PKEY="+c.pkey()))
 }
@@ -88,8 +113,8 @@ type variableFile struct {
 	err        error
 }
 
-func readVariables(c Config, prefix string) variableFile {
-	file := variableFile{config: c, path: prefix + c.Name()}
+func readVariables(c Config, path string) variableFile {
+	file := variableFile{config: c, path: path}
 	file.text, file.err = c.Port.Host().Text(file.path)
 	return file
 }

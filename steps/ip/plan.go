@@ -130,6 +130,9 @@ func (c config) inPlace(result *steps.Result) bool {
 }
 
 func (c config) planFiles() (exec.Plan, error) {
+	if err := networks.CheckOwner(c.manager, c.Config); err != nil {
+		return nil, err
+	}
 	wanted, err := c.manager.Files(c.Config)
 	if err != nil {
 		return nil, err
@@ -231,25 +234,27 @@ func (c config) reload(activate exec.Plan) exec.Plan {
 	return plan
 }
 
-// displaced warns of what the interface has now and will lose: only ifupdown adds one file's settings to another's.
+// displaced warns of what the interface has now and will lose. What a person's files give it stays, and giveBack
+// sees to the addresses that were added by hand.
 func (c config) displaced(files exec.Plan) string {
 	if len(files) == 0 || c.PKey != 0 || strings.HasPrefix(c.manager.Name(), "ifupdown") {
 		return ""
 	}
 	var lost []string
-	state := links.Capture(c.Port)
-	for _, address := range state.Addresses {
-		if address != c.Address {
-			lost = append(lost, address.String())
+	for _, address := range c.link().Addresses {
+		if address.Leased && address.Prefix.Addr().Is4() && !networks.KeepsLease(c.manager, c.Config) {
+			lost = append(lost, text.F("the lease of %s", address.Prefix.String()))
 		}
 	}
-	for _, route := range state.Routes {
-		lost = append(lost, text.F("the route to %s", route.To.String()))
+	for _, route := range links.Capture(c.Port).Routes {
+		if byHand := route.Protocol == exec.RouteAtBoot; byHand && c.manager.Activate(c.Config) != nil {
+			lost = append(lost, text.F("the route to %s", route.To.String()))
+		}
 	}
 	if len(lost) == 0 {
 		return ""
 	}
-	return text.F("This takes the place of what %s gives %s now, which may end %s.", c.manager.Name(), c.Name(), text.List(lost))
+	return text.F("%s sets %s up anew, which may end %s.", c.manager.Name(), c.Name(), text.List(lost))
 }
 
 // byNetlink takes away only the addresses that an earlier run gave.

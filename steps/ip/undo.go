@@ -23,7 +23,7 @@ func (Step) Undo(_ context.Context, env steps.Env, undoing steps.Undoing) (exec.
 		for i := range reload {
 			reload[i].Cuts = touched(host, entry)
 		}
-		plan = slices.Concat(plan, reload, partitions.RereadAfter(host, entry))
+		plan = slices.Concat(plan, reload, reactivate(host, entry, plan), partitions.RereadAfter(host, entry))
 	} else {
 		plan = append(undoInterfaces(env, undoing), undoRoutes(env, undoing)...)
 	}
@@ -62,6 +62,16 @@ func reloadManagers(host *probe.Host, entry exec.Entry) exec.Plan {
 	for _, manager := range networks.Managers {
 		if slices.ContainsFunc(entry.Values, func(saved exec.Value) bool { return saved.Key == keyManager && saved.New == manager.Name() }) {
 			plan = append(plan, manager.Reload(host)...)
+		}
+	}
+	return plan
+}
+
+func reactivate(host *probe.Host, entry exec.Entry, files exec.Plan) exec.Plan {
+	var plan exec.Plan
+	for _, port := range host.Ports() {
+		if manager, saved := entry.Value(port.ID.String(), keyManager); saved {
+			plan = append(plan, networks.Reactivate(networks.ManagerNamed(manager.New), port, files)...)
 		}
 	}
 	return plan

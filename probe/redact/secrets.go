@@ -22,6 +22,7 @@ func WithoutSecrets(recording bundle.Recording) bundle.Recording {
 		case exec.ReadDevice:
 			response.Data = fabric.WithoutKeys(response.Data)
 		case exec.ReadFile:
+			response.Data = withoutProfileSecrets(reading.Request.Subject, response.Data)
 			if isEnvironment(reading.Request.Subject) {
 				response.Data = exec.Blob(strings.Join(neededVariables(string(response.Data)), "\x00"))
 			}

@@ -16,8 +16,12 @@ import (
 
 var wantsOpenSM = regexp.MustCompile(`^[^#]*SYSTEMD_WANTS.*opensm`)
 
-func startedByUdev(host *probe.Host) bool {
-	return len(host.Grep(wantsOpenSM, "/etc/udev/rules.d/*.rules")) > 0
+// startedByUdev does not count a rule for the system's opensm, which may be left over, for NVIDIA's opensmd.
+func startedByUdev(service services.SMService) bool {
+	name := strings.TrimSuffix(service.Unit, ".service")
+	return slices.ContainsFunc(service.Host.Grep(wantsOpenSM, "/etc/udev/rules.d/*.rules"), func(rule probe.Line) bool {
+		return strings.Contains(rule.Text, name)
+	})
 }
 
 // whyNotAtBoot is empty where opensm will start on the port, and where that cannot be told.
@@ -35,7 +39,7 @@ func whyNotAtBoot(port *probe.Port) string {
 		return text.F("%s is masked", service.Unit)
 	case !service.Ports().Covers(port):
 		return text.F("%s does not name %s", service.Config, port.GUID.String())
-	case startedByUdev(host):
+	case startedByUdev(service):
 		return ""
 	}
 	wantedBy, err := services.UnitProperty(host, service.Unit, "WantedBy")
@@ -78,7 +82,7 @@ func (w work) atBoot() (exec.Plan, error) {
 	var files []system.File
 	if w.Instances {
 		files = append(files, retry)
-		if !startedByUdev(w.Host) {
+		if !startedByUdev(w.SMService) {
 			files = append(files, bootRule)
 		}
 	}

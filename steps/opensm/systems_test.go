@@ -35,6 +35,15 @@ func TestOpensmdWithoutStartLevelsStartsNowAndAtBoot(t *testing.T) {
 	steptest.SameConfiguration(t, before, h)
 }
 
+func TestRuleForTheSystemsOpenSMDoesNotCountForOpensmd(t *testing.T) {
+	h := withOpensmd("null")
+	steptest.On(t, h).Run("opensm").Exits(0)
+	delete(h.Files, "/etc/systemd/system/multi-user.target.d/ibwizard-opensmd.conf")
+	h.Write("/etc/udev/rules.d/95-opensm.rules", `KERNEL=="issm*", TAG+="systemd", ENV{SYSTEMD_WANTS}+="opensm.service"`+"\n")
+	steptest.On(t, h).Doctor().Blames("sm-not-at-boot").Says("nothing wants opensmd.service")
+	steptest.On(t, h).Fix().Blames()
+}
+
 func TestOpensmdThatCanBeEnabledIs(t *testing.T) {
 	withUnit := withOpensmd("null")
 	withUnit.Write("/lib/systemd/system/opensmd.service", "")

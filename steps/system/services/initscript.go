@@ -1,6 +1,7 @@
 package services
 
 import (
+	"fmt"
 	"path"
 	"regexp"
 	"strings"
@@ -25,7 +26,7 @@ func StartAtBoot(host *probe.Host, unit string) (exec.Plan, error) {
 	}
 	plan, err := configfile.Plan(host, configfile.File{
 		Path:    path.Join(UnitDir, "multi-user.target.d", "ibwizard-"+strings.TrimSuffix(unit, "service")+"conf"),
-		Content: configfile.Header + "[Unit]\nWants=" + unit + "\n",
+		Content: fmt.Sprintf("%s[Unit]\nWants=%s\n", configfile.Header, unit),
 	})
 	return append(plan, ReloadSystemd()...), err
 }

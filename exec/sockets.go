@@ -9,10 +9,12 @@ import (
 	"strings"
 )
 
-// Socket is one row of the kernel's TCP table.
+// Socket is one row of the kernel's TCP or UDP table.
 type Socket struct {
 	Local, Remote          netip.AddrPort
 	Listening, Established bool
+	// Inode is how /proc names it among the descriptors of a process.
+	Inode string
 }
 
 // Sockets lists the TCP sockets, IPv4 and IPv6.
@@ -22,13 +24,21 @@ func (v View) Sockets() []Socket {
 	return ParseSockets(v4 + v6)
 }
 
+// UDPSockets lists the UDP sockets, IPv4 and IPv6.
+func (v View) UDPSockets() []Socket {
+	v4, _ := v.Text("/proc/net/udp")
+	v6, _ := v.Text("/proc/net/udp6")
+	return ParseSockets(v4 + v6)
+}
+
 // Listening reports whether something listens on a TCP port.
 func (v View) Listening(port int) bool {
 	return slices.ContainsFunc(v.Sockets(), func(s Socket) bool { return s.Listening && int(s.Local.Port()) == port })
 }
 
-// ParseSockets reads /proc/net/tcp or tcp6.
+// ParseSockets reads /proc/net/tcp, udp or their IPv6 forms.
 func ParseSockets(table string) []Socket {
+	const inodeColumn = 9
 	var sockets []Socket
 	for line := range strings.Lines(table) {
 		fields := strings.Fields(line)
@@ -36,8 +46,12 @@ func ParseSockets(table string) []Socket {
 			continue
 		}
 		local, remote := parseSocketAddress(fields[1]), parseSocketAddress(fields[2])
+		socket := Socket{Local: local, Remote: remote, Listening: fields[3] == "0A", Established: fields[3] == "01"}
+		if len(fields) > inodeColumn {
+			socket.Inode = fields[inodeColumn]
+		}
 		if local.IsValid() && remote.IsValid() {
-			sockets = append(sockets, Socket{local, remote, fields[3] == "0A", fields[3] == "01"})
+			sockets = append(sockets, socket)
 		}
 	}
 	return sockets

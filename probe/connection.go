@@ -75,3 +75,10 @@ func (h *Host) Carriers(local, remote netip.Addr) []string {
 	}
 	return []string{owner}
 }
+
+// Dark reports an interface that is known to carry nothing: it is down, or has no link.
+func (h *Host) Dark(name string) bool {
+	network, _ := h.Network()
+	link := network.Link(name)
+	return link != nil && (!link.Up || h.Value(netClass, name, "carrier") == "0")
+}

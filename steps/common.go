@@ -8,6 +8,7 @@ const (
 	OptionPeer       = "peer"
 	OptionReboot     = "reboot"
 	OptionDisconnect = "allow-disconnect"
+	OptionCutCluster = "allow-cluster-cut"
 	OptionReset      = "restart-driver"
 	OptionPackageDir = "package-dir"
 )
@@ -29,5 +30,7 @@ var (
 	MayRestart = Switch(Consent(OptionReset,
 		"restart the card or its driver (mlxfwreset, openibd) where that saves a reboot; its links drop"))
 	MayDisconnect = Switch(Consent(OptionDisconnect,
-		"make a change that may cut this SSH connection; it reverts unless kept within a minute"))
+		"make a change that may cut a connection into a host, or its default route; it reverts unless kept within a minute"))
+	MayCutCluster = Switch(Consent(OptionCutCluster,
+		"make a change that may cut a corosync link; a node with HA services may then reboot itself"))
 )

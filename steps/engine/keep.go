@@ -60,7 +60,7 @@ func (e *Engine) OfferToKeep(ctx context.Context) error {
 	}
 	timed, cancel := context.WithTimeout(ctx, left)
 	defer cancel()
-	if e.Confirm(timed, text.T("The connection is still there. Keep the change?"), takenBackIn.F(int(left.Seconds()))) == nil {
+	if e.Confirm(timed, text.T("This connection is still there. Keep the change?"), takenBackIn.F(int(left.Seconds()))) == nil {
 		_, err := e.Keep(ctx)
 		return errors.Join(err, e.hold.Check(ctx))
 	}

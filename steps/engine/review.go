@@ -6,6 +6,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/state"
 	"ibwizard/exec/text"
+	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/engine/guard"
 )
@@ -13,7 +14,7 @@ import (
 // review is what the engine finds out about a plan before it is shown.
 type review struct {
 	warnings []string
-	// risky plans may cut an SSH connection.
+	// risky plans may cut a way in.
 	risky bool
 }
 
@@ -31,23 +32,43 @@ func (e *Engine) review(env steps.Env, a *action, plan exec.Plan) (review, error
 		if impact := guard.Interrupts(host, plan); impact != "" {
 			r.warnings = append(r.warnings, impact)
 		}
-		// The consent is for the whole action, so that a refusal comes before its first change.
-		link, endangered := guard.Endangered(env.Hosts, host, plan.WithLater())
-		if !endangered {
-			continue
+		if err := r.guardCluster(env, host, plan, e.config.DryRun); err != nil {
+			return r, err
 		}
-		if !steps.MayDisconnect.Get(env) && !e.config.DryRun {
-			danger := text.OnHost(host.Name(), text.F("this SSH connection runs over %s, which the change may cut", link))
-			return r, steps.Refuse("would-disconnect", "%s", danger).Unless(steps.OptionDisconnect)
+		if err := r.guardWaysIn(env, host, plan, e.config.DryRun, a.journalled()); err != nil {
+			return r, err
 		}
-		warning := text.F("On %s, this SSH connection runs over %s, which the change may cut.", host.Label(), link)
-		if a.journalled() {
-			_, now := guard.Endangered(env.Hosts, host, plan)
-			r.risky = r.risky || now
-			warning = text.F("On %s, this SSH connection runs over %s, which the change may cut; "+
-				"the change is taken back unless you keep it within a minute.", host.Label(), link)
-		}
-		r.warnings = append(r.warnings, warning)
 	}
 	return r, nil
+}
+
+// guardCluster has a consent of its own, since no timed revert is quick enough for a node that gets fenced.
+func (r *review) guardCluster(env steps.Env, host *probe.Host, plan exec.Plan, dryRun bool) error {
+	danger := text.Clean(guard.EndangersCluster(host, plan.WithLater()))
+	if danger == "" {
+		return nil
+	}
+	if !steps.MayCutCluster.Get(env) && !dryRun {
+		return steps.Refuse("would-cut-cluster", "%s", text.OnHost(host.Name(), danger)).Unless(steps.OptionCutCluster)
+	}
+	r.warnings = append(r.warnings, text.F("On %s, %s.", host.Label(), danger))
+	return nil
+}
+
+func (r *review) guardWaysIn(env steps.Env, host *probe.Host, plan exec.Plan, dryRun, reverts bool) error {
+	// The consent is for the whole action, so that a refusal comes before its first change.
+	danger := text.Clean(guard.Endangered(env.Hosts, host, plan.WithLater()))
+	if danger == "" {
+		return nil
+	}
+	if !steps.MayDisconnect.Get(env) && !dryRun {
+		return steps.Refuse("would-disconnect", "%s", text.OnHost(host.Name(), danger)).Unless(steps.OptionDisconnect)
+	}
+	warning := text.F("On %s, %s.", host.Label(), danger)
+	if reverts {
+		r.risky = r.risky || guard.Endangered(env.Hosts, host, plan) != ""
+		warning = text.F("On %s, %s; the change is taken back unless you keep it within a minute.", host.Label(), danger)
+	}
+	r.warnings = append(r.warnings, warning)
+	return nil
 }

@@ -54,7 +54,8 @@ func (r Rig) Undo(name string, flags ...string) Outcome {
 
 // Revert does what the detached job does when a risky change is not kept in time.
 func (r Rig) Revert() Outcome {
-	return r.Do([]string{"allow-disconnect", "restart-driver"}, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
+	consents := []string{"allow-disconnect", "allow-cluster-cut", "restart-driver"}
+	return r.Do(consents, func(ctx context.Context, e *engine.Engine) (survey.Report, error) {
 		return survey.Report{}, e.Revert(ctx)
 	})
 }

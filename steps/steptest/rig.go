@@ -43,6 +43,7 @@ type Rig struct {
 	wrap     func(*fixtures.Host) exec.Machine
 	dialled  *fixtures.Host
 	doctor   bool
+	keyboard bool
 }
 
 // On makes a rig with the whole checklist.
@@ -65,6 +66,12 @@ func (r Rig) With(step steps.Step) Rig {
 // Typing answers the questions with some lines, in place of --yes.
 func (r Rig) Typing(lines string) Rig {
 	r.input = lines
+	return r
+}
+
+// AtKeyboard is Typing on a terminal, where a consent may be given in place of its flag.
+func (r Rig) AtKeyboard(lines string) Rig {
+	r.input, r.keyboard = lines, true
 	return r
 }
 
@@ -121,7 +128,7 @@ func (r Rig) config(out io.Writer, dry bool) engine.Config {
 		out = r.terminal(out)
 	}
 	return engine.Config{
-		Steps: r.steps, Yes: r.input == "", DryRun: dry, Doctor: r.doctor,
+		Steps: r.steps, Yes: r.input == "", Terminal: r.keyboard, DryRun: dry, Doctor: r.doctor,
 		UI:   &plain.UI{In: strings.NewReader(r.input), Out: out, DryRun: dry},
 		Dial: func(context.Context, string) (exec.Machine, error) { return r.dialled, nil },
 	}

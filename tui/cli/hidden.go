@@ -28,7 +28,7 @@ func (a *App) hiddenCommands(root *cobra.Command) []*cobra.Command {
 		}),
 		command(guard.RevertCommand, "", 0, 0, func(ctx context.Context, _ []string) error {
 			a.flags.yes = true
-			consents := steps.MayDisconnect.Is(true).Over(steps.MayRestart.Is(true))
+			consents := steps.MayDisconnect.Is(true).Over(steps.MayRestart.Is(true)).Over(steps.MayCutCluster.Is(true))
 			return a.with(ctx, a.config(), consents, func(e *engine.Engine) error { return e.Revert(ctx) })
 		}),
 		command("man", "", 0, 0, func(context.Context, []string) error {

@@ -8,7 +8,7 @@ import "ibwizard/steps"
 func Options(checklist []steps.Step) []steps.Option {
 	options := []steps.Option{
 		steps.NamedPorts.Option, steps.Peer.Option, steps.PackageDir.Option,
-		steps.MayReboot.Option, steps.MayRestart.Option, steps.MayDisconnect.Option,
+		steps.MayReboot.Option, steps.MayRestart.Option, steps.MayDisconnect.Option, steps.MayCutCluster.Option,
 	}
 	for _, step := range checklist {
 		options = append(options, step.Describe().Options...)

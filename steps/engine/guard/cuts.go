@@ -7,8 +7,8 @@ import (
 	"ibwizard/probe"
 )
 
-// CutLinks lists what a plan takes down on a host, with all that is built on it.
-func CutLinks(host *probe.Host, plan exec.Plan) []string {
+// namedLinks lists the interfaces of a host that a plan's changes say they can take down.
+func namedLinks(host *probe.Host, plan exec.Plan) []string {
 	var named []string
 	for _, change := range plan {
 		for _, link := range change.Cuts {
@@ -17,39 +17,28 @@ func CutLinks(host *probe.Host, plan exec.Plan) []string {
 			}
 		}
 	}
-	if len(named) == 0 {
+	return named
+}
+
+// CutLinks lists what a plan takes down on a host, with all that is built on it.
+func CutLinks(host *probe.Host, plan exec.Plan) []string { return above(host, namedLinks(host, plan)) }
+
+// liveCutLinks is CutLinks without the interfaces that have no link: mending one of those cuts nothing.
+func liveCutLinks(host *probe.Host, plan exec.Plan) []string {
+	return above(host, slices.DeleteFunc(namedLinks(host, plan), host.Dark))
+}
+
+func above(host *probe.Host, links []string) []string {
+	if len(links) == 0 {
 		return nil
 	}
-	network, _ := host.Network()
-	return network.Above(named...)
+	return host.Above(links...)
 }
 
-// Endangered finds an interface of a host that a plan cuts, and that one of this run's connections uses.
-func Endangered(hosts []*probe.Host, host *probe.Host, plan exec.Plan) (link string, found bool) {
-	cut := CutLinks(host, plan)
-	if len(cut) == 0 {
-		return "", false
-	}
-	for _, link := range connectionLinks(hosts, host) {
-		if slices.Contains(cut, link) {
-			return link, true
-		}
+// firstOf finds one of some interfaces among those that are cut.
+func firstOf(links, cut []string) (link string, found bool) {
+	if i := slices.IndexFunc(links, func(link string) bool { return slices.Contains(cut, link) }); i >= 0 {
+		return links[i], true
 	}
 	return "", false
-}
-
-// connectionLinks lists a host's interfaces that this run's connections use. A connection between two known hosts
-// has an end on each, whichever of them is the server.
-func connectionLinks(hosts []*probe.Host, host *probe.Host) []string {
-	var links []string
-	for _, server := range hosts {
-		for _, connection := range server.Connections() {
-			local, remote := connection.Server.Addr(), connection.Client.Addr()
-			if server != host {
-				local, remote = remote, local
-			}
-			links = append(links, host.Carriers(local, remote)...)
-		}
-	}
-	return links
 }

@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"slices"
+
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
@@ -9,9 +11,21 @@ import (
 
 // Interrupts says in a sentence what a plan interrupts on a host. It is empty where nothing in use is cut.
 func Interrupts(host *probe.Host, plan exec.Plan) string {
+	names := slices.Concat(nameUsers(host, plan), nameRDMAUsers(host, plan))
+	switch {
+	case len(names) == 0:
+		return ""
+	case host.Name() == "":
+		return text.Clean(text.F("This interrupts %s.", text.List(names)))
+	}
+	return text.Clean(text.F("On %s, this interrupts %s.", host.Name(), text.List(names)))
+}
+
+// nameUsers names the interfaces that a plan cuts, and what runs over them.
+func nameUsers(host *probe.Host, plan exec.Plan) []string {
 	cut := CutLinks(host, plan)
 	if len(cut) == 0 {
-		return ""
+		return nil
 	}
 	var names []string
 	for _, link := range cut {
@@ -22,13 +36,14 @@ func Interrupts(host *probe.Host, plan exec.Plan) string {
 	for _, mount := range host.MountsThrough(cut) {
 		names = append(names, text.F("the mount %s", mount))
 	}
-	switch {
-	case len(names) == 0:
-		return ""
-	case host.Name() == "":
-		return text.Clean(text.F("This interrupts %s.", text.List(names)))
+	live := liveCutLinks(host, plan)
+	for _, guest := range host.GuestsBehind(live) {
+		names = append(names, nameGuest(guest))
 	}
-	return text.Clean(text.F("On %s, this interrupts %s.", host.Name(), text.List(names)))
+	for _, network := range host.CephNetworksOn(live) {
+		names = append(names, nameCephNetwork(network))
+	}
+	return names
 }
 
 // nameInUse names an interface with its addresses. It is empty for a port with neither a link nor an address.
@@ -42,7 +57,7 @@ func nameInUse(host *probe.Host, name string) string {
 	switch port := steps.First(host.Ports(), func(port *probe.Port) bool { return port.Netdev == name }); {
 	case port != nil && (port.Linked() || len(addresses) > 0):
 		return text.F("port %s (%s)", port.Label(), text.Series(append([]string{name}, addresses...)))
-	case port != nil || link == nil:
+	case port != nil || link == nil || probe.IsGuestPlumbing(*link):
 		return ""
 	case len(addresses) > 0:
 		return text.F("%s %s (%s)", link.Kind, name, text.Series(addresses))

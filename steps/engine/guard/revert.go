@@ -1,4 +1,4 @@
-// Package guard protects the user's way in. It finds the connections that a plan may cut,
+// Package guard protects the user's way in. It finds the connections, routes and cluster links that a plan may cut,
 // and keeps the timed revert that takes such a plan back unless the user keeps it.
 package guard
 

@@ -106,8 +106,8 @@ func (c capturer) captureMaster(link exec.Link, state *State) {
 	case inBond && state.Mode != "" && !hasMemberElsewhere: // the kernel deletes an IPoIB bond with its last member
 		state.lost = append(state.lost, text.F("the bond %s with all that is on it", master.Name))
 		return
-	case master.Kind == "openvswitch": // only its own daemon can add a port
-		state.lost = append(state.lost, text.F("the place of %s in Open vSwitch", link.Name))
+	case master.Kind == probe.KindOpenVSwitch: // its daemon takes back an interface that returns under the same name
+		state.inOpenVSwitch = true
 		return
 	case c.attribute(master.Name, "bridge/vlan_filtering") == "1":
 		state.lost = append(state.lost, text.F("the VLANs that %s allows on %s", master.Name, link.Name))

@@ -49,6 +49,8 @@ type State struct {
 
 	// lost names what was there and cannot be put back. Only a state that was just captured has it.
 	lost []string
+	// inOpenVSwitch is known in such a state only, too.
+	inOpenVSwitch bool
 }
 
 // ChildState is a P_Key child or a VLAN.

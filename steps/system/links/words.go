@@ -72,6 +72,9 @@ func (s State) describe(netdev string) []string {
 	if s.Master != "" {
 		parts = append(parts, text.F("the place of %s in %s", netdev, s.Master))
 	}
+	if s.inOpenVSwitch {
+		parts = append(parts, text.F("the place of %s in Open vSwitch", netdev))
+	}
 	for _, address := range s.ownAddresses() {
 		parts = append(parts, text.F("the address %s on %s", address, netdev))
 	}

@@ -3,6 +3,7 @@ package probe
 import (
 	"maps"
 	"net/netip"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,35 +27,57 @@ type ClusterLink struct {
 func (h *Host) ClusterLinks() []ClusterLink { return Fact(h, "corosync", h.readClusterLinks) }
 
 func (h *Host) readClusterLinks() []ClusterLink {
-	if running, err := h.Processes("corosync"); err == nil && len(running) == 0 {
+	running, err := h.Processes("corosync")
+	if err == nil && len(running) == 0 {
 		return nil
 	}
-	nodes := h.ringNodes()
-	if len(nodes) > 0 && !slices.ContainsFunc(slices.Collect(maps.Values(nodes)), func(ring []string) bool { return len(ring) > 1 }) {
-		return nil
-	}
+	var listed []netip.Addr
 	addresses := map[int][]netip.Addr{}
-	for number, ring := range nodes {
-		addresses[number] = slices.Concat(Each(ring, h.resolve)...)
+	for number, nodes := range h.ringNodes() {
+		ring := slices.Concat(Each(nodes, h.resolve)...)
+		if listed = append(listed, ring...); len(nodes) > 1 {
+			addresses[number] = ring
+		}
 	}
-	// A name may no longer resolve to what corosync was started with, and an old configuration has no list of nodes.
-	const firstPort, mostLinks = 5405, 8
-	for _, socket := range h.UDPSockets() {
-		own, number := socket.Local.Addr(), int(socket.Local.Port())-firstPort
-		listed := slices.Contains(slices.Concat(slices.Collect(maps.Values(addresses))...), own)
-		if listed || !own.IsGlobalUnicast() || !h.socketsOf("corosync")[socket.Inode] {
-			continue
+	// corosync may have been started with another file, or with a name that no longer resolves.
+	for _, bound := range h.udpAddressesOf(running) {
+		if own := bound.Addr(); own.IsGlobalUnicast() && !slices.Contains(listed, own) {
+			number := linkAtPort(bound.Port())
+			addresses[number] = append(addresses[number], own)
 		}
-		if number < 0 || number >= mostLinks {
-			number = 0
-		}
-		addresses[number] = append(addresses[number], own)
 	}
 	var links []ClusterLink
 	for _, number := range slices.Sorted(maps.Keys(addresses)) {
 		links = append(links, ClusterLink{number, addresses[number]})
 	}
 	return links
+}
+
+// linkAtPort goes by corosync's usual ports. Any other counts as the first link's.
+func linkAtPort(port uint16) int {
+	const firstPort, mostLinks = 5405, 8
+	if port < firstPort || port >= firstPort+mostLinks {
+		return 0
+	}
+	return int(port - firstPort)
+}
+
+// udpAddressesOf lists what the UDP sockets of some processes are bound to.
+func (h *Host) udpAddressesOf(processes []exec.Process) []netip.AddrPort {
+	held := map[string]bool{}
+	for _, process := range processes {
+		for _, descriptor := range h.Glob(path.Join("/proc", strconv.Itoa(process.PID), "fd/*")) {
+			target, _ := h.Link(descriptor)
+			held[target] = true
+		}
+	}
+	var bound []netip.AddrPort
+	for _, socket := range h.UDPSockets() {
+		if held["socket:["+socket.Inode+"]"] {
+			bound = append(bound, socket.Local)
+		}
+	}
+	return bound
 }
 
 // ringNodes has each link's names and addresses. Proxmox copies its own file over corosync's when it changes.
@@ -76,7 +99,8 @@ func (h *Host) resolve(name string) []netip.Addr {
 		return []netip.Addr{address.WithZone("")}
 	}
 	var addresses []netip.Addr
-	for line := range strings.Lines(h.Query(exec.Run("getent", "ahosts", "--", name).Within(3 * time.Second)).Text) {
+	answer := h.Query(exec.Run("getent", "ahosts", "--", name).Within(3 * time.Second))
+	for line := range strings.Lines(answer.Text) {
 		first, _, _ := strings.Cut(line, " ")
 		if address, err := netip.ParseAddr(first); err == nil && !slices.Contains(addresses, address) {
 			addresses = append(addresses, address)

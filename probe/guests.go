@@ -12,7 +12,7 @@ import (
 var (
 	// Proxmox names each interface after its guest. With the firewall on, a bridge of its own stands before that.
 	proxmoxInterface = regexp.MustCompile(`^(tap|veth)(\d+)i\d+$`)
-	proxmoxFirewall  = regexp.MustCompile(`^fw(?:br|pr|ln)(\d+)[ipo](\d+)$`)
+	proxmoxFirewall  = regexp.MustCompile(`^fw(br|pr|ln)\d+[ipo]\d+$`)
 
 	// A guest's configuration can hold passwords, so only these lines are read.
 	proxmoxName   = regexp.MustCompile(`^(name|hostname):`)
@@ -28,17 +28,13 @@ type Guest struct {
 
 // GuestsBehind lists the guests that reach the outside through one of these interfaces, which are a result of Above.
 func (h *Host) GuestsBehind(links []string) []Guest {
-	network, _ := h.Network()
-	var switched []string
-	for _, s := range h.switchesFedBy(links) {
-		switched = append(switched, s.members...)
-	}
 	var guests []Guest
-	for _, link := range network.Links {
-		if !slices.Contains(links, link.Master) && !slices.Contains(links, link.Parent) && !slices.Contains(switched, link.Name) {
+	for _, link := range h.pluggedInto(links) {
+		leadsToGuest := link.Kind == "tuntap" || link.Kind == "macvtap" || (link.Kind == "veth" && h.otherEnd(link) == "")
+		if !leadsToGuest {
 			continue
 		}
-		if guest, found := h.guestAt(pastFirewall(network, link)); found && !slices.Contains(guests, guest) {
+		if guest := h.guestAt(link); !slices.Contains(guests, guest) {
 			guests = append(guests, guest)
 		}
 	}
@@ -50,38 +46,24 @@ func IsGuestPlumbing(link exec.Link) bool {
 	return link.Kind == "macvtap" || proxmoxFirewall.MatchString(link.Name)
 }
 
-// pastFirewall is nil where the firewall's interfaces have outlived their guest.
-func pastFirewall(network exec.Network, link exec.Link) *exec.Link {
-	match := proxmoxFirewall.FindStringSubmatch(link.Name)
-	if match == nil {
-		return &link
-	}
-	if tap := network.Link("tap" + match[1] + "i" + match[2]); tap != nil {
-		return tap
-	}
-	return network.Link("veth" + match[1] + "i" + match[2])
-}
-
-func (h *Host) guestAt(link *exec.Link) (Guest, bool) {
-	if link == nil || !slices.Contains([]string{"tuntap", "macvtap", "veth"}, link.Kind) {
-		return Guest{}, false
-	}
+func (h *Host) guestAt(link exec.Link) Guest {
 	guest := Guest{Container: link.Kind == "veth"}
 	if match := proxmoxInterface.FindStringSubmatch(link.Name); match != nil {
 		guest.ID = match[2]
 		// Snapshots follow the present settings.
-		if lines := h.Grep(proxmoxName, "/etc/pve/qemu-server/"+guest.ID+".conf", "/etc/pve/lxc/"+guest.ID+".conf"); len(lines) > 0 {
+		lines := h.Grep(proxmoxName, "/etc/pve/qemu-server/"+guest.ID+".conf", "/etc/pve/lxc/"+guest.ID+".conf")
+		if len(lines) > 0 {
 			_, name, _ := strings.Cut(lines[0].Text, ":")
 			guest.Name = strings.TrimSpace(name)
 		}
-		return guest, true
+		return guest
 	}
 	for _, line := range h.Grep(libvirtTarget, "/run/libvirt/qemu/*.xml") {
 		if strings.Contains(line.Text, "'"+link.Name+"'") {
 			guest.Name = strings.TrimSuffix(path.Base(line.File), ".xml")
-			return guest, true
+			return guest
 		}
 	}
 	guest.Link = link.Name
-	return guest, true
+	return guest
 }

@@ -11,7 +11,6 @@ import (
 )
 
 // Incoming lists the connections that other machines hold into this host, whichever program serves them.
-// Those of a bandwidth test are left out.
 func (h *Host) Incoming() []Connection {
 	network, _ := h.Network()
 	sockets := h.Sockets()
@@ -19,7 +18,7 @@ func (h *Host) Incoming() []Connection {
 	var incoming []Connection
 	for _, socket := range sockets {
 		fromOutside := socket.Established && !socket.Remote.Addr().IsLoopback() && network.Owner(socket.Remote.Addr()) == ""
-		if fromOutside && accepted(socket, listeners) && !h.socketsOf("iperf3")[socket.Inode] && !h.socketsOf("qperf")[socket.Inode] {
+		if fromOutside && accepted(socket, listeners) {
 			incoming = append(incoming, Connection{Client: socket.Remote, Server: socket.Local})
 		}
 	}
@@ -28,6 +27,11 @@ func (h *Host) Incoming() []Connection {
 
 // accepted tells a connection that came in from one that this host made.
 func accepted(socket exec.Socket, listeners []exec.Socket) bool {
+	// A server for one client stops listening. Then only the ports tell, since a client's comes from the upper half.
+	const firstClientPort = 32768
+	if socket.Local.Port() < firstClientPort && socket.Remote.Port() >= firstClientPort {
+		return true
+	}
 	return slices.ContainsFunc(listeners, func(listener exec.Socket) bool {
 		at := listener.Local
 		return at == socket.Local || (at.Addr().IsUnspecified() && at.Port() == socket.Local.Port())
@@ -51,29 +55,14 @@ func (h *Host) moshSessions() []Connection {
 	return sessions
 }
 
-// socketsOf has the inodes of the sockets that the processes of one name hold.
-func (h *Host) socketsOf(program string) map[string]bool {
-	return Fact(h, path.Join("sockets", program), func() map[string]bool {
-		inodes := map[string]bool{}
-		processes, _ := h.Processes(program)
-		for _, process := range processes {
-			for _, descriptor := range h.Glob(path.Join("/proc", strconv.Itoa(process.PID), "fd/*")) {
-				target, _ := h.Link(descriptor)
-				if inode, found := strings.CutPrefix(target, "socket:["); found {
-					inodes[strings.TrimSuffix(inode, "]")] = true
-				}
-			}
-		}
-		return inodes
-	})
-}
-
-// DefaultRoutes lists those in use, for IPv4 and IPv6: the ones of the main table with the lowest metric.
+// DefaultRoutes lists those in use, for IPv4 and IPv6: the main table's, unless one with a link has a lower metric.
 func (h *Host) DefaultRoutes() []exec.Route {
 	network, _ := h.Network()
-	all := slices.DeleteFunc(network.AllRoutes(), func(route exec.Route) bool { return route.To.Bits() != 0 || route.Table != 0 })
+	all := slices.DeleteFunc(network.AllRoutes(), func(r exec.Route) bool { return r.To.Bits() != 0 || r.Table != 0 })
 	return slices.DeleteFunc(slices.Clone(all), func(route exec.Route) bool {
-		return slices.ContainsFunc(all, func(other exec.Route) bool { return other.To == route.To && other.Metric < route.Metric })
+		return slices.ContainsFunc(all, func(other exec.Route) bool {
+			return other.To == route.To && other.Metric < route.Metric && !h.Dark(other.Link)
+		})
 	})
 }
 

@@ -18,44 +18,28 @@ const (
 
 // ovsSwitch is an Open vSwitch bridge, with those that are joined to it by patch ports or are VLANs of it.
 type ovsSwitch struct {
-	// bridges are interfaces too. members has every other interface, those of a bond included.
-	bridges, members []string
+	// internal has the host's own interfaces on it: the bridges and the internal ports.
+	// external has those that lead elsewhere, the members of a bond included.
+	internal, external []string
 }
 
-// Above is Network.Above through Open vSwitch too. It runs ovs-vsctl, so it is for plans and not for every pass.
-func (h *Host) Above(names ...string) []string {
-	network, _ := h.Network()
-	above := network.Above(names...)
-	for known := 0; known != len(above); {
-		known = len(above)
-		for _, s := range h.switchesFedBy(above) {
-			for _, name := range slices.Concat(s.bridges, s.members) {
-				endsHere := slices.Contains(s.bridges, name) || isInternalPort(network.Link(name))
-				if endsHere && !slices.Contains(above, name) {
-					above = append(above, name)
-				}
-			}
-		}
-		above = network.Above(above...)
-	}
-	return slices.DeleteFunc(above, func(name string) bool { return name == kernelDatapath })
+func (s ovsSwitch) holds(name string) bool {
+	return slices.Contains(s.internal, name) || slices.Contains(s.external, name)
 }
 
-func isInternalPort(link *exec.Link) bool { return link != nil && link.Kind == KindOpenVSwitch }
-
-// switchesFedBy finds the switches that reach the outside through one of some interfaces.
-func (h *Host) switchesFedBy(names []string) []ovsSwitch {
-	network, _ := h.Network()
-	feeds := func(member string) bool {
-		return slices.Contains(names, member) && !isInternalPort(network.Link(member))
-	}
-	var fed []ovsSwitch
+// switchedWith has the interfaces of every switch that reaches the outside through one of some interfaces.
+func (h *Host) switchedWith(names []string) ovsSwitch {
+	var all ovsSwitch
 	for _, s := range Fact(h, "openvswitch", h.readSwitches) {
-		if slices.ContainsFunc(s.members, feeds) {
-			fed = append(fed, s)
+		if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(s.external, name) }) {
+			all.add(s)
 		}
 	}
-	return fed
+	return all
+}
+
+func (s *ovsSwitch) add(other ovsSwitch) {
+	s.internal, s.external = append(s.internal, other.internal...), append(s.external, other.external...)
 }
 
 func (h *Host) readSwitches() []ovsSwitch {
@@ -69,8 +53,10 @@ func (h *Host) readSwitches() []ovsSwitch {
 	// Without root, or with the database stopped, any port may lead to any bridge.
 	var all ovsSwitch
 	for _, link := range network.Links {
-		if link.Master == kernelDatapath || isInternalPort(&link) {
-			all.members = append(all.members, link.Name)
+		if link.Master == kernelDatapath {
+			all.external = append(all.external, link.Name)
+		} else if link.Kind == KindOpenVSwitch {
+			all.internal = append(all.internal, link.Name)
 		}
 	}
 	return []ovsSwitch{all}
@@ -86,12 +72,21 @@ func (h *Host) askSwitches() (switches []ovsSwitch, err error) {
 		err = output.Failed()
 		return strings.Fields(text.Clean(strings.NewReplacer(`"`, "", "\n", " ").Replace(output.Text)))
 	}
+	ofType := func(kind string) []string { return ask("--bare", "--columns=name", "find", "Interface", "type="+kind) }
+	internal := ofType("internal")
 	var joined [][]string
 	for _, bridge := range ask("list-br") {
-		switches = append(switches, ovsSwitch{bridges: []string{bridge}, members: ask("list-ifaces", bridge)})
-		joined = append(joined, append(ask("br-to-parent", bridge), bridge))
+		s := ovsSwitch{internal: []string{bridge}}
+		for _, name := range ask("list-ifaces", bridge) {
+			if slices.Contains(internal, name) {
+				s.internal = append(s.internal, name)
+			} else {
+				s.external = append(s.external, name)
+			}
+		}
+		switches, joined = append(switches, s), append(joined, append(ask("br-to-parent", bridge), bridge))
 	}
-	for _, patch := range ask("--bare", "--columns=name", "find", "Interface", "type=patch") {
+	for _, patch := range ofType("patch") {
 		joined = append(joined, append(ask("--if-exists", "get", "Interface", patch, "options:peer"), patch))
 	}
 	for _, names := range joined {
@@ -105,8 +100,8 @@ func joinSwitches(switches []ovsSwitch, names []string) []ovsSwitch {
 	var one ovsSwitch
 	var others []ovsSwitch
 	for _, s := range switches {
-		if slices.ContainsFunc(slices.Concat(s.bridges, s.members), func(name string) bool { return slices.Contains(names, name) }) {
-			one.bridges, one.members = append(one.bridges, s.bridges...), append(one.members, s.members...)
+		if slices.ContainsFunc(names, s.holds) {
+			one.add(s)
 		} else {
 			others = append(others, s)
 		}

@@ -102,6 +102,12 @@ func TestAClusterLinkIsFoundHoweverItIsWritten(t *testing.T) {
 	})
 }
 
+func TestAClusterThatWasStartedFromAnotherFileIsFound(t *testing.T) {
+	h := joinCluster(steptest.Addressed(t), corosyncConf, []string{"127.0.0.1"}) // as Debian ships it
+	h.Write("/proc/net/udp", socket("0100090A:151D", "00000000:0000", "07", 31))
+	steptest.On(t, h).Run("linktype", toEthernet).Refuses("would-cut-cluster").Says("link 0 runs over ibp17s0")
+}
+
 func TestTheRefusalSaysWhoGetsFenced(t *testing.T) {
 	for said, arm := range map[string]func(*fixtures.Host){
 		"may lose its quorum":       func(*fixtures.Host) {},
@@ -118,7 +124,10 @@ func TestTheRefusalSaysWhoGetsFenced(t *testing.T) {
 func TestAClusterThatLosesNothingIsNoObstacle(t *testing.T) {
 	steptest.Each(t, map[string]func(*fixtures.Host){
 		"on another network": func(h *fixtures.Host) { joinCluster(h, corosyncConf, []string{"10.0.2.15"}, []string{"10.0.2.16"}) },
-		"of one node":        func(h *fixtures.Host) { joinCluster(h, corosyncConf, []string{"10.9.0.1"}) },
+		"of one node": func(h *fixtures.Host) {
+			joinCluster(h, corosyncConf, []string{"10.9.0.1"})
+			h.Write("/proc/net/udp", socket("0100090A:151D", "00000000:0000", "07", 31))
+		},
 		"stopped": func(h *fixtures.Host) {
 			joinCluster(h, corosyncConf, []string{"10.9.0.1"}, []string{"10.9.0.2"})
 			delete(h.Files, "/proc/800/comm")

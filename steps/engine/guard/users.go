@@ -68,9 +68,21 @@ func cutsRDMA(change exec.Change, port *probe.Port) bool {
 		return len(saved) == 0 || slices.Contains(saved, port)
 	}
 	// On InfiniBand, RDMA does not pass through the interface.
-	_, byNetlink := change.Op.(exec.Netlink)
-	attribute, _ := change.Op.(exec.SetAttribute)
-	return port.Layer != probe.InfiniBand || (!byNetlink && attribute.Path != probe.IPoIBModeFile(port.Netdev))
+	return port.Layer != probe.InfiniBand || !onlyConfiguresIP(change, port)
+}
+
+var ipPrograms = []string{"ip", "ifup", "ifdown", "ifreload", "nmcli", "networkctl", "netplan"}
+
+func onlyConfiguresIP(change exec.Change, port *probe.Port) bool {
+	switch op := change.Op.(type) {
+	case exec.Netlink, exec.WriteFile, exec.RemoveFile:
+		return true
+	case exec.SetAttribute:
+		return op.Path == probe.IPoIBModeFile(port.Netdev)
+	case exec.Command:
+		return slices.Contains(ipPrograms, op.Argv[0])
+	}
+	return false
 }
 
 func saves(change exec.Change, port *probe.Port) bool {

@@ -9,9 +9,11 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/bundle"
 	"ibwizard/fixtures"
+	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
 	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/guard"
 	"ibwizard/steps/steptest"
 	"ibwizard/tui/plain"
 )
@@ -21,9 +23,10 @@ func hypervisor() *fixtures.Host {
 	h := steptest.Ethernet()
 	steptest.Near(h).Master = "vmbr0"
 	h.Other = append(h.Other, addressed("vmbr0", "bridge", "10.9.0.1/24"), exec.Link{Name: "vmbr1", Kind: "bridge"},
-		exec.Link{Name: "fwpr100p0", Kind: "veth", Master: "vmbr0"}, exec.Link{Name: "tap100i0", Kind: "tuntap", Master: "fwbr100i0"},
+		exec.Link{Name: "fwbr100i0", Kind: "bridge"}, exec.Link{Name: "tap100i0", Kind: "tuntap", Master: "fwbr100i0"},
 		exec.Link{Name: "veth101i0", Kind: "veth", Master: "vmbr0"}, exec.Link{Name: "tap102i0", Kind: "tuntap", Master: "vmbr1"},
 		exec.Link{Name: "vnet3", Kind: "tuntap", Master: "vmbr0"}, exec.Link{Name: "vethab12", Kind: "veth", Master: "vmbr0"})
+	addVethPair(h, exec.Link{Name: "fwpr100p0", Master: "vmbr0"}, exec.Link{Name: "fwln100i0", Master: "fwbr100i0"})
 	h.Write("/etc/pve/qemu-server/100.conf", "cipassword: SECRET\nname: web\n\n[snapshot]\nname: old\n")
 	h.Write("/etc/pve/lxc/101.conf", "hostname: dns\n")
 	h.Write("/run/libvirt/qemu/mail.xml", "  <graphics passwd='SECRET'>\n  <target dev='vnet3'/>\n")
@@ -35,7 +38,7 @@ func TestAPlanNamesTheGuestsAndCephNetworksThatItInterrupts(t *testing.T) {
 	for _, flags := range [][]string{{"link-type=ib", "dry-run"}, {"link-type=ib"}} {
 		steptest.On(t, hypervisor()).Run("linktype", flags...).
 			Says("VM 100 (web)", "container 101 (dns)", "VM mail", "the guest behind vethab12", "Ceph's cluster network 10.9.0.0/24").
-			NeverSays("VM 102", "public network", "10.3.0.0")
+			NeverSays("VM 102", "public network", "10.3.0.0", "fwpr", "fwln", "fwbr")
 	}
 }
 
@@ -59,6 +62,16 @@ func TestAPlanNamesTheRDMAUsersThatItInterrupts(t *testing.T) {
 	}
 	steptest.On(t, withRDMAUsers(steptest.Addressed(t))).Run("ip", "address="+steptest.FirstPort+"=10.9.0.1/24", "mtu=1400", "dry-run").
 		Says("This interrupts").NeverSays("mpi_job")
+}
+
+func TestANetworkManagerLeavesRDMAOnInfiniBandAlone(t *testing.T) {
+	host := probe.NewHost(exec.NewView(t.Context(), withRDMAUsers(steptest.Addressed(t))))
+	for program, interrupts := range map[string]bool{"nmcli": false, "networkctl": false, "ibportstate": true} {
+		said := guard.Interrupts(host, exec.Plan{{Op: exec.Run(program), Cuts: []string{"ibp17s0"}}})
+		if strings.Contains(said, "mpi_job") != interrupts {
+			t.Errorf("a change by %s is described as %q", program, said)
+		}
+	}
 }
 
 // A bundle holds what a survey reads, so these names need no redaction as long as only a plan reads them.

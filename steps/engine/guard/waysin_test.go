@@ -41,6 +41,16 @@ func TestEveryWayInNeedsConsentAndReverts(t *testing.T) {
 			h.Write("/proc/net/tcp6", socket(strings.Repeat("0", 24)+anyWebShell, strings.Repeat("0", 32)+":0000", listening, 1)+
 				socket(mapped+webShell, mapped+browser, established, 2))
 		}, byBrowser},
+		"a console that has stopped listening": {func(h *fixtures.Host) {
+			h.Write("/proc/net/tcp", socket(webShell, browser, established, 2))
+		}, byBrowser},
+		"a client behind NAT, with a low port": {func(h *fixtures.Host) {
+			h.Write("/proc/net/tcp", listener(webShell)+socket(webShell, "0200090A:0401", established, 2))
+		}, byBrowser},
+		"the spare default route, while the first has no link": {func(h *fixtures.Host) {
+			h.Other = append(h.Other, exec.Link{Name: "eno9"})
+			h.IP("route append default dev eno9", "route add default via 10.9.0.2 dev ibp17s0 metric 200")
+		}, "default route"},
 		"mosh": {func(h *fixtures.Host) {
 			h.Launch("mosh-server", 700)
 			h.Write("/proc/700/environ", steptest.Login)
@@ -61,8 +71,13 @@ func TestEveryWayInNeedsConsentAndReverts(t *testing.T) {
 
 func TestWhatIsNoWayInRaisesNoAlarm(t *testing.T) {
 	steptest.Each(t, map[string]func(*fixtures.Host){
-		"a listener alone":      func(h *fixtures.Host) { h.Write("/proc/net/tcp", listener(anyWebShell)) },
-		"an outgoing one":       func(h *fixtures.Host) { h.Write("/proc/net/tcp", socket(webShell, browser, established, 2)) },
+		"a listener alone": func(h *fixtures.Host) { h.Write("/proc/net/tcp", listener(anyWebShell)) },
+		"an outgoing one": func(h *fixtures.Host) {
+			h.Write("/proc/net/tcp", socket("0100090A:C350", "0200090A:1F46", established, 2))
+		},
+		"an outgoing one from a reserved port": func(h *fixtures.Host) {
+			h.Write("/proc/net/tcp", socket("0100090A:02BC", "0200090A:0801", established, 2))
+		},
 		"a spare default route": func(h *fixtures.Host) { h.IP("route add default via 10.9.0.2 dev ibp17s0 metric 200") },
 		"another table":         func(h *fixtures.Host) { h.IP("route add default via 10.9.0.2 dev ibp17s0 table 7") },
 		"one from the host itself": func(h *fixtures.Host) {
@@ -71,7 +86,6 @@ func TestWhatIsNoWayInRaisesNoAlarm(t *testing.T) {
 		"one over another interface": func(h *fixtures.Host) {
 			h.Write("/proc/net/tcp", listener(anyWebShell)+socket("0F02000A:1F46", "0202000A:C350", established, 2))
 		},
-		"a bandwidth test":        func(h *fixtures.Host) { openWebShell(h); h.Launch("iperf3", 700, 1, 2) },
 		"one whose cable is gone": func(h *fixtures.Host) { openWebShell(h); steptest.Unplug(h) },
 	}, func(t *testing.T, prepare func(*fixtures.Host)) {
 		h := steptest.Addressed(t)
@@ -110,6 +124,7 @@ func underOpenVSwitch() *fixtures.Host {
 		"list-br": "fake7\npatched\nvmbr0\nvmbr1", "list-ifaces fake7": "", "list-ifaces patched": "p1", "list-ifaces vmbr1": "tap200i0",
 		"list-ifaces vmbr0": "eno2\nenp17s0\nfwln101o0\np0\ntap100i0\nvlan50", "br-to-parent (fake7|vmbr0)": "vmbr0",
 		"br-to-parent patched": "patched", "br-to-parent vmbr1": "vmbr1", "find Interface type=patch": "p0\n\np1",
+		"find Interface type=internal":  "fake7\n\nfwln101o0\n\npatched\n\nvlan50\n\nvmbr0\n\nvmbr1",
 		"get Interface p0 options:peer": "p1", "get Interface p1 options:peer": "p0",
 	} {
 		h.Reply("^ovs-vsctl .*"+question+"$", 0, answer+"\n")
@@ -139,4 +154,32 @@ func TestWithoutItsDatabaseEveryBridgeOfOpenVSwitchCounts(t *testing.T) {
 	h.Reply("^ovs-vsctl", 1, "ovs-vsctl: unix:/var/run/openvswitch/db.sock: database connection failed (No such file or directory)\n")
 	openWebShell(h)
 	steptest.On(t, h).Run("linktype", "link-type=ib").Refuses("would-disconnect").Says("runs over vmbr0")
+}
+
+// addVethPair puts each end into a bridge, or into none. Only sysfs says that they belong together.
+func addVethPair(h *fixtures.Host, one, other exec.Link) {
+	one.Kind, other.Kind = "veth", "veth"
+	one.Index, other.Index = 100+len(h.Other), 101+len(h.Other)
+	h.Other = append(h.Other, one, other)
+	h.Write("/sys/class/net/"+one.Name+"/iflink", fmt.Sprintln(other.Index))
+	h.Write("/sys/class/net/"+other.Name+"/iflink", fmt.Sprintln(one.Index))
+}
+
+func TestThePathThroughAVethPairIsSeen(t *testing.T) {
+	h := hypervisor()
+	h.Other = append(h.Other, addressed("vnet", "bridge", "10.4.0.1/24"), exec.Link{Name: "tap300i0", Kind: "tuntap", Master: "vnet"})
+	h.Write("/proc/100/environ", "SSH_CONNECTION=10.4.0.2 50000 10.4.0.1 22\x00")
+	steptest.On(t, h).Run("linktype", "link-type=ib", "dry-run").NeverSays("SSH connection", "VM 300")
+	addVethPair(h, exec.Link{Name: "pr_vnet", Master: "vmbr0"}, exec.Link{Name: "ln_vnet", Master: "vnet"})
+	steptest.On(t, h).Run("linktype", "link-type=ib", "dry-run").Says("VM 300").NeverSays("the guest behind pr_vnet")
+	steptest.On(t, h).Run("linktype", "link-type=ib").Refuses("would-disconnect").Says("runs over vnet")
+}
+
+func TestAnInternalPortOfTheUserspaceDatapathIsNoGuest(t *testing.T) {
+	h := underOpenVSwitch()
+	network := exec.Network{Links: h.Other}
+	network.Link("ovs-system").Name, steptest.Near(h).Master = "ovs-netdev", ""
+	network.Link("vlan50").Kind = "tuntap"
+	h.Write("/proc/100/environ", "SSH_CONNECTION=10.50.0.2 50000 10.50.0.1 22\x00")
+	steptest.On(t, h).Run("linktype", "link-type=ib", "dry-run").Says("runs over vlan50").NeverSays("the guest behind")
 }

@@ -23,7 +23,7 @@ func EndangersCluster(host *probe.Host, plan exec.Plan) (danger string) {
 	for _, link := range host.ClusterLinks() {
 		carriers := host.ClusterCarriers(link)
 		if name, found := firstOf(carriers, cut); found {
-			lost, interfaces = append(lost, strconv.Itoa(link.Number)), appendNew(interfaces, name)
+			lost, interfaces = append(lost, strconv.Itoa(link.Number)), append(interfaces, name)
 		} else if len(carriers) > 0 && !host.Dark(carriers[0]) {
 			spare = true
 		}
@@ -35,7 +35,7 @@ func EndangersCluster(host *probe.Host, plan exec.Plan) (danger string) {
 	if spare {
 		outcome = text.F("unless `corosync-cfgtool -s` shows another link as connected, %s", outcome)
 	}
-	return cutsCluster.F(len(lost), text.List(lost), text.List(interfaces), outcome)
+	return cutsCluster.F(len(lost), text.List(lost), text.List(distinct(interfaces)), outcome)
 }
 
 func withoutCluster(host *probe.Host) string {

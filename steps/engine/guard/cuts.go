@@ -7,17 +7,31 @@ import (
 	"ibwizard/probe"
 )
 
-// namedLinks lists the interfaces of a host that a plan's changes say they can take down.
+// namedLinks lists the interfaces of a host that a plan's changes say they can take down, and their virtual functions.
 func namedLinks(host *probe.Host, plan exec.Plan) []string {
 	var named []string
 	for _, change := range plan {
-		for _, link := range change.Cuts {
-			if change.Host == host.Name() && link != "" && !slices.Contains(named, link) {
-				named = append(named, link)
-			}
+		if change.Host == host.Name() {
+			named = append(named, change.Cuts...)
 		}
 	}
-	return named
+	for _, port := range host.Ports() {
+		if takesLink(plan, port) {
+			named = append(named, port.VirtualNetdevs()...)
+		}
+	}
+	return distinct(named)
+}
+
+// distinct keeps the first of each name, and no empty one.
+func distinct(names []string) []string {
+	var kept []string
+	for _, name := range names {
+		if name != "" && !slices.Contains(kept, name) {
+			kept = append(kept, name)
+		}
+	}
+	return kept
 }
 
 // CutLinks lists what a plan takes down on a host, with all that is built on it.

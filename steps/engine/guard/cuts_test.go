@@ -39,7 +39,8 @@ func TestChangeThatIsNotKeptIsTakenBack(t *testing.T) {
 		h := steptest.Addressed(t)
 		h.Write("/proc/100/environ", steptest.Login)
 		want := h.Configuration()
-		steptest.On(t, h).Apply("link-type=eth", "allow-disconnect").Exits(0)
+		o := steptest.On(t, h).Apply("link-type=eth", "allow-disconnect").Succeeds("in the switch")
+		o.Want(o.RevertIn > 0 && steptest.Near(h).Mode == "eth", "the switch, with a timed revert")
 		if keep {
 			want = h.Configuration()
 		}

@@ -11,7 +11,7 @@ import (
 
 // Interrupts says in a sentence what a plan interrupts on a host. It is empty where nothing in use is cut.
 func Interrupts(host *probe.Host, plan exec.Plan) string {
-	names := slices.Concat(nameUsers(host, plan), nameRDMAUsers(host, plan))
+	names := distinct(slices.Concat(nameUsers(host, plan), namePortUsers(host, plan)))
 	switch {
 	case len(names) == 0:
 		return ""

@@ -1,12 +1,9 @@
 package guard
 
 import (
-	"slices"
-
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
-	"ibwizard/steps"
 )
 
 func nameGuest(guest probe.Guest) string {
@@ -46,52 +43,22 @@ func nameRDMAUser(user probe.RDMAUser) string {
 	return text.F("the kernel's RDMA user %s", user.Name)
 }
 
-// nameRDMAUsers names those of the ports that a plan cuts.
-func nameRDMAUsers(host *probe.Host, plan exec.Plan) []string {
+// namePortUsers names what uses a port without passing through its interface.
+func namePortUsers(host *probe.Host, plan exec.Plan) []string {
 	var names []string
-	for _, change := range steps.Where(plan, func(c exec.Change) bool { return c.Host == host.Name() && len(c.Cuts) > 0 }) {
-		for _, port := range steps.Where(host.Ports(), func(port *probe.Port) bool { return cutsRDMA(change, port) }) {
+	for _, port := range host.Ports() {
+		losesLink := takesLink(plan, port)
+		if losesLink {
+			for _, guest := range port.VirtualFunctionGuests() {
+				names = append(names, nameGuest(guest))
+			}
+		}
+		// RDMA over Ethernet needs the interface too.
+		if losesLink || (port.Layer != probe.InfiniBand && len(changesThatCut(plan, port)) > 0) {
 			for _, user := range port.RDMAUsers() {
-				names = appendNew(names, nameRDMAUser(user))
+				names = append(names, nameRDMAUser(user))
 			}
 		}
 	}
 	return names
-}
-
-func cutsRDMA(change exec.Change, port *probe.Port) bool {
-	if !slices.Contains(change.Cuts, port.Netdev) {
-		return false
-	}
-	// Every port without an interface has the same empty name, so the ports that the change saves tell them apart.
-	if saved := steps.Where(port.Host().Ports(), func(p *probe.Port) bool { return saves(change, p) }); port.Netdev == "" {
-		return len(saved) == 0 || slices.Contains(saved, port)
-	}
-	// On InfiniBand, RDMA does not pass through the interface.
-	return port.Layer != probe.InfiniBand || !onlyConfiguresIP(change, port)
-}
-
-var ipPrograms = []string{"ip", "ifup", "ifdown", "ifreload", "nmcli", "networkctl", "netplan"}
-
-func onlyConfiguresIP(change exec.Change, port *probe.Port) bool {
-	switch op := change.Op.(type) {
-	case exec.Netlink, exec.WriteFile, exec.RemoveFile:
-		return true
-	case exec.SetAttribute:
-		return op.Path == probe.IPoIBModeFile(port.Netdev)
-	case exec.Command:
-		return slices.Contains(ipPrograms, op.Argv[0])
-	}
-	return false
-}
-
-func saves(change exec.Change, port *probe.Port) bool {
-	return slices.ContainsFunc(change.Saves, func(value exec.Value) bool { return value.Subject == port.ID.String() })
-}
-
-func appendNew(names []string, name string) []string {
-	if slices.Contains(names, name) {
-		return names
-	}
-	return append(names, name)
 }

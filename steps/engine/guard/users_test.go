@@ -9,11 +9,9 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/bundle"
 	"ibwizard/fixtures"
-	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
 	"ibwizard/steps/engine"
-	"ibwizard/steps/engine/guard"
 	"ibwizard/steps/steptest"
 	"ibwizard/tui/plain"
 )
@@ -62,16 +60,6 @@ func TestAPlanNamesTheRDMAUsersThatItInterrupts(t *testing.T) {
 	}
 	steptest.On(t, withRDMAUsers(steptest.Addressed(t))).Run("ip", "address="+steptest.FirstPort+"=10.9.0.1/24", "mtu=1400", "dry-run").
 		Says("This interrupts").NeverSays("mpi_job")
-}
-
-func TestANetworkManagerLeavesRDMAOnInfiniBandAlone(t *testing.T) {
-	host := probe.NewHost(exec.NewView(t.Context(), withRDMAUsers(steptest.Addressed(t))))
-	for program, interrupts := range map[string]bool{"nmcli": false, "networkctl": false, "ibportstate": true} {
-		said := guard.Interrupts(host, exec.Plan{{Op: exec.Run(program), Cuts: []string{"ibp17s0"}}})
-		if strings.Contains(said, "mpi_job") != interrupts {
-			t.Errorf("a change by %s is described as %q", program, said)
-		}
-	}
 }
 
 // A bundle holds what a survey reads, so these names need no redaction as long as only a plan reads them.

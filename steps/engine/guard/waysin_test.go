@@ -48,8 +48,8 @@ func TestEveryWayInNeedsConsentAndReverts(t *testing.T) {
 			h.Write("/proc/net/tcp", listener(webShell)+socket(webShell, "0200090A:0401", established, 2))
 		}, byBrowser},
 		"the spare default route, while the first has no link": {func(h *fixtures.Host) {
-			h.Other = append(h.Other, exec.Link{Name: "eno9"})
-			h.IP("route append default dev eno9", "route add default via 10.9.0.2 dev ibp17s0 metric 200")
+			h.Write("/sys/class/net/mgmt0/carrier", "0\n")
+			h.IP("route add default via 10.9.0.2 dev ibp17s0 metric 200")
 		}, "default route"},
 		"mosh": {func(h *fixtures.Host) {
 			h.Launch("mosh-server", 700)

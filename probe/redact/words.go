@@ -17,6 +17,7 @@ import (
 var keywords = strings.Fields(`
 	source source-directory iface auto allow-hotplug inet inet6 static manual dhcp dhcp4 dhcp6 loopback address addresses
 	address1 netmask gateway mtu pre-up post-up up down bridge-ports bridge ports bond vlan match name network link
+	echo ip ifconfig route add via dev set sys class net
 	ethernets version renderer networkd networkmanager netplan ifupdown ifupdown2 wicked ipaddr prefix device type addr
 	blacklist install options alias softdep true false yes no on off none all any default full limited both ipoib pkey
 	soft hard memlock unlimited root max locked memory ppid tmux sty zellij export

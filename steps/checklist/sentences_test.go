@@ -26,6 +26,7 @@ var joinsData = []string{
 	// Configuration files.
 	"steps/engine/answers/format.go", "steps/system/services/boottask.go", "steps/system/networks/ifcfg.go",
 	"steps/system/networks/ifupdown.go", "steps/system/networks/manager.go", "steps/system/networks/netplan.go",
+	"steps/system/networks/ifupdown_inplace.go", "steps/system/networks/ifupdown_files.go",
 	// The version, which a peer compares.
 	"tui/cli/app.go",
 	// Keys, stored values, and the pattern of a tool's prompt.

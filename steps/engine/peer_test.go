@@ -28,14 +28,18 @@ func TestDoctorSeesWhatDiffersBetweenTheEnds(t *testing.T) {
 	const roce = "/sys/kernel/config/rdma_cm/rocep98s0/ports/1/default_roce_mode"
 	address := func(h *fixtures.Host, text string) {
 		steptest.Near(h).Addresses = []netip.Prefix{netip.MustParsePrefix(text)}
-		h.Write("/etc/network/interfaces.d/link", "\taddress "+text+"\n")
+		name := steptest.Near(h).Netdev()
+		h.Write("/etc/network/interfaces.d/link", "auto "+name+"\niface "+name+" inet static\n\taddress "+text+"\n")
 	}
 	type difference struct {
 		code string
 		make func(peer *fixtures.Host)
 	}
 	steptest.Each(t, map[string]difference{
-		"mode":         {"link-type-mismatch", func(h *fixtures.Host) { steptest.Near(h).Mode, steptest.Near(h).Stored = "ib", "ib" }},
+		"mode": {"link-type-mismatch", func(h *fixtures.Host) {
+			steptest.Near(h).Mode, steptest.Near(h).Stored = "ib", "ib"
+			address(h, "10.9.0.2/24")
+		}},
 		"speed":        {"speed-mismatch", func(h *fixtures.Host) { steptest.Near(h).ForcedMbps = 56000 }},
 		"MTU":          {"mtu-mismatch", func(h *fixtures.Host) { steptest.Near(h).MTU = 9000 }},
 		"subnet":       {"subnet-mismatch", func(h *fixtures.Host) { address(h, "10.8.0.2/24") }},

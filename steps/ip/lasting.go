@@ -154,9 +154,14 @@ func configuredAddresses(port *probe.Port) []netip.Prefix {
 
 func judgeFormer(env steps.Env, port *probe.Port, result *steps.Result) {
 	if former, found := formerAddress(port); found {
-		result.Find(leftBehind.OnPort(port, "%s is set up for %s, and in this mode the port's interface is %s",
+		finding := leftBehind.OnPort(port, "%s is set up for %s, and in this mode the port's interface is %s",
 			former.Address, former.Netdev, port.Netdev).Saw("%s holds it", former.Source).
-			Do("`%s` gives it to %s.", env.Command("run", "ip"), port.Netdev))
+			Do("`%s` gives it to %s.", env.Command("run", "ip"), port.Netdev)
+		// A script that only changed the mode has got what it asked for.
+		if !env.Requested && !env.Doctor {
+			finding = finding.As(steps.Warning, steps.Warn)
+		}
+		result.Find(finding)
 	}
 }
 

@@ -43,7 +43,7 @@ func AtBoot(host *probe.Host, link *exec.Link) (Forecast, error) {
 		Forecast
 		err error
 	}
-	a := probe.Fact(host, "at-boot "+link.Name, func() (a answer) {
+	a := probe.Fact(host, "at-boot:"+link.Name, func() (a answer) {
 		for _, manager := range presentManagers(host) {
 			asked, can := manager.(forecaster)
 			if !can {

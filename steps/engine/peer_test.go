@@ -38,6 +38,7 @@ func TestDoctorSeesWhatDiffersBetweenTheEnds(t *testing.T) {
 	steptest.Each(t, map[string]difference{
 		"mode": {"link-type-mismatch", func(h *fixtures.Host) {
 			steptest.Near(h).Mode, steptest.Near(h).Stored = "ib", "ib"
+			steptest.Near(h).MTU = 2044
 			address(h, "10.9.0.2/24")
 		}},
 		"speed":        {"speed-mismatch", func(h *fixtures.Host) { steptest.Near(h).ForcedMbps = 56000 }},

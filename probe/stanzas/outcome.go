@@ -1,6 +1,7 @@
 package stanzas
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -126,11 +127,21 @@ func (r *run) configure(s Stanza) {
 	switch {
 	case len(mtus) > 0 && (r.Two || s.Method != "dhcp"):
 		mtu, _ := strconv.Atoi(mtus[0].Value)
+		if onlyRaises := !r.Two && s.ForIPv6(); onlyRaises && mtu <= r.presentMTU() {
+			return
+		}
 		r.apply(effect{mtu: mtu}, mtus[0])
 		r.MTUs = append(r.MTUs, mtus[1:]...)
 	case r.Two:
 		r.MTU = DefaultMTU
 	}
+}
+
+func (r *run) presentMTU() int {
+	if r.InfiniBand {
+		return cmp.Or(r.MTU, maxDatagramMTU)
+	}
+	return cmp.Or(r.MTU, DefaultMTU)
 }
 
 // netmaskOf finds the netmask that follows an address, or the stanza's only one.

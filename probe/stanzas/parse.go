@@ -2,6 +2,7 @@
 package stanzas
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -13,6 +14,8 @@ type Option struct {
 	probe.Line
 	End        int
 	Key, Value string
+	// Inherited options are written in a template, which other stanzas may share.
+	Inherited bool
 }
 
 // Stanza is one iface line and the options under it.
@@ -20,6 +23,8 @@ type Stanza struct {
 	Head                 probe.Line
 	Name, Family, Method string
 	Options              []Option
+	// Template is the stanza that it inherits from, if any.
+	Template string
 	// End is the number of its last line.
 	End int
 }
@@ -35,6 +40,11 @@ func (s Stanza) Find(keys ...string) []Option {
 	return slices.DeleteFunc(slices.Clone(s.Options), func(o Option) bool { return !slices.Contains(keys, o.Key) })
 }
 
+// ForIPv6 goes by the address too, since ifquery prints no family.
+func (s Stanza) ForIPv6() bool {
+	return s.Family == "inet6" || slices.ContainsFunc(s.Find("address"), func(o Option) bool { return strings.Contains(o.Value, ":") })
+}
+
 // Dynamic reports a method, such as dhcp, by which addresses come from elsewhere.
 func (s Stanza) Dynamic() bool { return !slices.Contains([]string{"static", "manual", ""}, s.Method) }
 
@@ -43,6 +53,25 @@ type Config struct {
 	Stanzas []Stanza
 	// Starts has the auto or allow-hotplug line of each name.
 	Starts map[string]probe.Line
+	// mappings are the mapping lines, whose scripts choose a stanza at boot.
+	mappings []Option
+}
+
+// Renaming finds the line that has an interface set up by a stanza of another name.
+func (c Config) Renaming(netdev string) (probe.Line, bool) {
+	for name, line := range c.Starts {
+		if strings.HasPrefix(name, netdev+"=") {
+			return line, true
+		}
+	}
+	for _, mapping := range c.mappings {
+		for _, pattern := range strings.Fields(mapping.Value) {
+			if matches, _ := path.Match(pattern, netdev); matches {
+				return mapping.Line, true
+			}
+		}
+	}
+	return probe.Line{}, false
 }
 
 // Of lists the stanzas of an interface and of its aliases.
@@ -87,6 +116,8 @@ func Parse(lines []probe.Line) Config {
 				config.Starts[name] = option.Line
 			}
 			open = false
+		case key == "mapping":
+			config.mappings, open = append(config.mappings, option), false
 		case strings.HasPrefix(key, "allow-") || strings.HasPrefix(key, "source") || slices.Contains(otherSections, key):
 			open = false
 		case open:
@@ -97,7 +128,7 @@ func Parse(lines []probe.Line) Config {
 	return config
 }
 
-var otherSections = []string{"mapping", "rename", "vlan", "no-auto-down", "no-scripts"}
+var otherSections = []string{"rename", "vlan", "no-auto-down", "no-scripts"}
 
 func (c Config) newStanza(head Option, words []string) Stanza {
 	s := Stanza{Head: head.Line, Name: words[0], End: head.End}
@@ -105,7 +136,10 @@ func (c Config) newStanza(head Option, words []string) Stanza {
 		for _, template := range c.Of(words[i+1]) {
 			s.Family, s.Method, s.Options = template.Family, template.Method, slices.Clone(template.Options)
 		}
-		words = words[:i]
+		for j := range s.Options {
+			s.Options[j].Inherited = true
+		}
+		s.Template, words = words[i+1], words[:i]
 	}
 	if len(words) > 1 {
 		s.Family = words[1]

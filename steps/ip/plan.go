@@ -284,6 +284,9 @@ func (c config) byNetlink(stale []netip.Prefix, rewritten bool) exec.Plan {
 	if !slices.Contains(link.Prefixes(), c.Address) || len(stale) > 0 {
 		plan = append(plan, links.Set(name, exec.AddAddress, c.Address.String()))
 	}
+	if len(stale) > 0 {
+		plan = c.keepRoutes(plan, stale)
+	}
 	if !link.Up {
 		plan = append(plan, links.Set(name, exec.LinkUp, ""))
 	}

@@ -150,3 +150,27 @@ func (c config) giveBack(activate exec.Plan, stale []netip.Prefix) exec.Plan {
 	last.Passive = false
 	return append(plan, last)
 }
+
+// keepRoutes follows a change of address. The kernel drops an interface's IPv4 routes with its last address.
+func (c config) keepRoutes(plan exec.Plan, stale []netip.Prefix) exec.Plan {
+	staying := func(prefix netip.Prefix) bool { return prefix.Addr().Is4() && !slices.Contains(stale, prefix) }
+	if c.PKey != 0 || !c.Address.Addr().Is4() || slices.ContainsFunc(c.link().Prefixes(), staying) {
+		return plan
+	}
+	var lost []string
+	for _, route := range links.Capture(c.Port).Routes {
+		reachable := !route.Via.IsValid() || route.OnLink || c.Address.Contains(route.Via)
+		switch {
+		case !route.To.Addr().Is4():
+		case reachable && !route.Unusual && (!route.Source.IsValid() || route.Source == c.Address.Addr()):
+			plan = append(plan, exec.Do(text.F("put the route to %s back", route.To),
+				append([]string{"ip", "route", "append"}, links.RouteWords(route, c.Name())...)...)...)
+		default:
+			lost = append(lost, route.To.String())
+		}
+	}
+	if len(lost) > 0 {
+		plan[len(plan)-1].Note = text.F("What was routed over the old address of %s is lost: %s.", c.Name(), text.List(lost))
+	}
+	return plan
+}

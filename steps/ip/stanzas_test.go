@@ -1,6 +1,7 @@
 package ip_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -52,6 +53,7 @@ func TestAPersonsStanzaIsChangedInPlace(t *testing.T) {
 			[]string{"mtu=2000"}},
 		"a netmask line": {"auto ibp17s0\niface ibp17s0 inet static\n    address 10.9.0.1\n    netmask 255.255.255.0\n" + theirRoute,
 			"MTU 2000", []string{"mtu=2000"}},
+		"a continued line":      {theirs + "\tmtu \\\n\t1500\n" + theirRoute, "MTU 2000", []string{"mtu=2000"}},
 		"an installer's stanza": {"iface ibp17s0 inet manual\n" + theirRoute, "10.9.0.1/24 on ibp17s0", nil},
 	}
 	underBoth(t, cases, func(t *testing.T, two bool, c change) {
@@ -152,5 +154,46 @@ func TestAnAddressFollowsItsPortThroughAModeChange(t *testing.T) {
 			h.Reboot()
 			rig.Status().Blames().Says("10.9.0.1/24 on enp17s0")
 		})
+	}
+}
+
+func TestALineThatOthersShareOrThatRenamesIsRefused(t *testing.T) {
+	const template = "iface shared inet static\n\tmtu 1500\n"
+	steptest.Each(t, map[string][]string{
+		"a template":          {template + strings.Replace(theirs, "static", "static inherits shared", 1), "mtu 1500", "inherits it"},
+		"an heir":             {theirs + "iface ibp17s0d1 inet static inherits ibp17s0\n", "line 12", "takes over"},
+		"a logical interface": {"auto ibp17s0=stor\niface stor inet static\n\taddress 10.5.0.1/24\n", "auto ibp17s0=stor", "another name"},
+		"a mapping":           {"mapping ib*\n\tscript /usr/local/bin/choose\n", "mapping ib*", "another name"},
+	}, func(t *testing.T, c []string) {
+		h := bootedWith(false, "")
+		h.Reply("^ifquery", 0, "")
+		h.Write(mainFile, management+c[0])
+		steptest.On(t, h).Run("ip", oldAddress, "mtu=2000").Refuses("edited-by-hand").Says(c[1:]...)
+	})
+}
+
+func TestAnAliasAloneGetsNoLineForAStanzaThatIsNotThere(t *testing.T) {
+	const alias = "auto ibp17s0:1\niface ibp17s0:1 inet static\n\taddress 10.9.0.1/24\n"
+	h := bootedWith(false, "")
+	h.Write(mainFile, management+alias)
+	steptest.On(t, h).Run("ip", oldAddress, "mtu=2000").Exits(0).Want(h.Files[mainFile].Content == management+alias+"\tmtu 2000\n", "one new line")
+}
+
+func TestASmallerMTULastsBesideAnIPv6Address(t *testing.T) {
+	const six = "auto ibp17s0\niface ibp17s0 inet6 static\n\taddress fd00::1/64\n"
+	steptest.Each(t, map[string]string{"ours": sourceAll, "a person's": six, "with an MTU": six + "\tmtu 1500\n"}, func(t *testing.T, stanzas string) {
+		h := bootedWith(false, stanzas)
+		steptest.On(t, h).Run("ip", "address="+steptest.FirstPort+"=fd00::1/64", "mtu=2000").Exits(0)
+		h.Reboot()
+		steptest.On(t, h).Status().Blames().Says("MTU 2000")
+	})
+}
+
+func TestRoutesOutliveANewPrefixLengthOrAreNamed(t *testing.T) {
+	h := bootedWith(false, theirs+theirRoute)
+	h.IP("route add 10.61.0.0/16 via 10.9.0.200 dev ibp17s0", "route add 10.62.0.0/16 via 10.9.0.2 dev ibp17s0")
+	steptest.On(t, h).Run("ip", "address="+steptest.FirstPort+"=10.9.0.1/25").Exits(0).Says("is lost: 10.61.0.0/16")
+	if routes := fmt.Sprint(steptest.Near(h).Routes); !strings.Contains(routes, "10.62.0.0/16") || strings.Contains(routes, "10.61.") {
+		t.Errorf("the routes are %s", routes)
 	}
 }

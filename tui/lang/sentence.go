@@ -12,6 +12,7 @@ import (
 // programs keep their small first letter.
 var programs = []string{
 	"apt", "flint", "ibwizard", "libibverbs", "mlxconfig", "mstconfig", "mstflint", "openibd", "opensm", "perftest",
+	"corosync", "firewalld", "ifup", "ifupdown", "iptables", "netplan", "networkd", "nftables", "ufw",
 }
 
 // Sentence gives a message its capital and its full stop. A name at its start is left as it is.

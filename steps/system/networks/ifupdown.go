@@ -57,6 +57,9 @@ func (m ifupdown) AtBoot(host *probe.Host, link *exec.Link) (Boot, error) {
 	if _, err := host.Matches(stanzas.BootFile(host), sourceLine); err != nil {
 		return Boot{}, err
 	}
+	if _, renamed := stanzas.Outline(host, m.two).Renaming(link.Name); renamed {
+		return Boot{}, exec.ErrUnknown
+	}
 	asked, err := stanzas.Query(host, m.two, link.Name)
 	if unreadable := new(stanzas.Unreadable); errors.As(err, unreadable) {
 		return Boot{Obstacle: text.F("ifupdown brings up no interface, since it cannot read its files: %s.", unreadable.Complaint)}, nil

@@ -23,7 +23,7 @@ type stanzaEditor struct {
 	ifup    stanzas.Ifup
 	edited  map[string]string
 	removed []string
-	// err is that of a file that could not be read.
+	// err is that of a file that could not be read, or of a line that must not be changed.
 	err error
 }
 
@@ -76,13 +76,22 @@ func (e *stanzaEditor) insertAfter(file string, number int, lines ...string) {
 	e.splice(file, number+1, number, func(string) string { return strings.Join(lines, "\n") + "\n" })
 }
 
+func (e *stanzaEditor) change(option stanzas.Option, with func(old string) string) {
+	if option.Inherited {
+		e.err = e.inTheWay(option.Line, text.F("%s inherits it, as others may; write it into that interface's own stanza, and try again.",
+			e.ifup.Netdev))
+		return
+	}
+	e.splice(option.File, option.Number, option.End, with)
+}
+
 func (e *stanzaEditor) delete(option stanzas.Option) {
-	e.splice(option.File, option.Number, option.End, func(string) string { return "" })
+	e.change(option, func(string) string { return "" })
 }
 
 // rewrite keeps a line's indentation, and all that the pattern does not match.
 func (e *stanzaEditor) rewrite(option stanzas.Option, pattern *regexp.Regexp, replacement string) {
-	e.splice(option.File, option.Number, option.End, func(old string) string { return pattern.ReplaceAllString(old, replacement) })
+	e.change(option, func(old string) string { return pattern.ReplaceAllString(old, replacement) })
 }
 
 // addOption indents the new line as the stanza's last one is.
@@ -95,7 +104,7 @@ func (e *stanzaEditor) addOption(s stanzas.Stanza, option string) {
 }
 
 var (
-	mtuNumber  = regexp.MustCompile(`\b(mtu|echo)(\s+["']?)\d+`)
+	mtuNumber  = regexp.MustCompile(`\b(mtu|echo)([\s\\]+["']?)\d+`)
 	modeWord   = regexp.MustCompile(`\b(connected|datagram)\b`)
 	methodWord = regexp.MustCompile(`\b(inet6?\s+)\w+`)
 )

@@ -44,6 +44,9 @@ func (m ifupdown) Files(c Config) ([]configfile.File, error) {
 	if line, member := e.config().Membership(c.Name()); member {
 		return nil, e.inTheWay(line, text.F("It makes %s part of a bridge or a bond at boot, which is where an address belongs.", c.Name()))
 	}
+	if line, renamed := e.config().Renaming(c.Name()); renamed {
+		return nil, e.inTheWay(line, text.F("It has a stanza of another name set %s up; make the change in that stanza.", c.Name()))
+	}
 	theirs := slices.DeleteFunc(e.own(), isOurs)
 	// An installer's empty stanza is no rival to a file that is there already.
 	besidePlaceholder := host.Exists(own) && !slices.ContainsFunc(theirs, func(s stanzas.Stanza) bool { return hasOptions(s) || s.Dynamic() })
@@ -123,9 +126,19 @@ func (m ifupdown) stanzas(c Config, present stanzas.Config) string {
 		"\taddress "+c.Address.String(),
 		when(child && m.two, "\tpre-up "+exists+strings.Join(childCommand(c), " ")),
 		when(c.Mode != "" && (!child || !m.two), "\t"+modeHook(c)),
-		mtuLine("\tmtu ", m.mtuFor(c)),
+		mtuLine("\t"+m.mtuOption(name, c.Address.Addr().Is6()), m.mtuFor(c)),
 	)
 }
+
+// mtuOption is what stands before the number. In the original ifupdown, an inet6 stanza's own option never lowers the MTU.
+func (m ifupdown) mtuOption(netdev string, ipv6 bool) string {
+	if ipv6 && !m.two {
+		return mtuHook(netdev)
+	}
+	return "mtu "
+}
+
+func mtuHook(netdev string) string { return "post-up ip link set dev " + netdev + " mtu " }
 
 // parentMTU is 0 where the parent needs none, or has one from another file.
 func (m ifupdown) parentMTU(c Config, present stanzas.Config) int {

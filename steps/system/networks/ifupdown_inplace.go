@@ -5,11 +5,11 @@ import (
 	"net/netip"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/probe/stanzas"
+	"ibwizard/steps"
 	"ibwizard/steps/system/configfile"
 	"ibwizard/steps/system/links"
 )
@@ -17,9 +17,22 @@ import (
 // gives reports that a boot would do all that is wanted.
 func (e *stanzaEditor) gives(c Config) bool {
 	outcome := e.outcome()
-	started := e.config().Started(c.Name())
-	return started && outcome.Failure == stanzas.NoFailure && slices.Contains(outcome.Prefixes(), c.Address) &&
+	return e.started() && outcome.Failure == stanzas.NoFailure && slices.Contains(outcome.Prefixes(), c.Address) &&
 		e.hasMode(c) && (c.MTU == 0 || outcome.MTU == c.MTU)
+}
+
+// started goes by the aliases where the interface has no stanza under its own name.
+func (e *stanzaEditor) started() bool {
+	config := e.config()
+	if _, named := e.namedStanza(); named {
+		return config.Started(e.ifup.Netdev)
+	}
+	return slices.ContainsFunc(e.own(), func(alias stanzas.Stanza) bool { return config.Started(alias.Name) })
+}
+
+func (e *stanzaEditor) namedStanza() (stanzas.Stanza, bool) {
+	named := steps.First(e.own(), func(s stanzas.Stanza) bool { return s.Name == e.ifup.Netdev })
+	return named, named.Name != ""
 }
 
 func (e *stanzaEditor) hasMode(c Config) bool {
@@ -29,16 +42,18 @@ func (e *stanzaEditor) hasMode(c Config) bool {
 
 // configure changes a person's stanzas as little as gives the configuration, or names the line that prevents it.
 func (e *stanzaEditor) configure(c Config) error {
-	dormant := !e.config().Started(c.Name())
+	dormant := !e.started()
 	if err := e.checkStanzas(c, dormant); err != nil {
 		return err
 	}
 	e.putAddress(c)
 	e.putMode(c)
 	e.putMTU(c, dormant)
-	if !e.config().Started(c.Name()) {
-		head := e.own()[0].Head
-		e.insertAfter(head.File, head.Number-1, e.startLine(c.Name()))
+	if named, found := e.namedStanza(); found && !e.started() {
+		e.insertAfter(named.Head.File, named.Head.Number-1, e.startLine(c.Name()))
+	}
+	if e.err != nil {
+		return e.err
 	}
 	if outcome := e.outcome(); !e.gives(c) {
 		line := cmp.Or(outcome.FailsAt.Line, e.own()[0].Head)
@@ -54,6 +69,11 @@ func (e *stanzaEditor) checkStanzas(c Config, dormant bool) error {
 		}
 		if gateways := s.Find("gateway"); dormant && len(gateways) > 0 {
 			return e.inTheWay(gateways[0].Line, text.T("No boot runs that stanza today, and starting it would change the default route."))
+		}
+	}
+	for _, heir := range e.config().Stanzas {
+		if heir.Template == c.Name() && heir.Interface() != c.Name() {
+			return e.inTheWay(heir.Head, text.F("It takes over whatever %s is given; write its settings out, and try again.", c.Name()))
 		}
 	}
 	for _, address := range e.outcome().Addresses {
@@ -142,13 +162,14 @@ func (e *stanzaEditor) putMTU(c Config, dormant bool) {
 		e.setMTU(option, mtu)
 	}
 	own := e.own()
+	last := own[len(own)-1]
 	modeComesLate := slices.ContainsFunc(outcome.Modes, func(hook stanzas.Option) bool { return hook.Key != "pre-up" })
 	switch {
 	case e.outcome().MTU == mtu:
 	case modeComesLate:
-		e.addOption(own[len(own)-1], "post-up ip link set dev "+c.Name()+" mtu "+strconv.Itoa(mtu))
-	case len(outcome.MTUs) == 0:
-		e.addOption(own[len(own)-1], mtuLine("mtu ", mtu))
+		e.addOption(last, mtuLine(mtuHook(c.Name()), mtu))
+	case len(e.outcome().MTUs) == 0:
+		e.addOption(last, mtuLine(e.mtuOption(c.Name(), last.ForIPv6()), mtu))
 	}
 }
 

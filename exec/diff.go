@@ -12,6 +12,12 @@ func Diff(op Op) string {
 	if !ok {
 		return ""
 	}
+	return SavedFile{Path: file, Old: before, New: after}.Diff()
+}
+
+// Diff shows what an action did to the file.
+func (f SavedFile) Diff() string {
+	file, before, after := f.Path, f.Old, f.New
 	label := func(content *Blob) (string, string) {
 		if content == nil {
 			return "/dev/null", ""

@@ -32,6 +32,7 @@ const (
 	ReadProcesses ReadKind = "processes"
 	ReadKernelLog ReadKind = "kernel-log"
 	ReadSelf      ReadKind = "self"
+	ReadRDMA      ReadKind = "rdma"
 )
 
 // Request is one question to a machine. It changes nothing.
@@ -56,18 +57,19 @@ type Exchange struct {
 
 // Response holds the one field that answers the request, or Err.
 type Response struct {
-	Data      Blob       `json:"data,omitempty"`
-	Names     []string   `json:"names,omitempty"`
-	Number    int64      `json:"number,omitempty"`
-	Info      *FileInfo  `json:"info,omitempty"`
-	Output    *Output    `json:"output,omitempty"`
-	Network   *Network   `json:"network,omitempty"`
-	Speeds    *Speeds    `json:"speeds,omitempty"`
-	FEC       *FEC       `json:"fec,omitempty"`
-	LinkFault *LinkFault `json:"link_fault,omitempty"`
-	Processes []Process  `json:"processes,omitempty"`
-	Self      *Self      `json:"self,omitempty"`
-	Err       *Failure   `json:"err,omitempty"`
+	Data      Blob           `json:"data,omitempty"`
+	Names     []string       `json:"names,omitempty"`
+	Number    int64          `json:"number,omitempty"`
+	Info      *FileInfo      `json:"info,omitempty"`
+	Output    *Output        `json:"output,omitempty"`
+	Network   *Network       `json:"network,omitempty"`
+	Speeds    *Speeds        `json:"speeds,omitempty"`
+	FEC       *FEC           `json:"fec,omitempty"`
+	LinkFault *LinkFault     `json:"link_fault,omitempty"`
+	Processes []Process      `json:"processes,omitempty"`
+	Self      *Self          `json:"self,omitempty"`
+	RDMA      []RDMAResource `json:"rdma,omitempty"`
+	Err       *Failure       `json:"err,omitempty"`
 }
 
 // Failed is Err as an error; it is nil for an answer.
@@ -101,6 +103,17 @@ type Process struct {
 	Argv   []string      `json:"argv"`
 	Cgroup string        `json:"cgroup"`
 	Age    time.Duration `json:"age"`
+}
+
+// RDMAResource is a queue pair, or a connection of rdma_cm.
+type RDMAResource struct {
+	Device string `json:"device"`
+	// Port is 0 until it is bound to one.
+	Port int `json:"port"`
+	// Name is that of the process, or with PID 0 of a module.
+	PID       int    `json:"pid"`
+	Name      string `json:"name"`
+	Listening bool   `json:"listening"`
 }
 
 // Self describes the process that serves a machine.

@@ -214,6 +214,12 @@ func (v View) Processes(name string) ([]Process, error) {
 	return response.Processes, err
 }
 
+// RDMAResources lists those of every device, each owner once for each port.
+func (v View) RDMAResources() ([]RDMAResource, error) {
+	response, err := v.ask(Request{Kind: ReadRDMA})
+	return response.RDMA, err
+}
+
 // KernelLog returns the kernel's messages that match a regular expression.
 func (v View) KernelLog(pattern string) (string, error) {
 	response, err := v.ask(Request{Kind: ReadKernelLog, Subject: pattern})

@@ -25,6 +25,8 @@ type Env struct {
 	Doctor bool
 	// Requested is true when this step was asked for by name.
 	Requested bool
+	// Guided is true where the whole set-up runs at once. Each question then gets its recommended answer, or none.
+	Guided bool
 	// Resumed is true when the action goes on with a run of the same request that was cut off.
 	Resumed bool
 	// Notes last for one action. They are nil when there is none.

@@ -35,6 +35,8 @@ type Question struct {
 	// Default is selected at first. --yes takes it only if it is Recommended.
 	Default     []string
 	Recommended bool
+	// OnlyInPerson questions are left open where the answers come from a pipe.
+	OnlyInPerson bool
 	// Accept rejects an answer after the option has parsed it. Check does the same, given its spelling.
 	Accept func(Answer) error
 	Check  func(string) error

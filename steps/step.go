@@ -25,6 +25,12 @@ type Validator interface {
 	Validate(Env) error
 }
 
+// Opener is a step with a question that has no good default, which the wizard's first page therefore asks.
+type Opener interface {
+	// Opening is nil where there is nothing to choose.
+	Opening(Env, Result) *Question
+}
+
 // Undoer is a step with more to take back than files.
 type Undoer interface {
 	// Undo is asked until it returns nothing, as Plan is.
@@ -80,9 +86,13 @@ type Description struct {
 	Name, Title string
 	// Purpose is one sentence.
 	Purpose string
+	// Work says in a few words what the action does, for the outline of a set-up. Without it, Purpose stands in.
+	Work string
 	// Optional steps run when asked for by name, or when one of the Triggers options is given.
 	Optional bool
 	Triggers []string
+	// InSetUp marks an optional step that the wizard's "do it all" runs too.
+	InSetUp bool
 	// OfferedAfter lists the finding codes after which the wizard suggests an optional step. Others it always suggests.
 	OfferedAfter []string
 	// FindsCards marks the one step that works with no card. The others wait for it then.

@@ -40,6 +40,8 @@ func (b *bridge) Show(event engine.Event) {
 	case engine.Printed:
 		b.console.Add(event.Pane, event.Line, func() { b.send(outputReady{}) })
 		return
+	case engine.Began:
+		b.console.Begin(event.Step)
 	case engine.Started:
 		b.console.Start(event)
 	}

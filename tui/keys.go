@@ -22,7 +22,7 @@ func (m *model) handleKeys(msg tea.KeyMsg) tea.Cmd {
 	switch {
 	case component.Pressed(msg, m.keys.interrupt):
 		return m.quit()
-	case m.bench.prompt != nil:
+	case m.prompting() && !component.Pressed(msg, keysOf(m.liveLinks())...):
 		return m.toPrompt(msg)
 	case msg.Paste:
 		return nil
@@ -42,20 +42,26 @@ func (m *model) press(msg tea.KeyMsg) tea.Cmd {
 	if component.Pressed(msg, m.keys.quit) {
 		return m.quit()
 	}
-	for _, link := range m.links {
-		if m.onBench() && component.Pressed(msg, link.key) {
-			m.open(link.page)
-			return nil
+	for _, link := range m.liveLinks() {
+		if component.Pressed(msg, link.key) {
+			return m.goTo(link.place)
 		}
+	}
+	// A step's number, and the key for the peer, work on the home page too.
+	if m.page == page(m.home) && m.now.Phase != component.Acting && component.Pressed(msg, m.steps.List().NumberKey()) {
+		m.standOn(m.bench)
+		m.layout()
+	} else if m.page == page(m.home) && m.idle() && component.Pressed(msg, m.steps.PeerKey()) {
+		return m.serveOne(component.AddPeer{})
 	}
 	return m.serve(m.page.Press(msg))
 }
 
 func (m *model) toPrompt(msg tea.Msg) tea.Cmd {
-	if m.bench.prompt == nil {
+	if m.prompt == nil {
 		return nil
 	}
-	requests, cmd := m.bench.prompt.Update(msg)
+	requests, cmd := m.prompt.Update(msg)
 	return tea.Batch(cmd, m.serve(requests))
 }
 

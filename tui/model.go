@@ -11,8 +11,10 @@ import (
 	"ibwizard/steps"
 	"ibwizard/steps/engine"
 	"ibwizard/steps/engine/survey"
+	"ibwizard/steps/engine/watch"
 	"ibwizard/tui/component"
 	"ibwizard/tui/look"
+	"ibwizard/tui/pages"
 )
 
 // model joins the engine to the pages: it keeps the situation up to date, and serves their requests.
@@ -27,19 +29,35 @@ type model struct {
 	size    component.Size
 	keys    screenKeys
 	spinner spinner.Model
-	// page is on show: the workbench, or one that a link leads to.
-	page   page
-	bench  *workbench
-	links  []link
-	output link
+	// page is on show. It is the last of above, or else base, which is the home page or the workbench.
+	page, base page
+	above      []page
+	pages      map[component.Place]page
+	links      []link
+	bench      *workbench
+	steps      *component.StepList
+	home       *pages.Home
+	options    *pages.Options
+	help       *pages.Help
+	// monitor is nil while no graph is on show.
+	monitor *watch.Monitor
 
 	now      component.Situation
 	surveyed bool
+	// hosts counts those of the last survey.
+	hosts int
 	// stale is true when a port has changed since the last survey began.
 	stale bool
 	// stop cancels the work in hand, and reply takes the answer that it waits for.
 	stop  context.CancelFunc
 	reply chan component.Answer
+	// prompt is the question that it asks, and promptPage the page that has it.
+	prompt     *component.Prompt
+	promptPage page
+	// guided is true while the whole set-up runs, and undoing while an undo does.
+	guided, undoing bool
+	// returnTo is the page to stand on again after work that is no step of the walk.
+	returnTo page
 	// ended is how the last action did.
 	ended error
 
@@ -50,8 +68,8 @@ func newModel(ctx context.Context, e *engine.Engine, b *bridge, options Options)
 	b.closed = ctx.Done()
 	m := &model{
 		Options: options, ctx: ctx, engine: e, bridge: b,
-		size: component.Size{Width: 80, Height: 24}, keys: newScreenKeys(), spinner: newSpinner(options.Look),
-		now: component.Situation{Outdated: map[string]bool{}},
+		size: usualSize, keys: newScreenKeys(), spinner: newSpinner(options.Look),
+		now: component.Situation{Outdated: map[string]bool{}, Doctor: e.Doctor(), Given: e.Given()},
 	}
 	var checklist []steps.Description
 	for _, step := range e.Steps() {
@@ -61,13 +79,16 @@ func newModel(ctx context.Context, e *engine.Engine, b *bridge, options Options)
 			m.now.Report.Steps = append(m.now.Report.Steps, survey.Outcome{Description: description})
 		}
 	}
-	var board component.Board = component.NewStepList(m.Look, checklist, m.Only != nil)
+	m.steps = component.NewStepList(m.Look, checklist, m.Only != nil)
+	m.bench = newWorkbench(m.Look, m.steps, b.console)
 	if e.Doctor() {
-		board = component.NewDoctor(m.Look, m.Fix)
+		m.bench.board = component.NewDoctor(m.Look, m.Fix)
 	}
-	m.bench = newWorkbench(m.Look, board, b.console)
-	m.addPages()
-	m.open(m.bench)
+	m.addPages(checklist)
+	m.standOn(m.bench)
+	if m.bench.hasHome = !e.Doctor() && m.Only == nil; m.bench.hasHome {
+		m.standOn(m.home)
+	}
 	m.layout()
 	return m
 }
@@ -81,7 +102,7 @@ func newSpinner(l look.Look) spinner.Model {
 	return spinner.New(spinner.WithSpinner(frames))
 }
 
-// Init implements tea.Model. The list is painted at once, and fills in.
+// Init implements tea.Model. The page is painted at once, and fills in.
 func (m *model) Init() tea.Cmd {
 	defer m.layout()
 	if m.Only != nil {
@@ -92,7 +113,7 @@ func (m *model) Init() tea.Cmd {
 
 // Update implements tea.Model.
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	cmd := m.handle(msg)
+	cmd := tea.Batch(m.handle(msg), m.followTraffic())
 	m.layout()
 	return m, cmd
 }
@@ -100,22 +121,24 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		if msg.Width > 0 && msg.Height > 0 { // serial lines report none
-			m.size = component.Size{Width: msg.Width, Height: msg.Height}
-		}
+		m.size = resized(m.size, msg)
 	case tea.KeyMsg:
 		return m.handleKeys(msg)
 	case spinner.TickMsg:
 		return m.spin(msg)
 	case glanced:
 		return m.noteGlance(msg)
+	case sampled:
+		return m.noteSample(msg)
+	case historyRead:
+		m.now.History = msg
 	case engine.Event:
 		m.noteEvent(msg)
 	case asking:
 		m.ask(msg)
 	case withdrawn:
 		if m.reply == msg.reply {
-			m.bench.stopAsking()
+			m.stopAsking()
 		}
 	case *loan:
 		return tea.Exec(msg, nil)
@@ -129,7 +152,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case workDone:
 		return m.finish(msg)
 	case toolOutput:
-		m.bridge.console.ShowTool(steps.ToolOutput(msg))
+		m.bridge.console.ShowTool(msg.step, msg.output)
 	case outputReady:
 	default:
 		return m.toPrompt(msg)
@@ -139,9 +162,12 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 
 func (m *model) ask(request asking) {
 	m.reply = request.reply
-	m.open(m.bench)
+	// The home page and the options ask their own questions. All else is the workbench's.
+	if asksItself := m.page == page(m.home) || m.page == page(m.options); !asksItself || request.question == nil {
+		m.standOn(m.bench)
+	}
 	if request.question != nil {
-		m.bench.prompt = component.NewPrompt(m.Look, *request.question)
+		m.prompt, m.promptPage = component.NewPrompt(m.Look, *request.question), m.page
 		return
 	}
 	if m.bench.plan == nil { // the engine proposes first; without that there is nothing to agree to
@@ -151,9 +177,20 @@ func (m *model) ask(request asking) {
 	m.bench.approving = true
 }
 
+// asking reports that the engine waits for the user.
+func (m *model) asking() bool { return m.prompt != nil || m.bench.approving }
+
+// prompting reports that a question is on show, and has the keys.
+func (m *model) prompting() bool { return m.prompt != nil && m.page == m.promptPage }
+
+func (m *model) stopAsking() {
+	m.prompt, m.bench.approving = nil, false
+	m.bench.detail.Rewind()
+}
+
 // spin stops while the screen waits for the user, so that it sends nothing.
 func (m *model) spin(tick spinner.TickMsg) tea.Cmd {
-	if m.idle() || m.bench.asking() {
+	if m.idle() || m.asking() {
 		return nil
 	}
 	var cmd tea.Cmd

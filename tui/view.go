@@ -4,26 +4,47 @@ import (
 	"slices"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
 	"ibwizard/tui/component"
 )
 
-// layout hands the situation and the sizes to the pages. It follows every message, so that View has nothing to change.
-func (m *model) layout() {
-	const chrome = 3 // the header, the port strip and the help line
-	size := component.Size{Width: m.size.Width, Height: max(m.size.Height-chrome, component.FrameHeight+1)}
-	now := m.situation()
-	m.bench.Layout(now, size) // the header goes by it on every page
-	if !m.onBench() {
-		m.page.Layout(now, size)
+var usualSize = component.Size{Width: 80, Height: 24}
+
+// resized passes over a size of nothing, which serial lines report.
+func resized(size component.Size, msg tea.WindowSizeMsg) component.Size {
+	if msg.Width > 0 && msg.Height > 0 {
+		return component.Size{Width: msg.Width, Height: msg.Height}
 	}
+	return size
+}
+
+func pageSize(screen component.Size) component.Size {
+	const headerAndHelp, leastWidth, leastHeight = 2, 30, 8
+	return component.Size{Width: max(screen.Width, leastWidth), Height: max(screen.Height-headerAndHelp, leastHeight)}
+}
+
+// frame is never taller than the screen, since bubbletea would cut off its top.
+func frame(size component.Size, lines []string) string {
+	for i, line := range lines {
+		lines[i] = ansi.Truncate(line, size.Width, "")
+	}
+	return strings.Join(lines[:min(len(lines), size.Height)], "\n")
+}
+
+// layout hands the situation and the size to the page. It follows every message, so that View has nothing to change.
+func (m *model) layout() {
+	m.bridge.console.Show(m.bench.board.Step())
+	now := m.situation()
+	m.bench.board.Show(now) // it follows the work under any page
+	m.page.Layout(now, pageSize(m.size))
 }
 
 // situation is m.now, with the parts that others keep.
 func (m *model) situation() component.Situation {
 	now := m.now
-	now.Spinner, now.HasOutput = m.spinner.View(), !m.bridge.console.Empty()
+	now.Spinner, now.HasOutput, now.Prompt = m.spinner.View(), !m.bridge.console.Empty(), m.prompt
 	if plan := m.bench.plan; plan != nil {
 		now.Running = plan.Running()
 	}
@@ -33,35 +54,23 @@ func (m *model) situation() component.Situation {
 	return now
 }
 
-// View implements tea.Model. It is never taller than the screen, since bubbletea would cut off its top.
+// View implements tea.Model.
 func (m *model) View() string {
-	width, overview := m.size.Width, m.now.Overview
-	header := component.Header{
-		Look: m.Look, Width: width, Simulated: m.Simulated, Overview: overview, Position: m.bench.board.Position(),
-	}
-	ports := component.PortStrip{Look: m.Look, Width: width, Ports: overview.Ports}
-	lines := slices.Concat([]string{header.View()}, m.page.View(), []string{ports.View(), m.helpLine().View()})
-	for i, line := range lines {
-		lines[i] = ansi.Truncate(line, width, "")
-	}
-	return strings.Join(lines[:min(len(lines), m.size.Height)], "\n")
+	header := component.Header{Look: m.Look, Width: m.size.Width, Simulated: m.Simulated, Overview: m.now.Overview, Position: m.page.Title()}
+	return frame(m.size, slices.Concat([]string{header.View()}, m.page.View(), []string{m.helpLine().View()}))
 }
 
 // helpLine has the page's keys, and those of the screen's own that are of use now.
 func (m *model) helpLine() component.HelpLine {
 	line := component.HelpLine{Look: m.Look, Width: m.size.Width, Keys: m.page.Keys()}
-	switch {
-	case !m.onBench():
-	case m.bench.asking():
+	if m.prompting() {
+		line.Keys = m.prompt.Keys()
+	}
+	if line.Keys = append(line.Keys, keysOf(m.liveLinks())...); m.asking() {
 		return line
-	case m.now.Phase == component.Acting:
-		output := m.output.key
-		output.Minor = false
-		line.Keys = slices.Insert(line.Keys, 0, output)
-	case m.now.Phase == component.Looking:
+	}
+	if m.now.Phase == component.Looking && m.onBench() {
 		line.Busy = m.spinner.View()
-	default:
-		line.Keys = append(line.Keys, m.linkKeys()...)
 	}
 	line.Keys = append(line.Keys, m.keys.quit)
 	return line

@@ -33,6 +33,7 @@ type Ending struct {
 	Report survey.Report
 	// current lacks the results that were being probed again.
 	current   survey.Report
+	sketch    survey.Sketch
 	doctor    bool
 	rebooting bool
 }
@@ -42,14 +43,14 @@ func (e Ending) Lines(l look.Look, width int) []string {
 	var lines []string
 	if e.doctor {
 		for _, finding := range steps.Where(e.current.Findings(), look.IsFault) {
-			lines = append(lines, l.Finding(finding, width, false)...)
+			lines = append(lines, l.Finding(finding, width, look.Voice{Full: true, Printed: true})...)
 		}
 		if len(lines) == 0 {
 			lines = l.NoFault(e.current, width)
 		}
 		return append(lines, look.Closing(e.Report)...)
 	}
-	if lines = l.Summary(e.Report, width); e.rebooting {
+	if lines = l.Parting(e.Report, e.sketch, width); e.rebooting {
 		lines = append(lines, "", text.T("Rebooting now."))
 	}
 	return lines
@@ -66,26 +67,35 @@ func (s *Screen) Run(ctx context.Context, e *engine.Engine, options Options) (En
 	work, stopWork := context.WithCancel(ctx)
 	defer stopWork()
 	m := newModel(work, e, &s.bridge, options)
-	// Signals are main's: bubbletea misses SIGHUP, and would end without a word to the work in hand.
-	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithoutSignalHandler(), tea.WithFPS(20),
-		tea.WithInput(options.In), tea.WithOutput(options.Out))
+	program := newProgram(ctx, m, options, tea.WithFPS(20))
 	m.bridge.send = program.Send
 	_, err := program.Run()
 
 	stopWork()
 	m.working.Lock() // waits for a change that must not be left half made
 	defer m.working.Unlock()
-	switch {
-	case ctx.Err() != nil:
-		err = ctx.Err()
-	case errors.Is(err, tea.ErrProgramPanic):
-		err = text.Error("ibwizard has a bug, and stopped; please report it with the lines above")
-	case err == nil && options.Only != nil && steps.Refused(m.ended):
+	if err = whyEnded(ctx, err); err == nil && options.Only != nil && steps.Refused(m.ended) {
 		err = m.ended
 	}
 	return m.ending(), err
 }
 
+// newProgram leaves the signals to main: bubbletea misses SIGHUP, and would end without a word to the work in hand.
+func newProgram(ctx context.Context, m tea.Model, options Options, pace tea.ProgramOption) *tea.Program {
+	return tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithoutSignalHandler(), pace,
+		tea.WithInput(options.In), tea.WithOutput(options.Out))
+}
+
+func whyEnded(ctx context.Context, err error) error {
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, tea.ErrProgramPanic):
+		return text.Error("ibwizard has a bug, and stopped; please report it with the lines above")
+	}
+	return err
+}
+
 func (m *model) ending() Ending {
-	return Ending{Report: m.now.Report, current: m.now.Current(), doctor: m.engine.Doctor(), rebooting: m.rebooting}
+	return Ending{Report: m.now.Report, current: m.now.Current(), sketch: m.now.Sketch, doctor: m.engine.Doctor(), rebooting: m.rebooting}
 }

@@ -7,6 +7,8 @@ import (
 
 	"ibwizard/exec/text"
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/history"
 	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/component"
 )
@@ -16,8 +18,20 @@ type actionOver struct{}
 
 // workDone ends a piece of work, with a fresh report.
 type workDone struct {
-	report survey.Report
-	err    error
+	report   survey.Report
+	sketch   survey.Sketch
+	openings []engine.Opening
+	given    steps.Sheet
+	err      error
+}
+
+// historyRead is the list of past actions.
+type historyRead []history.Action
+
+func (m *model) readHistory(ctx context.Context) error {
+	actions, err := m.engine.History(ctx)
+	m.bridge.send(historyRead(actions))
+	return err
 }
 
 // work does something with the engine, off the event loop, and surveys afterwards.
@@ -27,6 +41,7 @@ func (m *model) work(phase component.Phase, do func(context.Context) error) tea.
 	if phase == component.Acting {
 		m.dismiss()
 		m.bench.detail.Rewind()
+		m.bridge.console.Begin("")
 	}
 	return tea.Batch(m.spinner.Tick, func() tea.Msg {
 		m.working.Lock()
@@ -37,11 +52,19 @@ func (m *model) work(phase component.Phase, do func(context.Context) error) tea.
 		}
 		err := do(ctx)
 		m.bridge.send(actionOver{})
-		if m.Only != nil {
-			return workDone{m.engine.SurveyOne(m.ctx, m.Only), err}
-		}
-		return workDone{m.engine.Survey(m.ctx), err}
+		return m.surveyAfter(err)
 	})
+}
+
+// surveyAfter runs off the event loop, and reads all that the pages will need.
+func (m *model) surveyAfter(err error) workDone {
+	var report survey.Report
+	if m.Only != nil {
+		report = m.engine.SurveyOne(m.ctx, m.Only)
+	} else {
+		report = m.engine.Survey(m.ctx)
+	}
+	return workDone{report, report.Sketch(), m.engine.Openings(report), m.engine.Given(), err}
 }
 
 func (m *model) runStep(step steps.Step) tea.Cmd {
@@ -64,12 +87,16 @@ func (m *model) interrupt() {
 }
 
 func (m *model) finish(done workDone) tea.Cmd {
-	settled := component.Settled{First: !m.surveyed, Acted: m.now.Phase == component.Acting, Rebooted: m.rebooting}
-	m.surveyed, m.bench.plan = true, nil
+	settled := component.Settled{
+		First: !m.surveyed, Acted: m.now.Phase == component.Acting, Rebooted: m.rebooting, Guided: m.guided,
+		PeerAdded: m.surveyed && len(done.report.Env.Hosts) > m.hosts,
+	}
+	m.surveyed, m.guided, m.bench.plan, m.hosts = true, false, nil, len(done.report.Env.Hosts)
 	m.now.Report, m.now.Overview, m.now.Phase, m.now.Waits = done.report, done.report.Overview(), component.Idle, nil
+	m.now.Sketch, m.now.Openings, m.now.Given = done.sketch, done.openings, done.given
 	clear(m.now.Outdated)
-	if m.bench.asking() {
-		m.bench.stopAsking()
+	if m.asking() {
+		m.stopAsking()
 	}
 	if settled.Acted || done.err != nil {
 		m.now.Problem, m.ended = done.err, done.err
@@ -78,14 +105,31 @@ func (m *model) finish(done workDone) tea.Cmd {
 	if m.quitting {
 		return tea.Quit
 	}
-	if last := done.report.Env.LastPeer; settled.First && last != "" {
-		m.notify(text.F("The last peer was %s. Press p, and Enter, to look at both ends.", last))
-	}
 	m.rebooting = false // only a simulated host gets here, and it is back at once
 	m.bench.board.Show(m.situation())
-	cmd := m.serve(m.bench.board.Settle(settled))
+	cmd := m.settle(settled)
 	if m.idle() && m.stale {
 		return tea.Batch(cmd, m.survey())
+	}
+	return cmd
+}
+
+// settle decides where the user stands after a piece of work.
+func (m *model) settle(settled component.Settled) tea.Cmd {
+	if last := m.now.Report.Env.LastPeer; settled.First && last != "" && m.onBench() {
+		m.notify(text.F("The last peer was %s. Press p, and Enter, to look at both ends.", last))
+	}
+	if settled.PeerAdded || settled.Rebooted || m.undoing {
+		m.home.Resume()
+	}
+	if returnTo := m.returnTo; returnTo != nil {
+		m.returnTo, settled.Acted = nil, false
+		m.standOn(returnTo)
+	}
+	cmd := m.serve(m.bench.board.Settle(settled))
+	if m.undoing {
+		cmd = tea.Batch(cmd, m.goTo(component.History))
+		m.undoing = false
 	}
 	return cmd
 }

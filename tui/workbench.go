@@ -1,11 +1,13 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"ibwizard/exec/text"
+	"ibwizard/steps/engine/watch"
 	"ibwizard/tui/component"
 	"ibwizard/tui/look"
 )
@@ -17,12 +19,16 @@ type workbench struct {
 	board  component.Board
 	detail *component.Scroller
 	pane   *component.Pane
-	// plan and prompt are nil while there is none. approving is true while the plan waits for the user.
+	// plan is nil while there is none. approving is true while it waits for the user.
 	plan      *component.Plan
-	prompt    *component.Prompt
 	approving bool
+	// hasHome is true where going back leads to the home page.
+	hasHome bool
 
-	phase component.Phase
+	phase     component.Phase
+	prompting bool
+	// above is the picture, and below the line of ports that stands in for it on a low screen.
+	above, below []string
 	// selected is the item that detail was last laid out for.
 	selected  int
 	paneShown bool
@@ -35,13 +41,8 @@ func newWorkbench(l look.Look, board component.Board, console *component.Console
 	}
 }
 
-// asking reports that the engine waits for the user.
-func (w *workbench) asking() bool { return w.prompt != nil || w.approving }
-
-func (w *workbench) stopAsking() {
-	w.prompt, w.approving = nil, false
-	w.detail.Rewind()
-}
+// Title implements page.
+func (w *workbench) Title() string { return w.board.Position() }
 
 // Open implements page.
 func (w *workbench) Open() { w.detail.Rewind() }
@@ -49,8 +50,6 @@ func (w *workbench) Open() { w.detail.Rewind() }
 // Keys implements page.
 func (w *workbench) Keys() []component.Key {
 	switch {
-	case w.prompt != nil:
-		return w.prompt.Keys()
 	case w.approving:
 		return append(w.plan.Keys(), w.detail.Keys()...)
 	case w.phase == component.Acting:
@@ -58,7 +57,11 @@ func (w *workbench) Keys() []component.Key {
 	case w.phase == component.Looking:
 		return w.board.List().Keys()
 	}
-	return slices.Concat(w.board.List().Keys(), []component.Key{w.board.EnterKey()}, w.board.OtherKeys())
+	keys := append(w.board.List().Keys(), w.board.EnterKey())
+	if w.hasHome {
+		keys = append(keys, component.BackKey().AsMinor())
+	}
+	return keys
 }
 
 // listKeys are the keys for working through the list, whatever the phase.
@@ -74,6 +77,8 @@ func (w *workbench) Press(msg tea.KeyMsg) []component.Request {
 	case w.approving:
 		w.detail.Press(msg)
 		return w.plan.Press(msg)
+	case w.phase == component.Idle && component.Pressed(msg, w.stop):
+		return []component.Request{component.Dismiss{}, component.Back{}}
 	case w.phase != component.Acting:
 		return w.board.Press(msg)
 	case component.Pressed(msg, w.stop):
@@ -84,8 +89,9 @@ func (w *workbench) Press(msg tea.KeyMsg) []component.Request {
 
 // Layout implements page.
 func (w *workbench) Layout(now component.Situation, size component.Size) {
-	w.phase = now.Phase
-	w.board.Show(now)
+	w.phase, w.prompting = now.Phase, now.Prompt != nil
+	w.layOutPorts(now, size)
+	size.Height -= len(w.above) + len(w.below)
 	list := w.board.List()
 	if list.Cursor() != w.selected {
 		w.selected = list.Cursor()
@@ -95,8 +101,8 @@ func (w *workbench) Layout(now component.Situation, size component.Size) {
 	const leastText, leastMenu, aboveMenu = 10, 3, 5
 	wanted := list.Wants(size.Width)
 	width := max(leastText, size.Width-wanted.Width-component.FrameWidth)
-	if w.prompt != nil {
-		w.prompt.Layout(component.Size{Width: width, Height: max(leastMenu, size.Height-component.FrameHeight-aboveMenu)})
+	if w.prompting {
+		now.Prompt.Layout(component.Size{Width: width, Height: max(leastMenu, size.Height-component.FrameHeight-aboveMenu)})
 	}
 	content := w.content(now, width)
 	top := w.topHeight(now, size.Height, wanted.Height, len(content.Lines)+component.FrameHeight)
@@ -112,21 +118,55 @@ func (w *workbench) Layout(now component.Situation, size component.Size) {
 	}
 }
 
+// layOutPorts draws the picture where there is room. The doctor's short list always leaves some.
+func (w *workbench) layOutPorts(now component.Situation, size component.Size) {
+	const roomy, leastForDoctor = 28, 16
+	w.above, w.below = nil, nil
+	if size.Height >= roomy || (now.Doctor && size.Height >= leastForDoctor && w.plan == nil) {
+		w.above = now.Picture(w.look, component.Size{Width: size.Width - 2, Height: size.Height / 4})
+	}
+	for i, line := range w.above {
+		w.above[i] = " " + line
+	}
+	if len(w.above) == 0 || len(w.above) > size.Height/2 {
+		w.above, w.below = nil, []string{component.PortStrip{Look: w.look, Width: size.Width, Ports: now.Overview.Ports}.View()}
+	}
+}
+
 // running reports an action that does not wait for the user.
-func (w *workbench) running() bool { return w.phase == component.Acting && !w.asking() }
+func (w *workbench) running() bool {
+	return w.phase == component.Acting && !w.prompting && !w.approving
+}
+
+// graph is that of the port that has sent the most during a test.
+func (w *workbench) graph(now component.Situation, width int) []string {
+	if len(now.Traffic) == 0 || !w.plan.Measuring() {
+		return nil
+	}
+	rows := 3
+	if len(w.above) > 0 {
+		rows = 6
+	}
+	busiest := slices.MaxFunc(now.Traffic, func(a, b watch.Port) int { return cmp.Compare(a.Sent.Bytes, b.Sent.Bytes) })
+	return append([]string{w.look.WatchedPort(busiest)}, w.look.Graph(busiest, width, rows)...)
+}
 
 // content is the text beside the list: a question, a plan, a sign of life, or else the selected item.
 func (w *workbench) content(now component.Situation, width int) component.Content {
 	content := w.board.Detail(width)
 	switch {
-	case w.prompt != nil:
-		content.Lines = w.prompt.View()
+	case w.prompting:
+		content.Lines = now.Prompt.View()
 		content.Focus = len(content.Lines)
 	case w.plan != nil:
 		above := append(now.Remarks(w.look, width), now.WaitLines(width)...)
 		lines, focus := w.plan.Lines(now.Spinner, width)
 		if content.Lines = append(above, lines...); focus > 0 {
 			content.Focus = len(above) + focus
+		}
+		if graph := w.graph(now, width); graph != nil {
+			content.Lines = slices.Concat(content.Lines[:content.Focus], graph)
+			content.Focus = len(content.Lines)
 		}
 	case now.Phase == component.Acting:
 		content.Lines = append(now.Remarks(w.look, width), now.BusyLines(width)...)
@@ -138,7 +178,7 @@ func (w *workbench) content(now component.Situation, width int) component.Conten
 // While a plan runs, the output is sure of some room.
 func (w *workbench) topHeight(now component.Situation, height, listHeight, textHeight int) int {
 	const leastPane = 5
-	if wantsPane := w.approving || (w.prompt == nil && now.HasOutput); !wantsPane {
+	if wantsPane := w.approving || (!w.prompting && now.HasOutput); !wantsPane {
 		return height
 	}
 	top := max(listHeight, textHeight)
@@ -156,9 +196,9 @@ func (w *workbench) topHeight(now component.Situation, height, listHeight, textH
 
 // View implements page.
 func (w *workbench) View() []string {
-	lines := component.SideBySide(w.board.List().View(), w.detail.View())
+	lines := slices.Concat(w.above, component.SideBySide(w.board.List().View(), w.detail.View()))
 	if w.paneShown {
 		lines = append(lines, w.pane.View()...)
 	}
-	return lines
+	return append(lines, w.below...)
 }

@@ -75,6 +75,8 @@ func (*Machine) Read(ctx context.Context, request exec.Request) exec.Response {
 		r.Processes, err = readProcesses(subject)
 	case exec.ReadKernelLog:
 		value, err = readKernelLog(subject)
+	case exec.ReadRDMA:
+		r.RDMA, err = readRDMAResources()
 	case exec.ReadSelf:
 		r.Self = readSelf()
 	default:

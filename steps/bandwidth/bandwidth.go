@@ -4,7 +4,6 @@ package bandwidth
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"ibwizard/exec/text"
@@ -20,7 +19,8 @@ type Step struct{}
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: "bandwidth", Title: "Bandwidth", Purpose: "Measures the link, and names what limits it. Optional.",
-		Optional: true, Reports: true, Triggers: []string{optionTest.Name},
+		Work:     "measure the link with a quick check",
+		Optional: true, InSetUp: true, Reports: true, Triggers: []string{optionTest.Name},
 		Options: []steps.Option{
 			optionTest.Option, optionSize.Option, optionQueuePairs.Option, optionDuration.Option, optionTransport.Option,
 			optionBothWays.Option, optionSweep.Option, optionMatrix.Option, optionConnect.Option, optionTCPPort.Option,
@@ -70,6 +70,8 @@ func judgeReadiness(env steps.Env, result *steps.Result) {
 	}
 	switch {
 	case result.Status == steps.Blocked:
+	case env.Guided && slices.ContainsFunc(env.Ports, isActive) && len(pairsOf(env)) == 0:
+		result.Set(steps.Skipped, "not measured, since no host at the other end is known")
 	case slices.ContainsFunc(env.Ports, isActive):
 		result.Set(steps.Todo, "ready to measure")
 	case result.WaitForDriver(env.Ports[0]):
@@ -122,7 +124,7 @@ func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
 	question := &steps.Question{Option: optionTest.Name, Title: text.T("What should be measured?"),
 		Default: []string{tests[0].name}, Recommended: true}
 	for _, t := range tests {
-		question.Choices = append(question.Choices, steps.Choice{Value: t.name, Label: fmt.Sprintf("%-10s %s", t.name, text.T(t.purpose))})
+		question.Choices = append(question.Choices, steps.Choice{Value: t.name, Label: text.F("%s (%s)", text.T(t.purpose), t.name)})
 	}
 	return question
 }

@@ -40,19 +40,19 @@ var (
 )
 
 var tests = []test{
-	{"write_bw", "RDMA write bandwidth: the usual test", perftest{}, connected},
+	{"write_bw", "Quick check: RDMA write bandwidth", perftest{}, connected},
 	{"read_bw", "RDMA read bandwidth", perftest{}, reliable},
-	{"send_bw", "send and receive bandwidth", perftest{}, anyKind},
-	{"atomic_bw", "atomic operations", perftest{}, reliable},
+	{"send_bw", "Send and receive bandwidth", perftest{}, anyKind},
+	{"atomic_bw", "Atomic operations", perftest{}, reliable},
 	{"write_lat", "RDMA write latency", perftest{}, connected},
 	{"read_lat", "RDMA read latency", perftest{}, reliable},
-	{"send_lat", "send and receive latency", perftest{}, anyKind},
-	{"atomic_lat", "atomic latency", perftest{}, reliable},
+	{"send_lat", "Send and receive latency", perftest{}, anyKind},
+	{"atomic_lat", "Atomic latency", perftest{}, reliable},
 	{"tcp", "TCP bandwidth, with iperf", iperf{}, nil},
 	{"qperf", "RDMA and TCP, bandwidth and latency", qperf{}, nil},
-	{"ping", "reachability over IP", ping{}, nil},
-	{"ibping", "reachability over InfiniBand", ibping{}, nil},
-	{"rping", "reachability through rdma_cm", rping{}, nil},
+	{"ping", "Reachability over IP", ping{}, nil},
+	{"ibping", "Reachability over InfiniBand", ibping{}, nil},
+	{"rping", "Reachability through rdma_cm", rping{}, nil},
 }
 
 func (t test) String() string { return t.name }

@@ -20,7 +20,7 @@ type Step struct{}
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.Detect, Title: "Cards", Purpose: "Finds the cards, and lets you choose the ports to work on.",
-		FindsCards: true,
+		Work: "give each card its driver", FindsCards: true,
 		Findings: []*steps.Kind{
 			noCard, notBound, driverFailed, driverMissing, passedThrough, inRecovery, pcieLimited, slotPowerLow, driverComplains, guidZero,
 			nvlinkBridge, cardHot,

@@ -11,11 +11,11 @@ import (
 	"ibwizard/steps/system"
 )
 
-func (e *Engine) approve(ctx context.Context, env steps.Env, plan exec.Plan) error {
+func (e *Engine) approve(ctx context.Context, env steps.Env, plan exec.Plan, r review) error {
 	if err := checkRoot(env.Hosts, plan); err != nil {
 		return err
 	}
-	if !e.config.Yes {
+	if agreedAhead := e.config.Yes || (e.guided && !r.interrupts && !r.risky); !agreedAhead {
 		if err := e.ui.Approve(ctx); err != nil {
 			return err
 		}

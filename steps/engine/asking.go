@@ -24,7 +24,7 @@ func (e *Engine) ask(ctx context.Context, step string, question steps.Question) 
 	}
 	var replies []string
 	var err error
-	if e.asksUser() {
+	if e.asksUser() && !e.guided && (e.config.Terminal || !question.OnlyInPerson) {
 		replies, err = e.ui.Ask(ctx, question)
 	} else if question.Recommended {
 		replies = question.Default

@@ -43,6 +43,8 @@ type Engine struct {
 	given steps.Sheet
 	// answered holds what was said to each step's questions.
 	answered map[string]steps.Sheet
+	// prepared names the steps whose answers were given ahead, and hold for their next action.
+	prepared map[string]bool
 	// requested names the steps that have been asked for. Later surveys probe them as such.
 	requested map[string]bool
 	// held are results that the host cannot show again, such as a failure.
@@ -54,6 +56,8 @@ type Engine struct {
 	changed, locked bool
 	// acting is true from the first action on. Until then, only the doctor sends packets.
 	acting bool
+	// doctor starts as configured. guided is true during SetUp.
+	doctor, guided bool
 }
 
 // Open connects to the peer, if one is named, and checks the answers against the hardware. It changes nothing.
@@ -61,6 +65,7 @@ func Open(ctx context.Context, config Config, machines []exec.Machine, given ste
 	e := &Engine{
 		config: config, hold: guard.NewHold(), machines: machines, given: given,
 		answered: map[string]steps.Sheet{}, requested: map[string]bool{}, held: map[string]survey.Outcome{},
+		prepared: map[string]bool{}, doctor: config.Doctor,
 	}
 	e.ui = heldUI{config.UI, e.hold}
 	var err error
@@ -91,10 +96,19 @@ func (e *Engine) Close() {
 // Steps is the checklist.
 func (e *Engine) Steps() []steps.Step { return e.config.Steps }
 
-// Doctor reports an engine that was made to find why a port does not work.
-func (e *Engine) Doctor() bool { return e.config.Doctor }
+// Doctor reports an engine that is set to find why a port does not work.
+func (e *Engine) Doctor() bool { return e.doctor }
+
+// SetDoctor switches between the doctor's way of looking and the wizard's.
+func (e *Engine) SetDoctor(doctor bool) {
+	e.doctor = doctor
+	e.Forget()
+}
 
 func (e *Engine) options() []steps.Option { return answers.Options(e.config.Steps) }
+
+// Given is what came as flags, from a file, or under more options.
+func (e *Engine) Given() steps.Sheet { return e.given }
 
 // Answers is all that has been given or said so far.
 func (e *Engine) Answers() steps.Sheet {

@@ -27,6 +27,9 @@ type Event interface{ event() }
 // Looked starts a survey.
 type Looked struct{ Env steps.Env }
 
+// Began is the start of a step's action, or of its undo.
+type Began struct{ Step string }
+
 // Probed is one step's fresh result.
 type Probed struct{ Outcome survey.Outcome }
 
@@ -70,6 +73,7 @@ func (w Waiting) String() string { return text.F("Waiting for %s.", w.For) }
 
 func (Waiting) event()  {}
 func (Looked) event()   {}
+func (Began) event()    {}
 func (Probed) event()   {}
 func (Proposed) event() {}
 func (Started) event()  {}

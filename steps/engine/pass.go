@@ -29,10 +29,10 @@ func (e *Engine) newHosts(ctx context.Context) []*probe.Host {
 func (e *Engine) env() steps.Env {
 	e.shareWaits()
 	probe.Each(e.hosts, (*probe.Host).Inventory)
-	env := steps.Env{Hosts: e.hosts, Preset: e.given, Doctor: e.config.Doctor, Others: others{checklist: e.config.Steps}}
+	env := steps.Env{Hosts: e.hosts, Preset: e.given, Doctor: e.doctor, Guided: e.guided, Others: others{checklist: e.config.Steps}}
 	env = env.WithSheet(e.Answers())
 	// A pass has one map, until the user names other ports or starts an action.
-	asking := e.config.Doctor || e.acting
+	asking := e.doctor || e.acting
 	env.Map = probe.Fact(e.hosts[0], fmt.Sprint("map ", asking, steps.NamedPorts.All(env)), func() *topology.Graph {
 		if asking {
 			return topology.NewAsking(e.hosts, env.Named)

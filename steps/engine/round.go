@@ -48,7 +48,7 @@ func (e *Engine) round(ctx context.Context, a *action, makePlan func(steps.Env) 
 		return false, nil
 	}
 	if shown := time.Now(); lines != a.approved {
-		if err := e.approve(ctx, env, plan); err != nil {
+		if err := e.approve(ctx, env, plan, review); err != nil {
 			return false, err
 		}
 		// The host may have changed while the plan was on the screen. If it comes out the same again, it runs unasked.

@@ -71,8 +71,12 @@ func (e *Engine) work(ctx context.Context, step steps.Step, requested bool) (sur
 	a := e.newAction(step, true)
 	a.requested = requested
 	earlier := e.answered[a.name]
-	delete(e.answered, a.name)
+	if !e.prepared[a.name] {
+		delete(e.answered, a.name)
+	}
+	delete(e.prepared, a.name)
 	delete(e.held, a.name)
+	e.ui.Show(Began{a.name})
 
 	e.requested[a.name] = e.requested[a.name] || requested
 	e.resume(a)

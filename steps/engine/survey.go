@@ -10,6 +10,7 @@ import (
 	"ibwizard/steps"
 	"ibwizard/steps/engine/guard"
 	"ibwizard/steps/engine/survey"
+	"ibwizard/steps/engine/watch"
 )
 
 // Survey probes every step, side by side, on a fresh look at the hosts.
@@ -86,4 +87,12 @@ func (e *Engine) report(env steps.Env, outcomes []survey.Outcome) survey.Report 
 // Glance reads only the cards and ports. It starts no tool, and may run beside the engine's other work.
 func (e *Engine) Glance(ctx context.Context) survey.Overview {
 	return survey.OverviewOf(e.newHosts(ctx))
+}
+
+// Monitor follows the ports that were named, or else all. It may run beside the engine's other work.
+func (e *Engine) Monitor(ctx context.Context, named []string) *watch.Monitor {
+	return watch.New(func() []*probe.Port {
+		env := steps.Env{Hosts: e.newHosts(ctx), Sheet: steps.NamedPorts.Is(named...)}
+		return steps.Where(env.AllPorts(), func(port *probe.Port) bool { return len(named) == 0 || env.Named(port) })
+	})
 }

@@ -54,6 +54,10 @@ func (e *Engine) undo(ctx context.Context, step steps.Step) (*action, error) {
 			"run `ibwizard undo %[1]s`, or name an earlier step", name)
 	}
 	a := e.newAction(owner, true)
+	delete(e.held, a.name)
+	delete(e.answered, a.name)
+	delete(e.requested, a.name)
+	e.ui.Show(Began{a.name})
 	return a, e.takeBack(ctx, a, parts)
 }
 

@@ -35,6 +35,7 @@ type Step struct{}
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: "firmware", Title: "Firmware",
+		Work:     "back the card up, and burn the image",
 		Purpose:  "Lists each card's stored settings, or checks an image, backs the card up, and burns it. Optional.",
 		Optional: true, Triggers: []string{optionImage.Name}, UndoByName: true,
 		Options:  []steps.Option{optionImage.Option, optionSHA256.Option, optionReflash.Option, optionPSIDChange.Option, optionNoBackup.Option},

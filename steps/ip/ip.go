@@ -17,7 +17,8 @@ type Step struct{}
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: "ip", Title: "IP address", Purpose: "Gives the ports addresses that last across reboots. Optional.",
-		Optional: true, Triggers: []string{optionAddress.Name},
+		Work:     "give each end an address and a fitting MTU",
+		Optional: true, InSetUp: true, Triggers: []string{optionAddress.Name},
 		Options: []steps.Option{optionAddress.Option, optionMode.Option, optionMTU.Option, optionPKey.Option, optionManager.Option},
 		Findings: append([]*steps.Kind{
 			notPersistent, fileNotRead, differsAtBoot, leftBehind, subnetOverlap, notMember, noCarrier, ipoibDown, bridged,

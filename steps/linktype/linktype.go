@@ -10,7 +10,6 @@ import (
 	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
-	"ibwizard/steps/system"
 )
 
 var (
@@ -42,6 +41,7 @@ type Step struct{}
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.LinkType, Title: "Port mode", Purpose: "Sets each port to InfiniBand or Ethernet, and checks the cable.",
+		Work:    "set the mode, and bring the link up",
 		Options: []steps.Option{optionMode.Option, optionSpeed.Option, optionFEC.Option, optionRoCE.Option},
 		Findings: []*steps.Kind{
 			modePending, modeMismatch, modeUnsupported, portDisabled, interfaceDown, noLink,
@@ -129,36 +129,4 @@ func describeDPUs(env steps.Env, result *steps.Result) {
 				"that is not NIC mode. ibwizard never changes it.", card.Label())
 		}
 	}
-}
-
-// Ask implements steps.Step.
-func (Step) Ask(env steps.Env, result steps.Result) *steps.Question {
-	needsChoice := env.Requested || (env.Doctor && result.Has(modeMismatch))
-	if optionMode.Asked(env) || !needsChoice {
-		return system.AskReset(env, result)
-	}
-	ports := steps.Where(env.Ports, func(port *probe.Port) bool {
-		return port.Device != "" && !hasOneProtocol(port.Card) && port.Card.Flashable()
-	})
-	if len(ports) == 0 || optionSpeed.Asked(env) || optionFEC.Asked(env) || optionRoCE.Asked(env) {
-		return nil
-	}
-	question := &steps.Question{
-		Option: optionMode.Name, Title: text.F("Mode for %s", steps.Labels(ports)), Help: text.T("Both ends of a cable need the same."),
-		Choices: []steps.Choice{
-			{Value: "ib", Label: text.T("InfiniBand: the fastest, for RDMA and storage")},
-			{Value: "eth", Label: text.T("Ethernet: for bridges, VMs and Ethernet switches")},
-		},
-		Default: []string{"ib"},
-	}
-	if !slices.ContainsFunc(ports, func(port *probe.Port) bool { return port.ModeFile() == "" }) {
-		question.Choices = append(question.Choices, steps.Choice{Value: "auto", Label: text.T("Auto: follow whatever the far end speaks")})
-	}
-	if !result.Has(modeMismatch) {
-		question.Choices = append(question.Choices, steps.Choice{Label: text.F("Keep it as it is: %s", ports[0].Mode().Name())})
-	}
-	if slices.ContainsFunc(ports, (*probe.Port).Linked) && !result.Has(modeMismatch) {
-		question.Default = []string{""}
-	}
-	return question
 }

@@ -27,6 +27,7 @@ type Step struct{}
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.MFT, Title: "Firmware tools", Purpose: "Provides an mstflint or MFT that fits each card; ConnectX-3 needs 4.25 or older.",
+		Work:     "install a firmware tool that fits the card",
 		Options:  []steps.Option{optionArchive.Option},
 		Findings: []*steps.Kind{missing, tooNew, tooOld, lockdown},
 	}

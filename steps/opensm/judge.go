@@ -62,7 +62,10 @@ func (s subnet) judgeWorking(env steps.Env, result *steps.Result) {
 		result.Pass(port, steps.RungManager, "%s", manager)
 	}
 	result.Detail("%s: %s", steps.Labels(s.ports), manager)
-	if s.wantsSecond(env) {
+	for _, port := range steps.Where(s.ports, func(port *probe.Port) bool { return port.IsSM && s.owner != nil && port != s.owner }) {
+		result.Detail("Another opensm stands by on %s.", port.Label())
+	}
+	if s.wantsSecond(env) || s.missingStandby(env) != nil {
 		s.set(result, steps.Todo, text.T("a second subnet manager is to be started"))
 	}
 }

@@ -14,13 +14,14 @@ import (
 var optionSecond = steps.Switch(steps.Consent("second-sm", "start opensm on a link that has, or may have, a subnet manager"))
 
 // Step never starts a subnet manager beside a live one: at equal priority, ours could take a fabric over.
-type Step struct{ steps.NoQuestions }
+type Step struct{}
 
 // Describe implements steps.Step.
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.OpenSM, Title: "Subnet manager", Purpose: "Runs opensm where an InfiniBand link has no subnet manager, now and at boot.",
-		Options: []steps.Option{optionSecond.Option},
+		Work:    "start opensm if an InfiniBand link has none",
+		Options: []steps.Option{optionPlace.Option, optionSecond.Option},
 		Findings: []*steps.Kind{
 			notInstalled, stopped, wrongPort, failing, misconfigured, noGroup, stale, gone, notAtBoot, flawed, unheard, stalePort, tooOld,
 		},

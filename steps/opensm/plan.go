@@ -1,6 +1,7 @@
 package opensm
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -30,6 +31,9 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 	var mending exec.Plan
 	for _, s := range subnetsOf(env) {
 		found := steps.Where(result.Findings, func(f steps.Finding) bool { return f.Fixable() && f.Concerns(s.ports[0]) })
+		if err := s.checkPlace(env); err != nil {
+			return nil, err
+		}
 		// Subnets can share their files, so each has a plan of its own.
 		if s.working() && len(mending) == 0 {
 			var err error
@@ -37,7 +41,16 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 				return nil, err
 			}
 		}
+		standby := s.missingStandby(env)
+		if standby != nil && len(mending) == 0 {
+			var err error
+			if mending, err = s.planPrecedence(standby); err != nil {
+				return nil, err
+			}
+		}
 		switch {
+		case standby != nil && len(found) == 0:
+			start = append(start, standby)
 		case s.wantsSecond(env):
 			start = append(start, s.secondHome())
 		case s.unfinished() && len(found) == 0, slices.ContainsFunc(found, func(f steps.Finding) bool { return f.Kind == notAtBoot }):
@@ -46,7 +59,7 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 		case s.mayHaveManager() && !optionSecond.Get(env):
 			return nil, steps.Refuse("second-sm", "on %s, %s; if you know that it has none, add --second-sm", s.home().Label(), whyUnasked(s.Err))
 		default:
-			start = append(start, s.home())
+			start = append(start, cmp.Or(s.askedHome(env), s.home()))
 		}
 	}
 	if len(mending) > 0 {

@@ -25,6 +25,7 @@ type Step struct{ steps.NoQuestions }
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: steps.Packages, Title: "Packages", Purpose: "Installs the RDMA packages that are missing, and loads the kernel modules.",
+		Work:    "install the RDMA packages, and load the drivers",
 		Options: []steps.Option{optionOFED.Option},
 		Findings: []*steps.Kind{
 			packageMissing, packageUnfinished, rdmaDriverNotLoaded, umadNotLoaded, providerMissing, verbsNotLoaded, moduleNotLoaded, moduleNotAtBoot,

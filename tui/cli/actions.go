@@ -56,9 +56,13 @@ func (a *App) wizard(ctx context.Context, args []string) error {
 	return a.with(ctx, config, nil, guide)
 }
 
-func (a *App) show(ctx context.Context, screen *tui.Screen, e *engine.Engine, options tui.Options) error {
+func (a *App) onTerminal(options tui.Options) tui.Options {
 	options.Look, options.Simulated, options.In, options.Out = a.look(), a.simulated, a.In, a.Out
-	ending, err := screen.Run(ctx, e, options)
+	return options
+}
+
+func (a *App) show(ctx context.Context, screen *tui.Screen, e *engine.Engine, options tui.Options) error {
+	ending, err := screen.Run(ctx, e, a.onTerminal(options))
 	if !a.mentionJob(ctx, e) && err == nil && len(ending.Report.Steps) > 0 {
 		a.print(ending.Lines(a.text().Look, a.text().Width)...)
 	}
@@ -149,6 +153,9 @@ func (a *App) undo(ctx context.Context, args []string) error {
 		}
 	}
 	return a.with(ctx, a.config(), nil, func(e *engine.Engine) error {
+		if a.flags.list {
+			return a.listHistory(ctx, e, step)
+		}
 		report, err := e.Undo(ctx, step)
 		err = a.finish(ctx, e, report, err)
 		// After an undo the step has work to do again, which is no failure.

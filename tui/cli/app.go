@@ -54,9 +54,9 @@ type Demo struct {
 }
 
 type flags struct {
-	json, plain, dryRun, yes, fix, redact bool
-	from                                  string
-	answers                               steps.Answers
+	json, plain, dryRun, yes, fix, redact, list bool
+	from                                        string
+	answers                                     steps.Answers
 }
 
 // unattended reports flags that are for scripts, where no wizard is wanted.
@@ -107,8 +107,9 @@ func (a *App) fail(args []string, err error) int {
 
 func (a *App) complain(sentence string) { _, _ = fmt.Fprintln(a.Err, "ibwizard:", sentence) }
 
-func (a *App) document(report survey.Report, err error) {
-	document := plain.NewDocument(report, err)
+func (a *App) document(report survey.Report, err error) { a.emit(plain.NewDocument(report, err)) }
+
+func (a *App) emit(document plain.Document) {
 	document.Simulated, a.documented = a.simulated, true
 	_, _ = a.Out.Write(document.Encode())
 }
@@ -185,7 +186,7 @@ func (a *App) screenConfig() (engine.Config, *tui.Screen) {
 
 func (a *App) dial(ctx context.Context, target string) (exec.Machine, error) {
 	if a.simulated {
-		return nil, text.Error("the demo has one host, and reaches no other")
+		return reachSimulated(a.Machine, target)
 	}
 	other, err := peer.Dial(ctx, target, a.versionLine())
 	if err != nil {

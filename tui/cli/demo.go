@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/steps"
 )
@@ -63,4 +64,15 @@ func (a *App) demo(ctx context.Context, args []string) error {
 	words := append([]string{}, args...) // never nil, or cobra would read the real command line
 	a.exitCode = inner.Run(ctx, slices.DeleteFunc(words, func(word string) bool { return word == "--" }))
 	return nil
+}
+
+func reachSimulated(machine exec.Machine, target string) (exec.Machine, error) {
+	if cabled, can := machine.(interface {
+		Reach(target string) (exec.Machine, bool)
+	}); can {
+		if other, found := cabled.Reach(target); found {
+			return other, nil
+		}
+	}
+	return nil, text.Errorf("the demo reaches no real host, and has no %s; `ibwizard demo pair` has one named peer", target)
 }

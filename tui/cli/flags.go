@@ -43,7 +43,8 @@ func (a *App) addFlags(commands ...*cobra.Command) {
 		set.BoolVar(&a.flags.plain, "plain", false, text.T("lines and prompts, with no cursor movement"))
 		set.BoolVar(&a.flags.dryRun, "dry-run", false, text.T("print the plan, and change nothing"))
 		set.BoolVarP(&a.flags.yes, "yes", "y", false, text.T("ask nothing: take the flags, then the recommended answers"))
-		for _, option := range options {
+		// A command's own flag stands in for an answer of that name.
+		for _, option := range steps.Where(options, func(o steps.Option) bool { return set.Lookup(o.Name) == nil }) {
 			flag := set.VarPF(answerFlag{option, a.flags.answers}, option.Name, "", text.T(option.Help))
 			if option.Argument == "" {
 				flag.NoOptDefVal = "true"

@@ -33,7 +33,7 @@ func (a *App) guideByLines(ctx context.Context, e *engine.Engine) error {
 	}
 
 	a.print("")
-	a.print(a.look().Summary(report, a.text().Width)...)
+	a.print(a.look().Parting(report, report.Sketch(), a.text().Width)...)
 	a.exitCode = report.ExitCode()
 	if ctx.Err() != nil {
 		return ctx.Err()

@@ -13,6 +13,9 @@ type Board interface {
 	List() *List
 	// Detail is the text for the selected item.
 	Detail(width int) Content
+	// Step names the step whose output and options belong to the selected item. Follow is told of each step that begins.
+	Step() string
+	Follow(step string)
 	// Position is for the header.
 	Position() string
 	// EnterKey acts on the selected item, and OtherKeys are the board's further commands.
@@ -29,6 +32,8 @@ type Settled struct {
 	First, Acted bool
 	// Rebooted is true when a simulated host is back from its reboot.
 	Rebooted bool
+	// Guided is true after the whole set-up, and PeerAdded where another host has joined.
+	Guided, PeerAdded bool
 }
 
 // boardKeys are the commands that both boards have.

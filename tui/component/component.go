@@ -4,6 +4,9 @@ package component
 
 import (
 	"ibwizard/steps"
+	"ibwizard/steps/engine"
+	"ibwizard/tui/picture"
+	"ibwizard/tui/walk"
 )
 
 // Size is counted in cells.
@@ -19,8 +22,23 @@ type (
 	Mend struct{ Finding steps.Finding }
 	// FixAll mends cause after cause.
 	FixAll struct{}
-	// Finish ends the wizard's walk.
-	Finish struct{}
+	// SetUp runs all that a measured link needs.
+	SetUp struct{}
+	// Tell says what is at the other end of the cable.
+	Tell struct{ Told picture.Told }
+	// Prepare answers an opening question.
+	Prepare struct {
+		Opening engine.Opening
+		Reply   string
+	}
+	// AskOption asks for the value of a flag.
+	AskOption struct{ Option steps.Option }
+	// Undo takes back a step's last action.
+	Undo struct{ Step string }
+	// Open goes to another page.
+	Open struct{ Place Place }
+	// Finish ends the wizard's walk. With no Choice, it asks how.
+	Finish struct{ Choice walk.Choice }
 	// Probe looks at the hosts afresh.
 	Probe struct{}
 	// AddPeer asks for the other host.
@@ -37,9 +55,26 @@ type (
 	// Dismiss takes the notices and the last problem off the page.
 	Dismiss struct{}
 	// ShowTool puts a step's own report into the output pane.
-	ShowTool struct{ Run func() steps.ToolOutput }
-	// ShowOutput fills the screen with the output pane.
-	ShowOutput struct{}
+	ShowTool struct {
+		Step string
+		Run  func() steps.ToolOutput
+	}
 	// Back closes the page on show.
 	Back struct{}
+)
+
+// Place names a page.
+type Place int
+
+// The places. Summary is the home page, once the walk is over.
+const (
+	Home Place = iota
+	Summary
+	Steps
+	Diagnosis
+	Output
+	Options
+	History
+	Watch
+	Help
 )

@@ -35,51 +35,96 @@ func (s *stream) add(line exec.Line) {
 	s.lines, s.partial = append(s.lines, line.Text), line.Partial
 }
 
-// Console collects output from the engine's goroutines, without waking the event loop for each line.
-type Console struct {
-	mutex sync.Mutex
-	main  stream
+// transcript is the output of one step.
+type transcript struct {
+	main stream
 	// pair holds the two ends of a test, until the next command.
-	pair    []stream
-	started time.Time
-	due     bool
+	pair []stream
+}
+
+// closePair moves a finished test into the main stream.
+func (t *transcript) closePair() {
+	for _, end := range t.pair {
+		for _, line := range append([]string{"$ " + end.title}, end.lines...) {
+			t.main.add(exec.Line{Text: line})
+		}
+	}
+	t.pair = nil
+}
+
+// Console collects each step's output from the engine's goroutines, without waking the event loop for each line.
+type Console struct {
+	mutex  sync.Mutex
+	byStep map[string]*transcript
+	// writing is the step at work, and shown the one whose output the pane has.
+	writing, shown string
+	started        time.Time
+	due            bool
+}
+
+func (c *Console) of(step string) *transcript {
+	if c.byStep == nil {
+		c.byStep = map[string]*transcript{}
+	}
+	if c.byStep[step] == nil {
+		c.byStep[step] = &transcript{}
+	}
+	return c.byStep[step]
+}
+
+// Begin drops a step's earlier output, and files all that comes under that step.
+func (c *Console) Begin(step string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.writing = step
+	*c.of(step) = transcript{}
+}
+
+// Show chooses the step whose output the pane has.
+func (c *Console) Show(step string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.shown = step
 }
 
 // Start begins the output of a change.
 func (c *Console) Start(event engine.Started) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.closePair()
+	t := c.of(c.writing)
+	t.closePair()
 	c.started = time.Now()
 	if len(event.Panes) > 1 {
-		c.pair = []stream{
-			{title: text.F("server: %s", text.Clean(event.Panes[0]))},
-			{title: text.F("client: %s", text.Clean(event.Panes[1]))},
+		t.pair = []stream{
+			{title: text.F("server: %s", readable(event.Panes[0]))},
+			{title: text.F("client: %s", readable(event.Panes[1]))},
 		}
 		return
 	}
-	c.main.title, c.main.partial = "$ "+text.Clean(event.Panes[0]), false
-	c.main.add(exec.Line{Text: c.main.title})
+	t.main.title, t.main.partial = commandLine(event.Change), false
+	t.main.add(exec.Line{Text: t.main.title})
 }
 
-// closePair moves a finished test into the transcript.
-func (c *Console) closePair() {
-	for _, end := range c.pair {
-		for _, line := range append([]string{"$ " + end.title}, end.lines...) {
-			c.main.add(exec.Line{Text: line})
+// DenyReboot answers a tool that has asked for a reboot, where the step has found that none is needed.
+func (c *Console) DenyReboot(step string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	main := &c.of(step).main
+	for i, line := range main.lines {
+		if strings.Contains(line, "Please reboot") {
+			main.lines[i] = text.T("(The tool asks for a reboot here. None is needed: the change is in effect.)")
 		}
 	}
-	c.pair = nil
 }
 
 // Add takes a line. It calls redraw a little later, once for all the lines that have come by then.
 func (c *Console) Add(pane int, line exec.Line, redraw func()) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if pane < len(c.pair) {
-		c.pair[pane].add(line)
+	if t := c.of(c.writing); pane < len(t.pair) {
+		t.pair[pane].add(line)
 	} else {
-		c.main.add(line)
+		t.main.add(line)
 	}
 	if c.due {
 		return
@@ -95,24 +140,24 @@ func (c *Console) Add(pane int, line exec.Line, redraw func()) {
 	})
 }
 
-// ShowTool adds a step's own report, unless that is on show already.
-func (c *Console) ShowTool(output steps.ToolOutput) {
+// ShowTool gives a step that has no output yet its own report.
+func (c *Console) ShowTool(step string, output steps.ToolOutput) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if title := "$ " + output.Command; c.main.title != title || c.pair != nil {
-		c.closePair()
-		c.main.title, c.main.partial = title, false
-		for line := range strings.Lines(title + "\n" + output.Text) {
-			c.main.add(exec.Line{Text: text.Clean(strings.TrimSuffix(line, "\n"))})
+	if t := c.of(step); len(t.main.lines) == 0 {
+		t.main.title = "$ " + output.Command
+		for line := range strings.Lines(t.main.title + "\n" + output.Text) {
+			t.main.add(exec.Line{Text: text.Clean(strings.TrimSuffix(line, "\n"))})
 		}
 	}
 }
 
-// Empty reports that nothing has been printed yet.
+// Empty reports that the step on show has printed nothing.
 func (c *Console) Empty() bool {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return c.pair == nil && len(c.main.lines) == 0
+	t := c.of(c.shown)
+	return t.pair == nil && len(t.main.lines) == 0
 }
 
 // elapsed is the time since the last change began.
@@ -134,8 +179,8 @@ func (c *Console) unfinishedLine() string {
 func (c *Console) snapshot(most int) (streams []stream) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if streams = slices.Clone(c.pair); streams == nil {
-		streams = []stream{c.main}
+	if streams = slices.Clone(c.of(c.shown).pair); streams == nil {
+		streams = []stream{c.of(c.shown).main}
 	}
 	for i, s := range streams {
 		streams[i].lines = slices.Clone(s.lines[max(0, len(s.lines)-most):])

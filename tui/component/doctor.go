@@ -19,6 +19,8 @@ type Doctor struct {
 	now  Situation
 	// fix starts the fixing after the first survey.
 	fix bool
+	// mending is the step that ran last.
+	mending string
 }
 
 // NewDoctor makes the board. With fix set, it starts to fix what it finds.
@@ -46,7 +48,7 @@ func (d *Doctor) Show(now Situation) {
 	var items []item
 	for _, ladder := range now.Current().Ladders() {
 		_, status := cause(ladder)
-		if now.probing() {
+		if now.Probing() {
 			status = ""
 		} else if status == steps.OK && len(ladder.Unread()) > 0 {
 			status = steps.Unknown
@@ -61,6 +63,12 @@ func (d *Doctor) Show(now Situation) {
 
 // List implements Board.
 func (d *Doctor) List() *List { return d.list }
+
+// Step implements Board.
+func (d *Doctor) Step() string { return d.mending }
+
+// Follow implements Board.
+func (d *Doctor) Follow(step string) { d.mending = step }
 
 // Position implements Board.
 func (*Doctor) Position() string { return text.T("doctor") }
@@ -84,19 +92,20 @@ func (d *Doctor) Detail(width int) Content {
 	if d.now.Phase != Idle {
 		pending = d.now.Spinner
 	}
-	title, lines := text.T("Doctor"), append(d.now.Remarks(d.look, width), d.look.Ladder(ladder, width, pending)...)
+	title, rungs := text.T("Doctor"), d.look.Ladder(ladder, width, pending)
 	if ladder.Port != "" {
-		title, lines = text.F("%s: %s", ladder.Port, d.stateOf(ladder)), append(lines, "")
+		title = text.F("%s: %s", ladder.Port, d.stateOf(ladder))
 	}
+	var verdict []string
 	switch {
 	case finding.Kind != nil:
-		lines = append(lines, d.faultLines(finding, width)...)
-	case d.now.probing():
-		lines = append(lines, d.now.BusyLines(width)...)
+		verdict = d.faultLines(finding, width)
+	case d.now.Probing():
+		verdict = d.now.BusyLines(width)
 	default:
-		lines = append(lines, d.noFaultLines(width)...)
+		verdict = d.noFaultLines(width)
 	}
-	return Content{Title: title, Lines: lines}
+	return Content{Title: title, Lines: slices.Concat(d.now.Remarks(d.look, width), verdict, []string{""}, rungs)}
 }
 
 // stateOf agrees with the port strip, which can be newer than the ladder.
@@ -116,7 +125,10 @@ func (d *Doctor) faultLines(finding steps.Finding, width int) []string {
 	case finding.Kind.Watched:
 		finding.Fix = text.Paragraph(finding.Fix, text.T("The port is being watched."))
 	}
-	lines := append(d.look.Finding(finding, width, true), d.now.WaitLines(width)...)
+	if d.now.LacksFarEnd(finding) {
+		finding.Fix = text.Paragraph(finding.Fix, offerOfPeer())
+	}
+	lines := append(d.look.Finding(finding, width, look.Voice{Full: true}), d.now.WaitLines(width)...)
 	if d.now.Overview.NeedsRoot {
 		advice := text.T("Without root the fabric cannot be asked, and nothing can be fixed. Start ibwizard with sudo for those.")
 		lines = append(lines, look.Wrap("", advice, width)...)
@@ -133,7 +145,7 @@ func (d *Doctor) noFaultLines(width int) []string {
 	}
 	for _, finding := range findings {
 		if !look.IsFault(finding) {
-			lines = append(lines, d.look.Finding(finding, width, false)...)
+			lines = append(lines, d.look.Finding(finding, width, look.Voice{})...)
 		}
 	}
 	return lines
@@ -141,8 +153,11 @@ func (d *Doctor) noFaultLines(width int) []string {
 
 // EnterKey implements Board. It is on the help line only where there is something to fix.
 func (d *Doctor) EnterKey() Key {
-	if _, finding := d.selected(); finding.Fixable() {
+	switch _, finding := d.selected(); {
+	case finding.Fixable():
 		return d.keys.enter.OnLine(text.T("enter"), text.T("fix"))
+	case d.now.LacksFarEnd(finding):
+		return d.keys.enter.OnLine(text.T("enter"), text.T("add the other host"))
 	}
 	return d.keys.enter
 }
@@ -160,6 +175,8 @@ func (d *Doctor) Press(msg tea.KeyMsg) []Request {
 		return nil
 	case Pressed(msg, d.keys.enter) && finding.Fixable():
 		return []Request{Mend{Finding: finding}}
+	case Pressed(msg, d.keys.enter) && d.now.LacksFarEnd(finding):
+		return []Request{AddPeer{}}
 	}
 	return d.keys.request(msg)
 }
@@ -172,6 +189,7 @@ func (d *Doctor) Settle(work Settled) []Request {
 	}
 	d.list.cursor = max(0, min(d.list.cursor, len(ladders)-1))
 	if work.First && d.fix {
+		d.fix = false
 		return []Request{FixAll{}}
 	}
 	return nil

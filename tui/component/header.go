@@ -35,14 +35,12 @@ func (h Header) View() string {
 	return look.Pad(h.Look.Shorten(left, room), room) + right
 }
 
-// PortStrip is the line that shows each port's state. It has no keys.
+// PortStrip is the line that shows the state of each port that has a link. It has no keys.
 type PortStrip struct {
 	Look  look.Look
 	Width int
 	Ports []survey.PortLine
 }
-
-var portsWithoutLink = text.Plural("%d port without link", "%d ports without link")
 
 // View draws the line.
 func (p PortStrip) View() string {
@@ -55,8 +53,8 @@ func (p PortStrip) View() string {
 		}
 		parts = append(parts, p.Look.Paint(colour, text.Clean(port.String())))
 	}
-	if unlinked := len(p.Ports) - len(linked); unlinked > 0 {
-		parts = append(parts, p.Look.Faint(portsWithoutLink.F(unlinked)))
+	if len(linked) == 0 && len(p.Ports) > 0 {
+		parts = append(parts, p.Look.Faint(text.T("no link yet")))
 	}
 	return p.Look.Shorten(" "+strings.Join(parts, "   "), p.Width)
 }

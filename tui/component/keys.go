@@ -47,7 +47,7 @@ func Pressed(msg tea.KeyMsg, keys ...Key) bool {
 
 func arrows(l look.Look) string { return l.Pick("↑↓", text.T("up/down")) }
 
-// backKey closes a page that is only there to be read.
-func backKey() Key {
-	return Bind("tab", "esc", "enter", "?", "d").OnLine(text.T("tab"), text.T("back"))
+// BackKey closes a page. So do some others, such as the key that opened it.
+func BackKey(others ...string) Key {
+	return Bind(append([]string{"esc"}, others...)...).OnLine(text.T("esc"), text.T("back"))
 }

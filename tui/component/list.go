@@ -58,6 +58,9 @@ func (l *List) Keys() []Key {
 	return []Key{l.keys.up, l.keys.down, l.keys.first, l.keys.last, l.keys.number}
 }
 
+// NumberKey is the one that goes to a step by its number.
+func (l *List) NumberKey() Key { return l.keys.number }
+
 // Cursor is the index of the selected item.
 func (l *List) Cursor() int { return l.cursor }
 

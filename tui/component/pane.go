@@ -1,6 +1,7 @@
 package component
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -22,6 +23,8 @@ type Pane struct {
 	now   Situation
 	size  Size
 	boxes []outputBox
+	// stacked boxes lie one above the other, since perftest's table needs the whole width.
+	stacked bool
 	// held is the output as it was when the user began to scroll; nil while following.
 	held []stream
 	// scrolled counts the lines from where the pane opens: the end of output, or the start of commands.
@@ -38,12 +41,15 @@ type outputBox struct {
 func NewPane(l look.Look, console *Console) *Pane {
 	return &Pane{
 		look: l, console: console,
-		scroll: newScrollKeys(l), first: Bind("home", "g"), last: Bind("end", "G"), back: backKey(),
+		scroll: newScrollKeys(l), first: Bind("home", "g"), last: Bind("end", "G"), back: BackKey("tab", "enter", "d"),
 	}
 }
 
 // Keys lists the keys that it has as a page.
 func (p *Pane) Keys() []Key { return append(p.scroll.all(), p.first, p.last, p.back) }
+
+// Title is for the header.
+func (*Pane) Title() string { return text.T("output") }
 
 // Open follows the output again.
 func (p *Pane) Open() { p.held, p.scrolled = nil, 0 }
@@ -76,12 +82,10 @@ func (p *Pane) scrollTo(lines int) { p.scrolled = max(0, min(lines, p.hiddenLine
 
 func (p *Pane) showsCommands() bool { return p.now.Commands != nil }
 
-func (p *Pane) rows() int { return max(0, p.size.Height-FrameHeight) }
-
 // hiddenLines counts the lines that do not fit, in the fullest box.
 func (p *Pane) hiddenLines() (hidden int) {
 	for _, box := range p.boxes {
-		hidden = max(hidden, len(box.lines)-p.rows())
+		hidden = max(hidden, box.hidden())
 	}
 	return hidden
 }
@@ -106,37 +110,62 @@ func (p *Pane) streamBoxes() []outputBox {
 	if p.now.Running {
 		elapsed = text.F("%d s", int(p.console.elapsed().Seconds()))
 	}
+	const leastWidth, leastHeight = 80, 6
+	size := p.size
+	switch p.stacked = size.Width < len(streams)*leastWidth; {
+	case !p.stacked:
+		size.Width /= len(streams)
+	case size.Height < len(streams)*leastHeight: // the client has all that the server says
+		streams = streams[len(streams)-1:]
+	default:
+		size.Height /= len(streams)
+	}
 	var boxes []outputBox
 	for i, s := range streams {
 		lines := s.lines
 		if len(lines) > 1 && lines[0] == s.title {
 			lines = lines[1:] // the frame says it already
 		}
-		if len(streams) > 1 {
-			lines = squeeze(lines)
-		}
 		if !p.look.Unicode {
 			lines = inASCII(lines)
 		}
-		size := Size{Width: (p.size.Width + i) / len(streams), Height: p.size.Height}
-		boxes = append(boxes, wrapInto(Box{Look: p.look, Size: size, Title: s.title, Note: elapsed}, lines))
+		if i == 1 && p.stacked {
+			size.Height = p.size.Height - size.Height
+		} else if i == 1 {
+			size.Width = p.size.Width - size.Width
+		}
+		frame := Box{Look: p.look, Size: size, Title: s.title, Note: elapsed}
+		boxes = append(boxes, wrapInto(frame, fitTables(lines, size.Width-FrameWidth)))
 	}
 	return boxes
 }
 
-// View draws the boxes side by side.
+// View draws the boxes.
 func (p *Pane) View() []string {
 	var drawn []string
 	for _, box := range p.boxes {
-		hidden := max(0, len(box.lines)-p.rows())
-		start := max(0, hidden-p.scrolled)
+		start := max(0, box.hidden()-p.scrolled)
 		if p.showsCommands() {
 			start = p.scrolled
 		}
-		drawn = SideBySide(drawn, box.frame.Around(box.lines[start:]))
+		lines := box.lines[start:]
+		if below := box.hidden() - start; p.showsCommands() && below > 0 {
+			lines = append(slices.Clone(lines[:box.rows()-1]), p.look.Faint(moreCommands.F(below+1)))
+		}
+		if p.stacked {
+			drawn = append(drawn, box.frame.Around(lines)...)
+		} else {
+			drawn = SideBySide(drawn, box.frame.Around(lines))
+		}
 	}
 	return drawn
 }
+
+var moreCommands = text.Plural("... %d more line", "... %d more lines")
+
+func (b outputBox) rows() int { return max(1, b.frame.Size.Height-FrameHeight) }
+
+func (b outputBox) hidden() int { return max(0, len(b.lines)-b.rows()) }
 
 func wrapInto(frame Box, lines []string) outputBox {
 	box, width := outputBox{frame: frame}, frame.Size.Width-FrameWidth
@@ -162,15 +191,4 @@ func inASCII(lines []string) []string {
 		}, strings.ReplaceAll(line, "→", "->"))
 	}
 	return plain
-}
-
-// squeeze fits wide tables into half the screen: it drops their rules and their padding.
-func squeeze(lines []string) []string {
-	var tight []string
-	for _, line := range lines {
-		if strings.Trim(line, "-* ") != "" {
-			tight = append(tight, strings.Join(strings.Fields(line), " "))
-		}
-	}
-	return tight
 }

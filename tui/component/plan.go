@@ -45,7 +45,7 @@ func (p *Plan) Press(msg tea.KeyMsg) []Request {
 	case Pressed(msg, p.keys.decline):
 		return []Request{Answer{Err: steps.ErrDeclined}}
 	case Pressed(msg, p.keys.commands):
-		return []Request{ShowOutput{}}
+		return []Request{Open{Output}}
 	}
 	return nil
 }
@@ -65,13 +65,20 @@ func (p *Plan) Follow(event engine.Event) {
 // Running reports that a change is in hand.
 func (p *Plan) Running() bool { return p.current >= p.done }
 
+// Measuring reports that the change in hand is a test between two ends.
+func (p *Plan) Measuring() bool {
+	if !p.Running() {
+		return false
+	}
+	_, paired := p.proposed.Plan[p.current].Op.(interface{ Lines() []string })
+	return paired
+}
+
 // Lines draws the plan. focus is the line after the change in hand, and 0 before the start.
 func (p *Plan) Lines(spinner string, width int) (lines []string, focus int) {
 	started := p.current >= 0
 	if !started {
-		for _, warning := range p.proposed.Warnings {
-			lines = append(lines, look.Wrap(p.look.Mark(steps.Warn)+" ", warning, width)...)
-		}
+		lines = p.warningLines(width)
 	}
 	lines = append(lines, p.look.Bold(text.T("Plan")))
 	for i, change := range p.proposed.Plan {
@@ -90,7 +97,17 @@ func (p *Plan) Lines(spinner string, width int) (lines []string, focus int) {
 			focus = len(lines)
 		}
 	}
+	if started { // a plan that runs unasked is first seen now
+		lines = append(lines, p.warningLines(width)...)
+	}
 	return lines, focus
+}
+
+func (p *Plan) warningLines(width int) (lines []string) {
+	for _, warning := range p.proposed.Warnings {
+		lines = append(lines, look.Wrap(p.look.Mark(steps.Warn)+" ", warning, width)...)
+	}
+	return lines
 }
 
 // editLines is the diff of a file that exists. It may hold the user's own lines, so it is shown without being asked for.
@@ -133,7 +150,7 @@ func (p *Plan) Commands() []string {
 		if diff := p.look.Diff(change); len(diff) > 0 {
 			lines = append(lines, diff...)
 		} else {
-			lines = append(lines, "$ "+text.Clean(change.Shell()))
+			lines = append(lines, commandLine(change))
 		}
 	}
 	return lines

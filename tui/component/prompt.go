@@ -49,6 +49,9 @@ func NewPrompt(l look.Look, question steps.Question) *Prompt {
 	return p
 }
 
+// TakesLetters reports a prompt in which a letter is part of the answer.
+func (p *Prompt) TakesLetters() bool { return p.question.Form == steps.TypeText }
+
 // Keys lists the keys of this form of question.
 func (p *Prompt) Keys() []Key { return p.keys.of(p.question.Form) }
 

@@ -6,11 +6,15 @@ import (
 	"slices"
 
 	"ibwizard/exec/text"
+	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/history"
 	"ibwizard/steps/engine/survey"
+	"ibwizard/steps/engine/watch"
 	"ibwizard/tui/lang"
 	"ibwizard/tui/look"
+	"ibwizard/tui/picture"
 )
 
 // Phase is what the engine is doing.
@@ -27,6 +31,18 @@ const (
 type Situation struct {
 	Report   survey.Report
 	Overview survey.Overview
+	Sketch   survey.Sketch
+	// Openings are the questions for the first page, and Told is what the user has said of the other end.
+	Openings []engine.Opening
+	Told     picture.Told
+	// Given has the answers that came as flags, or under more options.
+	Given  steps.Sheet
+	Doctor bool
+	// Prompt is the question that waits for an answer, if any.
+	Prompt *Prompt
+	// Traffic is fresh only while it is on show. History is read when its page opens.
+	Traffic []watch.Port
+	History []history.Action
 	// Outdated names the steps whose results date from before a change.
 	Outdated map[string]bool
 	Waits    []engine.Waiting
@@ -55,8 +71,8 @@ func (s Situation) Current() survey.Report {
 	return report
 }
 
-// probing reports that some step has no current result, so that there can be no verdict on the whole.
-func (s Situation) probing() bool {
+// Probing reports that some step has no current result, so that there can be no verdict on the whole.
+func (s Situation) Probing() bool {
 	return slices.ContainsFunc(s.Current().Steps, func(step survey.Outcome) bool { return step.Status == "" })
 }
 
@@ -98,4 +114,26 @@ func (s Situation) Remarks(l look.Look, width int) []string {
 
 func errorLines(l look.Look, err error, width int) []string {
 	return look.Wrap(l.Mark(steps.Failed)+" ", lang.Sentence(text.Clean(err.Error())), width)
+}
+
+// Picture draws the hosts and their cables.
+func (s Situation) Picture(l look.Look, size Size) []string {
+	drawing := picture.Picture{
+		Look: l, Overview: s.Overview, Sketch: s.Sketch, Findings: s.Current().Findings(), Told: s.Told, Doctor: s.Doctor,
+	}
+	return drawing.Lines(size.Width, size.Height)
+}
+
+// LacksFarEnd reports a dead link whose other end is not known, and may well be the cause.
+func (s Situation) LacksFarEnd(findings ...steps.Finding) bool {
+	isDark := func(id probe.PortID) bool {
+		return slices.ContainsFunc(s.Overview.Ports, func(port survey.PortLine) bool { return port.ID == id && !port.Linked })
+	}
+	return s.Overview.Peer == "" && slices.ContainsFunc(findings, func(f steps.Finding) bool {
+		return f.Kind != nil && f.Kind.Rung == steps.RungCable && !f.Fixable() && slices.ContainsFunc(f.Ports, isDark)
+	})
+}
+
+func offerOfPeer() string {
+	return text.T("Is another host at the other end? Enter adds it, so that both ends are seen and set up.")
 }

@@ -2,6 +2,7 @@ package component
 
 import (
 	"slices"
+	"strings"
 
 	"ibwizard/exec/text"
 	"ibwizard/steps"
@@ -21,10 +22,10 @@ func (s *StepList) Detail(width int) Content {
 
 func (s *StepList) summaryLines(width int) []string {
 	remarks := s.now.Remarks(s.look, width)
-	if s.now.probing() {
+	if s.now.Probing() {
 		return append(remarks, s.now.BusyLines(width)...)
 	}
-	return append(remarks, s.look.Summary(s.now.Report, width)...)
+	return append(remarks, s.look.Summary(s.now.Report, s.now.Sketch, width)...)
 }
 
 func (s *StepList) stepLines(step survey.Outcome, width int) []string {
@@ -36,7 +37,10 @@ func (s *StepList) stepLines(step survey.Outcome, width int) []string {
 		now.Problem = nil // the summary below says it
 	}
 	lines := slices.Concat(now.Remarks(s.look, width), s.resultLines(step, width), now.WaitLines(width), []string{""})
-	for _, line := range look.Wrap("", s.hint(step), width) {
+	if s.offersPeer(step) {
+		return slices.Concat(look.Wrap("", offerOfPeer(), width), []string{""}, lines)
+	}
+	for _, line := range slices.Concat(look.Wrap("", s.hint(step), width), s.givenLines(step, width)) {
 		lines = append(lines, s.look.Faint(line))
 	}
 	return lines
@@ -46,14 +50,20 @@ func (s *StepList) resultLines(step survey.Outcome, width int) []string {
 	var lines []string
 	findings := step.Result.Findings
 	summaryIsAFinding := len(findings) > 0 && findings[0].Summary == step.Summary
-	if !summaryIsAFinding {
+	switch {
+	case step.Status == steps.Todo && step.Work != "":
+		lines = look.Wrap(s.look.Bold(text.T("To do:"))+" ", text.T(step.Work), width)
+		if len(findings) == 0 {
+			lines = append(lines, look.Wrap(s.look.Mark(step.Status)+" ", lang.Sentence(step.Summary), width)...)
+		}
+	case !summaryIsAFinding:
 		lines = look.Wrap(s.look.Mark(step.Status)+" ", lang.Sentence(step.Summary), width)
 	}
 	for _, finding := range findings {
 		if finding.Status == steps.Todo {
-			finding.Fix = "" // Enter is the fix
+			finding.Fix, finding.Evidence = "", nil // Enter is the fix, and the doctor has the evidence
 		}
-		lines = append(lines, s.look.Finding(finding, width, false)...)
+		lines = append(lines, s.look.Finding(finding, width, look.Voice{})...)
 	}
 	if details := s.look.Details(step.Result, width); len(details) > 0 {
 		lines = slices.Concat(lines, []string{""}, details)
@@ -73,4 +83,18 @@ func (s *StepList) hint(step survey.Outcome) string {
 		return text.T("Enter goes on.")
 	}
 	return text.T(step.Purpose)
+}
+
+// givenLines reminds of the step's options that are set, since they hold for every run of it.
+func (s *StepList) givenLines(step survey.Outcome, width int) []string {
+	var flags []string
+	for _, option := range step.Options {
+		for _, answer := range s.now.Given[option.Name] {
+			flags = append(flags, text.Clean("--"+option.Name+"="+answer.String()))
+		}
+	}
+	if len(flags) == 0 {
+		return nil
+	}
+	return look.Wrap("", text.F("Options: %s", strings.Join(flags, " ")), width)
 }

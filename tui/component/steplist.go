@@ -26,8 +26,8 @@ type StepList struct {
 	alone     bool
 	// reading is the step whose result is on show; Enter then goes on.
 	reading string
-	// moved is true once the user has chosen an item, and toolShown once a step's own report has been asked for.
-	moved, toolShown bool
+	// moved is true once the user has chosen an item.
+	moved bool
 }
 
 // NewStepList makes the board for a checklist. With alone set, it is for one step that was asked for by name.
@@ -74,6 +74,32 @@ func (s *StepList) number(name string) int {
 	return 0
 }
 
+// Step implements Board.
+func (s *StepList) Step() string {
+	step, _ := s.selected()
+	return step.Name
+}
+
+// Follow implements Board.
+func (s *StepList) Follow(step string) {
+	if i := slices.IndexFunc(s.now.Report.Steps, func(outcome survey.Outcome) bool { return outcome.Name == step }); i >= 0 {
+		s.list.cursor, s.reading = i, ""
+	}
+}
+
+// Restart goes to the step at which the work goes on.
+func (s *StepList) Restart() []Request {
+	s.walk, s.reading = walk.New(), ""
+	if s.list.cursor = s.walk.Start(s.now.Report); s.list.cursor == len(s.now.Report.Steps) {
+		s.list.cursor = 0
+	}
+	return s.showTool()
+}
+
+func (s *StepList) offersPeer(step survey.Outcome) bool {
+	return step.Status != steps.Todo && s.now.LacksFarEnd(step.Result.Findings...)
+}
+
 // Position implements Board.
 func (s *StepList) Position() string {
 	if step, _ := s.selected(); s.number(step.Name) > 0 {
@@ -90,11 +116,16 @@ func (s *StepList) EnterKey() Key {
 		action = text.T("finish")
 	case s.reading == step.Name:
 		action = text.T("go on")
+	case s.offersPeer(step):
+		action = text.T("add the other host")
 	case step.Status == steps.Failed:
 		action = text.T("try again")
 	}
 	return s.keys.enter.OnLine(text.T("enter"), action)
 }
+
+// PeerKey adds the other host.
+func (s *StepList) PeerKey() Key { return s.keys.peer }
 
 // OtherKeys implements Board.
 func (s *StepList) OtherKeys() []Key { return []Key{s.keys.probe, s.skip, s.keys.peer} }
@@ -112,8 +143,7 @@ func (s *StepList) Press(msg tea.KeyMsg) []Request {
 		return s.enter()
 	case Pressed(msg, s.skip) && isStep:
 		s.walk.Skip(step)
-		s.advance()
-		return []Request{Dismiss{}}
+		return append(s.advance(), Dismiss{})
 	}
 	return s.keys.request(msg)
 }
@@ -121,54 +151,54 @@ func (s *StepList) Press(msg tea.KeyMsg) []Request {
 func (s *StepList) enter() []Request {
 	step, isStep := s.selected()
 	switch {
-	case !isStep:
+	case !isStep && s.alone:
 		return []Request{Finish{}}
+	case !isStep:
+		return []Request{Open{Summary}}
 	case s.reading == step.Name:
-		s.advance()
-		return nil
+		return s.advance()
+	case s.offersPeer(step):
+		return []Request{AddPeer{}}
 	}
 	return []Request{RunStep{Name: step.Name}}
 }
 
-func (s *StepList) advance() {
+// advance opens the summary after the last step.
+func (s *StepList) advance() []Request {
 	s.reading, s.list.cursor = "", s.walk.After(s.now.Report, s.list.cursor)
+	if _, isStep := s.selected(); !isStep && !s.alone {
+		return []Request{Open{Summary}}
+	}
+	return s.showTool()
 }
 
 // Settle implements Board.
 func (s *StepList) Settle(work Settled) []Request {
-	var requests []Request
 	step, isStep := s.selected()
-	stepIsDone := work.Acted && isStep && s.now.Problem == nil && !step.Status.Open()
-	opening := work.First && !work.Acted && !s.moved
-	switch {
+	wentWell := work.Acted && s.now.Problem == nil
+	switch stepIsDone := wentWell && isStep && !step.Status.Open(); {
 	case work.Rebooted:
-		s.list.cursor = s.walk.Start(s.now.Report)
-		requests = []Request{Dismiss{}, Notice{Text: text.T("The simulated host has rebooted.")}}
-	case opening:
-		s.list.cursor = s.walk.Start(s.now.Report)
+		return append(s.Restart(), Dismiss{}, Notice{Text: text.T("The simulated host has rebooted.")})
+	case work.Guided && wentWell && s.now.Report.ExitCode() != survey.ExitOpen:
+		return []Request{Open{Summary}}
+	case work.Guided && wentWell, work.First && !work.Acted && !s.moved:
+		return s.Restart()
+	case work.PeerAdded && !s.alone && (!work.Acted || s.now.Report.ExitCode() == survey.ExitOpen):
+		return s.Restart()
 	case stepIsDone && (s.alone || walk.WorthReading(step)):
 		s.walk.Pass(step)
 		s.reading = step.Name
 	case stepIsDone:
 		s.walk.Pass(step)
-		s.advance()
-		requests = []Request{Notice{Text: s.look.Mark(step.Status) + " " + look.StepResult(step)}}
+		return append(s.advance(), Notice{Text: s.look.Mark(step.Status) + " " + look.StepResult(step)})
 	}
-	return append(requests, s.showTool()...)
+	return s.showTool()
 }
 
-// showTool asks for the selected step's own report, such as the list of cards. Any step's will do for a pane that is still empty.
+// showTool asks for the selected step's own report, such as the list of cards.
 func (s *StepList) showTool() []Request {
-	step, _ := s.selected()
-	candidates := []survey.Outcome{step}
-	if !s.toolShown && !s.now.HasOutput {
-		candidates = append(candidates, s.now.Report.Steps...)
-	}
-	for _, candidate := range candidates {
-		if candidate.Output != nil {
-			s.toolShown = true
-			return []Request{ShowTool{Run: candidate.Output}}
-		}
+	if step, _ := s.selected(); step.Output != nil {
+		return []Request{ShowTool{Step: step.Name, Run: step.Output}}
 	}
 	return nil
 }

@@ -93,6 +93,13 @@ func Wrap(lead, text string, width int) []string {
 	return lines
 }
 
+// Centre puts a text into the middle of a width, with a filling on both sides.
+func (l Look) Centre(text, filling string, width int) (before, middle, after string) {
+	middle = l.Shorten(text, width)
+	spare := max(0, width-lipgloss.Width(middle))
+	return strings.Repeat(filling, spare/2), middle, strings.Repeat(filling, spare-spare/2)
+}
+
 // Pad fills or cuts a line to a width.
 func Pad(line string, width int) string {
 	line = ansi.Truncate(line, width, "")

@@ -21,10 +21,29 @@ func (l Look) SeverityMark(severity steps.Severity) string {
 	return l.Faint("i")
 }
 
-// Finding writes the cause, and with full set what was seen, what was expected and why it matters. An info stays short.
-func (l Look) Finding(finding steps.Finding, width int, full bool) []string {
-	headline := lang.Sentence(finding.Summary) + " " + l.Faint("["+finding.Kind.Code+"]")
-	lines := Wrap(l.SeverityMark(finding.Severity)+" ", headline, width)
+// Voice is how much is said of a finding, and in what tone.
+type Voice struct {
+	// Full adds what was expected, and why it matters. It is the doctor's voice, in which work to do is a fault too.
+	Full bool
+	// Printed output has the finding's code on its first line, for a search.
+	Printed bool
+}
+
+// findingMark shows what a step's plan mends as work to do, unless the doctor speaks.
+func (l Look) findingMark(finding steps.Finding, voice Voice) string {
+	if finding.Fixable() && !voice.Full {
+		return l.Mark(steps.Todo)
+	}
+	return l.SeverityMark(finding.Severity)
+}
+
+// Finding writes the cause, what was seen and the fix. An info stays short.
+func (l Look) Finding(finding steps.Finding, width int, voice Voice) []string {
+	headline, full := lang.Sentence(finding.Summary), voice.Full
+	if voice.Printed {
+		headline += " " + l.Faint("["+finding.Kind.Code+"]")
+	}
+	lines := Wrap(l.findingMark(finding, voice)+" ", headline, width)
 	if finding.Severity == steps.Info {
 		return lines
 	}
@@ -35,6 +54,9 @@ func (l Look) Finding(finding steps.Finding, width int, full bool) []string {
 			lines = append(lines, Wrap("  "+l.Faint(Pad(label, column)), value, width)...)
 		}
 	}
+	if !voice.Printed { // the screen may have room for little more
+		field(fix, finding.Fix)
+	}
 	for _, evidence := range finding.Evidence {
 		field(seen, evidence)
 		seen = ""
@@ -42,9 +64,14 @@ func (l Look) Finding(finding steps.Finding, width int, full bool) []string {
 	if full {
 		field(expected, finding.Expected)
 	}
-	field(fix, finding.Fix)
+	if voice.Printed {
+		field(fix, finding.Fix)
+	}
 	if full {
 		field(why, text.T(finding.Kind.Cause))
+	}
+	if full && !voice.Printed {
+		field(text.T("code"), finding.Kind.Code)
 	}
 	return lines
 }
@@ -62,6 +89,9 @@ func (l Look) Ladder(ladder survey.Ladder, width int, pending string) []string {
 			mark = pending
 		} else if rung.Status == steps.Unknown {
 			state = l.Faint(text.T("not known"))
+		}
+		if rung.Finding != nil {
+			state = l.Shorten(state, width-column-2) // it follows in full
 		}
 		lines = append(lines, Wrap(mark+" "+Pad(rung.Name, column), state, width)...)
 	}
@@ -95,9 +125,11 @@ func (l Look) Details(result steps.Result, width int) []string {
 }
 
 // Diff colours a change's effect on a file.
-func (l Look) Diff(change exec.Change) []string {
+func (l Look) Diff(change exec.Change) []string { return l.colourDiff(exec.Diff(change.Op)) }
+
+func (l Look) colourDiff(diff string) []string {
 	var lines []string
-	for line := range strings.Lines(exec.Diff(change.Op)) {
+	for line := range strings.Lines(diff) {
 		switch line = strings.TrimSuffix(line, "\n"); {
 		case strings.HasPrefix(line, "+"):
 			line = l.Paint(Green, line)
@@ -118,7 +150,10 @@ var keepWithin = text.Plural(
 )
 
 // Closing says what is left to do after the work: a reboot, a revert that is pending, and where the log is.
-func Closing(report survey.Report) []string {
+func Closing(report survey.Report) []string { return append(Pending(report), afterwords(report)...) }
+
+// Pending says what waits for the user: a change to keep, a job to sit out, or a reboot.
+func Pending(report survey.Report) []string {
 	var lines []string
 	if report.RevertIn > 0 {
 		keep := "ibwizard keep"
@@ -134,39 +169,16 @@ func Closing(report survey.Report) []string {
 	case len(report.WaitingForReboot()) > 0:
 		lines = append(lines, text.T("A reboot is needed. Start ibwizard again afterwards, and it says whether the change took effect."))
 	}
+	return lines
+}
+
+func afterwords(report survey.Report) []string {
+	var lines []string
 	if oneEnd := report.SawOneEnd(); oneEnd != "" {
 		lines = append(lines, text.Clean(oneEnd))
 	}
 	if report.LogPath != "" {
 		lines = append(lines, text.F("The log is %s.", report.LogPath))
-	}
-	return lines
-}
-
-// Summary writes what changed, what was measured, and what is left.
-func (l Look) Summary(report survey.Report, width int) []string {
-	var lines []string
-	for _, step := range report.Steps {
-		if step.TookEffect {
-			sentence := text.F("%s: the change took effect with the reboot.", text.T(step.Title))
-			lines = append(lines, Wrap(l.Mark(steps.OK)+" ", sentence, width)...)
-		}
-		if unfinished := step.Status.Open() || step.Status == steps.Reboot; unfinished || len(step.Measurements) > 0 {
-			lines = append(lines, Wrap(l.Mark(step.Status)+" ", StepResult(step), width)...)
-		}
-	}
-	if report.ExitCode() == survey.ExitOK {
-		lines = append(lines, l.nothingLeft(report, width)...)
-	}
-	for _, line := range Closing(report) {
-		lines = append(lines, Wrap("", line, width)...)
-	}
-	if len(report.Changes) == 0 {
-		return append(lines, text.T("Nothing was changed."))
-	}
-	lines = append(lines, "", l.Bold(text.T("What changed"))+" "+l.Faint(text.T("(see `ibwizard undo`)")))
-	for _, change := range report.Changes {
-		lines = append(lines, Wrap("  ", change, width)...)
 	}
 	return lines
 }

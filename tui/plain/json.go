@@ -29,6 +29,9 @@ type Document struct {
 	// RevertInSeconds is the time left for `ibwizard keep`.
 	RevertInSeconds *int    `json:"revert_in_seconds"`
 	Log             *string `json:"log"`
+	// Traffic is there for `watch`, and History for `undo --list`.
+	Traffic []Traffic `json:"traffic,omitzero"`
+	History []Action  `json:"history,omitzero"`
 }
 
 type problem struct {

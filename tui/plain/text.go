@@ -68,7 +68,7 @@ func (t Text) findings(findings []steps.Finding, full bool) []string {
 	}
 	lines := []string{""}
 	for _, finding := range findings {
-		lines = append(lines, t.Look.Finding(finding, t.Width, full)...)
+		lines = append(lines, t.Look.Finding(finding, t.Width, look.Voice{Full: full, Printed: true})...)
 	}
 	return lines
 }

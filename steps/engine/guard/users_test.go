@@ -41,13 +41,11 @@ func TestAPlanNamesTheGuestsAndCephNetworksThatItInterrupts(t *testing.T) {
 }
 
 func withRDMAUsers(h *fixtures.Host) *fixtures.Host {
-	h.Provide("rdma")
-	h.Reply("^rdma -j resource show qp$", 0, `[{"ifname":"ibp17s0","port":1,"type":"GSI","state":"RTS","comm":"ib_core"},`+
-		`{"ifname":"ibp17s0","port":1,"type":"RC","state":"RTS","comm":"rdma_cm"},`+
-		`{"ifname":"ibp17s0","port":1,"type":"RC","state":"RTS","pid":4242,"comm":"mpi_job"},`+
-		`{"ifname":"ibp98s0","port":1,"type":"RC","state":"RTS","pid":4243,"comm":"elsewhere"}]`)
-	h.Reply("^rdma -j resource show cm_id$", 0, `[{"ifname":"ibp17s0","port":1,"state":"CONNECT","comm":"rpcrdma"},`+
-		`{"ifname":"ibp17s0","state":"LISTEN","comm":"nvmet_rdma"}]`)
+	h.RDMA = []exec.RDMAResource{
+		{Device: "ibp17s0", Port: 1, Name: "ib_core"}, {Device: "ibp17s0", Port: 1, Name: "rdma_cm"},
+		{Device: "ibp17s0", Port: 1, PID: 4242, Name: "mpi_job"}, {Device: "ibp98s0", Port: 1, PID: 4243, Name: "elsewhere"},
+		{Device: "ibp17s0", Port: 1, Name: "rpcrdma"}, {Device: "ibp17s0", Name: "nvmet_rdma", Listening: true},
+	}
 	return h
 }
 

@@ -54,7 +54,7 @@ func (r Report) ladder(port *probe.Port, faults []steps.Finding) Ladder {
 			entry.Status, entry.Text = steps.Skipped, earlier
 		}
 		if i := slices.IndexFunc(faults, func(f steps.Finding) bool { return f.Kind.Rung == rung && f.Concerns(port) }); i >= 0 {
-			entry.Finding, entry.Text = &faults[i], faults[i].Kind.Code
+			entry.Finding, entry.Text = &faults[i], faults[i].Summary
 			if entry.Status = steps.Warn; faults[i].Severity == steps.Error {
 				entry.Status = steps.Failed
 			}

@@ -8,6 +8,7 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/exec/text"
+	"ibwizard/steps"
 	"ibwizard/steps/engine"
 	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/component"
@@ -35,13 +36,14 @@ func (m *model) noteGlance(msg glanced) tea.Cmd {
 	if before == nil || slices.Equal(before, msg.overview.Ports) {
 		return next
 	}
-	m.outdate()
-	if m.now.Phase == component.Acting {
+	if m.now.Phase == component.Acting { // the survey after it sees the change
 		return next
 	}
+	m.outdate()
 	m.now.Notices = nil
 	for _, port := range msg.overview.Ports {
-		if !slices.Contains(before, port) {
+		i := slices.IndexFunc(before, func(old survey.PortLine) bool { return old.ID == port.ID })
+		if i >= 0 && before[i].String() != port.String() {
 			m.notify(text.Clean(text.F("%s has changed: it is %s now.", port.Label, port.State)))
 		}
 	}
@@ -63,6 +65,9 @@ func (m *model) noteEvent(event engine.Event) {
 	case engine.Looked:
 		m.now.Report.Env = event.Env
 		m.outdate()
+	case engine.Began:
+		m.bench.plan = nil
+		m.bench.board.Follow(event.Step)
 	case engine.Waiting:
 		m.noteWait(event)
 	case engine.Probed:
@@ -81,6 +86,9 @@ func (m *model) noteEvent(event engine.Event) {
 
 func (m *model) noteOutcome(outcome survey.Outcome) {
 	m.now.Outdated[outcome.Name] = m.stale
+	if m.now.Phase == component.Acting && !outcome.Status.Worse(steps.Warn) {
+		m.bridge.console.DenyReboot(outcome.Name)
+	}
 	outcomes := slices.Clone(m.now.Report.Steps) // work in hand may hold the old report
 	if i := slices.IndexFunc(outcomes, func(old survey.Outcome) bool { return old.Name == outcome.Name }); i >= 0 {
 		outcomes[i] = outcome

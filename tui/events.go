@@ -86,7 +86,8 @@ func (m *model) noteEvent(event engine.Event) {
 
 func (m *model) noteOutcome(outcome survey.Outcome) {
 	m.now.Outdated[outcome.Name] = m.stale
-	if m.now.Phase == component.Acting && !outcome.Status.Worse(steps.Warn) {
+	awaitsReboot := slices.ContainsFunc(outcome.Result.Findings, func(f steps.Finding) bool { return f.Status == steps.Reboot })
+	if m.now.Phase == component.Acting && !outcome.Status.Worse(steps.Blocked) && !awaitsReboot {
 		m.bridge.console.DenyReboot(outcome.Name)
 	}
 	outcomes := slices.Clone(m.now.Report.Steps) // work in hand may hold the old report

@@ -61,7 +61,7 @@ type model struct {
 	// ended is how the last action did.
 	ended error
 
-	quitting, rebooting bool
+	quitting, rebooting, stopping bool
 }
 
 func newModel(ctx context.Context, e *engine.Engine, b *bridge, options Options) *model {

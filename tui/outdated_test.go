@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"ibwizard/exec"
 	"ibwizard/fixtures"
 	"ibwizard/steps/checklist"
@@ -28,15 +26,12 @@ func TestNoOldVerdictStandsBesideNewFacts(t *testing.T) {
 				t.Errorf("want %q shown to be %t:\n%s", text, want, frame)
 			}
 		}
-		m.Update(workDone{report: e.Survey(t.Context())})
-		if !doctor {
-			m.Update(tea.KeyMsg{Type: tea.KeyEnd})
-		}
+		m.Update(m.surveyAfter(nil))
 		shows(verdict, true)
 
 		host.StopSM()
 		m.Update(glanced{e.Glance(t.Context())})
-		shows("Initializing", true)
+		shows("needs a subnet manager", true)
 		shows("Active", false)
 		shows(verdict, false)
 		ending := m.ending()

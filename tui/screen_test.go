@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -34,7 +35,14 @@ type screen struct {
 	frame   string
 }
 
+// isIdle asks the event loop. When it answers, the frames of all earlier keys have been drawn.
+type isIdle chan bool
+
 func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if answer, asked := msg.(isIdle); asked {
+		answer <- s.model.idle() && s.surveyed
+		return s, nil
+	}
 	_, cmd := s.model.Update(msg)
 	return s, cmd
 }
@@ -71,13 +79,21 @@ func openWith(t *testing.T, host exec.Machine, options Options, config engine.Co
 	ctx, cancel := context.WithCancel(t.Context())
 	ui := NewScreen()
 	config.UI, config.Terminal = ui, true
+	config.Dial = func(_ context.Context, target string) (exec.Machine, error) {
+		if peer, found := host.(*fixtures.Host).Reach(target); found {
+			return peer, nil
+		}
+		return nil, fmt.Errorf("no host %s", target)
+	}
 	e, err := engine.Open(ctx, config, []exec.Machine{host}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	options.Simulated = true
 	s := &screen{model: newModel(ctx, e, &ui.bridge, options), t: t}
-	s.program = tea.NewProgram(s, tea.WithContext(ctx), tea.WithInput(nil), tea.WithOutput(io.Discard), tea.WithoutSignalHandler())
+	keyboard, typist, _ := os.Pipe() // lending the terminal to ssh needs an input to come back to
+	t.Cleanup(func() { _, _ = keyboard.Close(), typist.Close() })
+	s.program = tea.NewProgram(s, tea.WithContext(ctx), tea.WithInput(keyboard), tea.WithOutput(io.Discard), tea.WithoutSignalHandler())
 	s.bridge.send = s.program.Send
 	ended := make(chan struct{})
 	go func() {
@@ -133,8 +149,38 @@ const approving = "run the plan"
 
 func (s *screen) start(title string) {
 	s.t.Helper()
-	s.await(" "+title+" "+s.Look.Pick("─", "-"), "? help")
-	s.press("enter")
+	s.await(" "+title+" "+s.Look.Pick("─", "-"), "q quit")
+	s.idle("enter")
+}
+
+// idle presses keys once no work is in hand.
+func (s *screen) idle(keys ...string) {
+	s.t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		answer := make(isIdle)
+		if s.program.Send(answer); <-answer {
+			break
+		}
+		if time.Now().After(deadline) {
+			s.t.Fatalf("never idle:\n%s", s.await())
+		}
+	}
+	s.press(keys...)
+}
+
+// choose moves down the home page's menu to an entry, and takes it.
+func (s *screen) choose(label string) {
+	s.t.Helper()
+	s.await(label)
+	s.idle(slices.Repeat([]string{"up"}, 40)...)
+	for range 40 {
+		if s.idle(); strings.Contains(s.await(), s.Look.Pick("▸ ", "> ")+label) {
+			s.press("enter")
+			return
+		}
+		s.press("down")
+	}
+	s.t.Fatalf("no entry %q:\n%s", label, s.await())
 }
 
 func TestTheWizardGetsThroughAtEverySize(t *testing.T) {
@@ -144,6 +190,9 @@ func TestTheWizardGetsThroughAtEverySize(t *testing.T) {
 			host := fixtures.Fresh()
 			s := open(t, host, Options{Look: look.Look{Unicode: size.Width >= 80, Colour: size.Width == 80}}, false)
 			s.program.Send(size)
+			s.choose("Another port of this host")
+			s.choose("InfiniBand")
+			s.choose("Step by step")
 			for _, title := range []string{"Packages", "Firmware tools"} {
 				s.start(title)
 				s.on(approving, "enter")
@@ -153,7 +202,6 @@ func TestTheWizardGetsThroughAtEverySize(t *testing.T) {
 			s.on(approving, "enter")
 			s.on("Type burn", "burn", "enter")
 			s.start("Port mode")
-			s.on("InfiniBand: the", "enter")
 			s.on(approving, "enter")
 			s.start("Subnet manager")
 			s.on(approving, "enter")
@@ -163,17 +211,16 @@ func TestTheWizardGetsThroughAtEverySize(t *testing.T) {
 			s.on("Datagram", "enter")
 			s.on(approving, "enter")
 			s.start("Bandwidth")
-			s.on("write_bw", "enter")
+			s.on("Quick check", "enter")
 			s.on(approving, "enter")
 			s.await("50.1 Gb/s", "enter go on")
-			s.press("enter")
-			s.start("Summary")
-			s.on("Reboot now", "down", "enter")
+			s.idle("enter")
+			s.await("Reboot now")
+			s.idle("down", "down", "down", "down", "enter")
 			s.on("ibwizard.yaml", "enter")
 			s.on(approving, "enter")
-			s.await("The answers are in", "? help")
-			s.start("Summary")
-			s.on("Reboot now", "down", "down", "enter")
+			s.idle("up", "up", "up", "up", "enter")
+			s.on("Reboot now?", "down", "enter")
 			s.await("took effect", "Nothing is left")
 
 			saved, _ := exec.NewView(t.Context(), host).Text("/root/ibwizard.yaml")
@@ -190,9 +237,11 @@ func TestEveryDemoHostFitsTheSmallestScreen(t *testing.T) {
 		for _, doctor := range []bool{false, true} {
 			s := open(t, demo.New(), Options{}, doctor)
 			s.program.Send(tea.WindowSizeMsg{Width: 60, Height: 20})
-			s.on("? help", "home", "jjjjjjjjj", "?")
-			s.on("Arrows and Enter", "esc", "tab")
-			s.await("tab back")
+			s.idle("1", "jjjjjjjjj", "?")
+			s.on("Arrows and Enter", "esc", "w")
+			s.on("Traffic", "esc", "o")
+			s.on("More options", "esc", "h")
+			s.await("changed nothing here")
 		}
 	}
 }
@@ -200,15 +249,16 @@ func TestEveryDemoHostFitsTheSmallestScreen(t *testing.T) {
 func TestBackingOutOfAPlanOrAWrongWordChangesNothing(t *testing.T) {
 	host := fixtures.Stuck()
 	s := open(t, host, Options{}, false)
+	s.idle("6")
 	s.start("Subnet manager")
 	s.on(approving, "esc")
-	s.on("? help", "4")
+	s.idle("4")
 	s.start("Firmware")
 	s.on("upgrade.bin", "down", "down", "down", "enter")
 	s.on(approving, "enter")
 	s.on("Type burn", "yes", "enter")
 	s.on("Type burn to go on, or nothing", "esc")
-	s.await("? help")
+	s.idle()
 	if len(host.Ran) > 0 {
 		t.Errorf("ran %q", host.Ran)
 	}
@@ -223,6 +273,7 @@ func TestAFailedCommandShowsItsCauseAndCanBeTriedAgain(t *testing.T) {
 		return exec.Output{}
 	}
 	s := open(t, host, Options{}, false)
+	s.idle("6")
 	s.start("Subnet manager")
 	s.on(approving, "enter")
 	s.await("no udev", "enter try again")
@@ -236,7 +287,7 @@ func TestTheDoctorSaysWhenAPortChanges(t *testing.T) {
 	s := open(t, host, Options{}, true)
 	s.await("No fault was found", "? help")
 	host.Apply(t.Context(), exec.SetAttribute{Path: "/sys/bus/pci/devices/0000:62:00.0/mlx4_port1", Value: "eth"}, exec.Discard)
-	s.await("has changed", "link-type-mismatch")
+	s.await("has changed", "62:00.0/1 is Ethernet")
 }
 
 func TestTheDoctorWatchesACableButNotASlot(t *testing.T) {
@@ -268,7 +319,7 @@ func (c *counting) Read(ctx context.Context, request exec.Request) exec.Response
 func TestAnIdleScreenWatchesThePortsAndStartsNoTool(t *testing.T) {
 	host := &counting{Host: fixtures.Healthy()}
 	s := open(t, host, Options{}, false)
-	s.await("? help", "MT27520")
+	s.idle()
 	tools, looks := host.tools.Load(), host.looks.Load()
 	for host.looks.Load() < looks+2 {
 		time.Sleep(10 * time.Millisecond)
@@ -311,7 +362,7 @@ func (r realCommands) Apply(ctx context.Context, op exec.Op, sink exec.Sink) exe
 func TestAMillionLinesLeaveMemoryFlatKeysWorkingAndTheLogWhole(t *testing.T) {
 	log := &state.Log{Dir: t.TempDir()}
 	s := openWith(t, realCommands{fixtures.Healthy()}, Options{}, engine.Config{Steps: []steps.Step{flood{}}, Log: log})
-	s.await("? help")
+	s.idle("1")
 	heap := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -323,7 +374,7 @@ func TestAMillionLinesLeaveMemoryFlatKeysWorkingAndTheLogWhole(t *testing.T) {
 	s.on(approving, "enter")
 	s.program.Send(tea.WindowSizeMsg{Width: 61, Height: 19})
 	s.on("esc stop", "tab")
-	s.on("tab back", "tab")
+	s.on("esc back", "tab")
 	s.await("1000000 ", "999999")
 	// The lines alone would take over 20 MiB.
 	if grown := heap() - before; grown > 8<<20 {

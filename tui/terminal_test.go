@@ -131,8 +131,8 @@ func TestEveryKindOfTerminalIsUsableAndLeftClean(t *testing.T) {
 		t.Run(kind.env, func(t *testing.T) {
 			t.Parallel()
 			term := launch(t, kind.env, kind.size, "demo", "stuck")
-			term.await("help")
-			term.send("\r")
+			term.await("What is at the other end")
+			term.send("6\r")
 			term.await("run the plan")
 			term.send("\r")
 			term.await("Subnet manager: the link")
@@ -159,8 +159,8 @@ func TestEveryKindOfTerminalIsUsableAndLeftClean(t *testing.T) {
 func TestSignalsLeaveTheTerminalClean(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT} {
 		term := launch(t, "TERM=xterm", usual, "demo")
-		term.await("help")
-		term.send("\r")
+		term.await("What is at the other end")
+		term.send("2\r")
 		term.await("run the plan")
 		term.send("\r")
 		term.await("stop")
@@ -189,9 +189,9 @@ func TestWithoutATerminalTheWizardIsStatus(t *testing.T) {
 }
 
 func TestAnIdleScreenSendsNothing(t *testing.T) {
-	for keys, sign := range map[string]string{"": "lspci", "\r": "10.77.1.1/24"} {
+	for keys, sign := range map[string]string{"": "Quit", "7\r": "10.77.1.1/24"} {
 		term := launch(t, "TERM=xterm", usual, "demo", "healthy")
-		term.await("help")
+		term.await("Quit")
 		term.send(keys)
 		term.await(sign)
 		// It may still be drawing, so wait for one stretch of silence that is longer than any of its timers.
@@ -206,5 +206,18 @@ func TestAnIdleScreenSendsNothing(t *testing.T) {
 		if !quiet {
 			t.Errorf("after %q, the screen never falls silent", keys)
 		}
+	}
+}
+
+func TestLeavingInMidRunNeverSaysThatNothingChanged(t *testing.T) {
+	term := launch(t, "TERM=xterm", usual, "demo")
+	term.await("What is at the other end")
+	term.send("2\r")
+	term.await("run the plan")
+	term.send("\r")
+	term.await("Unpacking")
+	term.send("q")
+	if term.exitCode(); !strings.Contains(term.text(), "shows what was changed") {
+		t.Errorf("it ended with:\n%q", term.text()[len(term.text())-300:])
 	}
 }

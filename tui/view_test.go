@@ -62,28 +62,30 @@ func isScreenState(kind reflect.Type) bool {
 func TestViewChangesNothingWhileScrolling(t *testing.T) {
 	s := open(t, fixtures.Healthy(), Options{}, false)
 	s.program.Send(tea.WindowSizeMsg{Width: 60, Height: 12})
-	s.on("? help", "?")
-	s.on("more lines: pgdn", strings.Repeat("j", 50))
-	s.on("could not be read", "kkkkkkkk")
-	s.on("more lines: pgdn", "esc", "tab", "g")
-	s.await("tab back", "lspci")
+	s.idle("?")
+	s.on("more lines: pgdn", strings.Repeat("j", 200))
+	s.on("with your ssh", "kkkkkkkk")
+	s.on("more lines: pgdn", "esc", "2", "1")
+	s.program.Send(tea.WindowSizeMsg{Width: 60, Height: 30})
+	s.on("lspci", "tab", "g")
+	s.await("output", "esc back", "lspci")
 }
 
 func TestAMenuShowsTheOptionsAboveItsDefault(t *testing.T) {
 	s := open(t, fixtures.Healthy(), Options{}, false)
-	s.on("? help", "5")
+	s.idle("5")
 	s.start("Port mode")
-	s.await("enter choose", "InfiniBand: the", "Ethernet")
+	s.await("enter choose", "InfiniBand: the", "Ethernet: for", "Auto: follow", "> Keep it")
 }
 
 func TestTheHelpIsMadeFromTheKeysOfTheBoard(t *testing.T) {
 	for doctor, skips := range map[bool]bool{false: true, true: false} {
 		s := open(t, fixtures.Healthy(), Options{}, doctor)
-		line := s.await("r probe", "? help")
-		s.press("?")
+		s.program.Send(tea.WindowSizeMsg{Width: 100, Height: 80})
+		s.idle("?")
 		page := s.await("probe again", "add the host", "fill the screen", "scroll a long page")
-		if strings.Contains(line, "s skip") != skips || strings.Contains(page, "skip the step") != skips {
-			t.Errorf("want a key to skip to be %t:\n%s\n%s", skips, line, page)
+		if strings.Contains(page, "skip the step") != skips {
+			t.Errorf("want a key to skip to be %t:\n%s", skips, page)
 		}
 	}
 }
@@ -99,6 +101,7 @@ func TestChineseLabelsKeepTheFramesStraight(t *testing.T) {
 		options := Options{Look: look.Look{Unicode: true}}
 		s := openWith(t, fixtures.Healthy(), options, engine.Config{Steps: []steps.Step{chinese{}}})
 		s.program.Send(tea.WindowSizeMsg{Width: width, Height: 20})
+		s.idle("1")
 		frame := s.await("? help", entry, "没有空格")
 		lines := strings.Split(frame, "\n")
 		for _, line := range lines[:len(lines)-2] {

@@ -36,11 +36,16 @@ type Ending struct {
 	sketch    survey.Sketch
 	doctor    bool
 	rebooting bool
+	// cutShort is true where an action was left, so that the report dates from before it.
+	cutShort bool
 }
 
 // Lines is what stays on the terminal afterwards.
 func (e Ending) Lines(l look.Look, width int) []string {
 	var lines []string
+	if e.cutShort {
+		return append([]string{text.T("Stopped. `ibwizard status` shows where things stand.")}, look.Changes(e.Report, width)...)
+	}
 	if e.doctor {
 		for _, finding := range steps.Where(e.current.Findings(), look.IsFault) {
 			lines = append(lines, l.Finding(finding, width, look.Voice{Full: true, Printed: true})...)
@@ -96,6 +101,12 @@ func whyEnded(ctx context.Context, err error) error {
 	return err
 }
 
+// ending may ask the engine only once its work is over.
 func (m *model) ending() Ending {
-	return Ending{Report: m.now.Report, current: m.now.Current(), sketch: m.now.Sketch, doctor: m.engine.Doctor(), rebooting: m.rebooting}
+	report := m.now.Report
+	report.Changed = m.engine.Changed()
+	return Ending{
+		Report: report, current: m.now.Current(), sketch: m.now.Sketch, doctor: m.engine.Doctor(),
+		rebooting: m.rebooting, cutShort: m.stopping && m.now.Phase == component.Acting,
+	}
 }

@@ -82,8 +82,14 @@ func (m *model) survey() tea.Cmd {
 func (m *model) idle() bool { return m.now.Phase == component.Idle }
 
 func (m *model) interrupt() {
-	m.stop()
-	m.notify(text.T("Stopping. What would do harm if interrupted is left to finish."))
+	if m.stop(); !m.stopping {
+		m.stopping = true
+		m.notify(stoppingNotice())
+	}
+}
+
+func stoppingNotice() string {
+	return text.T("Stopping. What would do harm if interrupted is left to finish.")
 }
 
 func (m *model) finish(done workDone) tea.Cmd {
@@ -94,6 +100,7 @@ func (m *model) finish(done workDone) tea.Cmd {
 	m.surveyed, m.guided, m.bench.plan, m.hosts = true, false, nil, len(done.report.Env.Hosts)
 	m.now.Report, m.now.Overview, m.now.Phase, m.now.Waits = done.report, done.report.Overview(), component.Idle, nil
 	m.now.Sketch, m.now.Openings, m.now.Given = done.sketch, done.openings, done.given
+	m.stopping, m.now.Notices = false, steps.Where(m.now.Notices, func(notice string) bool { return notice != stoppingNotice() })
 	clear(m.now.Outdated)
 	if m.asking() {
 		m.stopAsking()

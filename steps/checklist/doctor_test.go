@@ -17,6 +17,7 @@ type diagnosis struct {
 
 var diagnoses = map[string]diagnosis{
 	"fresh":         {codes: []string{"interface-down", "provider-missing"}, mends: true},
+	"pair":          {codes: []string{"interface-down", "provider-missing"}},
 	"new-tools":     {codes: []string{"interface-down", "provider-missing"}, mends: true},
 	"healthy":       {mends: true},
 	"stuck":         {codes: []string{"sm-stopped"}, mends: true},

@@ -107,6 +107,9 @@ func (e *Engine) SetDoctor(doctor bool) {
 
 func (e *Engine) options() []steps.Option { return answers.Options(e.config.Steps) }
 
+// Changed reports that this run has touched a host, if only with a change that was cut off.
+func (e *Engine) Changed() bool { return e.changed }
+
 // Given is what came as flags, from a file, or under more options.
 func (e *Engine) Given() steps.Sheet { return e.given }
 

@@ -39,6 +39,8 @@ type Proposed struct {
 	Plan exec.Plan
 	// Warnings say what the plan cuts, and what else to know before agreeing.
 	Warnings []string
+	// Undoes is true for a plan that takes an action back.
+	Undoes bool
 }
 
 // Started is a change that begins. It has one command line for each pane.

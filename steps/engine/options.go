@@ -49,6 +49,11 @@ func optionQuestion(option steps.Option, now []string) steps.Question {
 	switch {
 	case option.Argument == "":
 		question.Form, question.Help = steps.YesOrNo, ""
+	case strings.Contains(option.Argument, "|") && len(option.Values) > 0:
+		question.Form, question.Help, question.Choices = steps.ChooseOne, "", []steps.Choice{{Label: text.T("The default")}}
+		for _, value := range option.Values {
+			question.Choices = append(question.Choices, steps.Choice{Value: value, Label: value})
+		}
 	case option.PerPort:
 		question.Help = text.Paragraph(text.T("Put commas between the values of several ports."), question.Help)
 	}

@@ -32,7 +32,7 @@ func (e *Engine) review(env steps.Env, a *action, plan exec.Plan) (review, error
 			return r, text.ErrorOn(host.Name(), steps.Refuse("busy", "%s is still running; `ibwizard status` shows when it has ended", job.Job.Label()))
 		}
 		if impact := guard.Interrupts(host, plan); impact != "" {
-			r.warnings, r.interrupts = append(r.warnings, impact), true
+			r.warnings, r.interrupts = append(r.warnings, impact), r.interrupts || guard.Disturbs(host, plan)
 		}
 		if err := r.guardCluster(env, host, plan, e.config.DryRun); err != nil {
 			return r, err

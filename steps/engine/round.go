@@ -12,7 +12,11 @@ import (
 	"ibwizard/steps"
 )
 
-const staleAfter = 5 * time.Second
+const (
+	staleAfter = 5 * time.Second
+	// mostPlans ends an action whose plans differ each time, and never get it done.
+	mostPlans = 50
+)
 
 // round makes one plan and runs it. It reports whether there may be more to do.
 func (e *Engine) round(ctx context.Context, a *action, makePlan func(steps.Env) (exec.Plan, error)) (bool, error) {
@@ -36,11 +40,11 @@ func (e *Engine) round(ctx context.Context, a *action, makePlan func(steps.Env) 
 	}
 
 	lines := strings.Join(plan.Shell(), "\n")
-	if slices.Contains(a.seen, lines) {
+	if slices.Contains(a.seen, lines) || len(a.seen) >= mostPlans {
 		return false, text.Errorf("the plan ran, but the host does not show its effect (%s)", plan[0].Title)
 	}
 	if lines != a.approved {
-		e.ui.Show(Proposed{Step: a.name, Plan: plan, Warnings: review.warnings})
+		e.ui.Show(Proposed{Step: a.name, Plan: plan, Warnings: review.warnings, Undoes: a.record.Undoes != nil})
 	}
 	if e.config.DryRun {
 		a.preview, e.changed = append(a.preview, plan.Shell()...), e.changed || plan.Alters()

@@ -54,9 +54,8 @@ func (e *Engine) undo(ctx context.Context, step steps.Step) (*action, error) {
 			"run `ibwizard undo %[1]s`, or name an earlier step", name)
 	}
 	a := e.newAction(owner, true)
-	delete(e.held, a.name)
+	e.Forget()
 	delete(e.answered, a.name)
-	delete(e.requested, a.name)
 	e.ui.Show(Began{a.name})
 	return a, e.takeBack(ctx, a, parts)
 }

@@ -111,6 +111,7 @@ func newConfig(env steps.Env, port *probe.Port, address netip.Prefix, others []c
 	c.tuned = c.Mode != "" || c.MTU != 0 || c.PKey != 0 || optionManager.Asked(env)
 	if !env.WillBeReplaced(port) {
 		c.followManager()
+		c.keepMTU(remoteEnd(env, port))
 	}
 	if err := c.checkLayer(env.FutureLayer(port) != probe.Ethernet); err != nil {
 		return c, err

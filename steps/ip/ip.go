@@ -17,7 +17,7 @@ type Step struct{}
 func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: "ip", Title: "IP address", Purpose: "Gives the ports addresses that last across reboots. Optional.",
-		Work:     "give each end an address and a fitting MTU",
+		Work:     "give an address and a fitting MTU to ends without one",
 		Optional: true, InSetUp: true, Triggers: []string{optionAddress.Name},
 		Options: []steps.Option{optionAddress.Option, optionMode.Option, optionMTU.Option, optionPKey.Option, optionManager.Option},
 		Findings: append([]*steps.Kind{

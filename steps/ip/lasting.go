@@ -165,6 +165,22 @@ func judgeFormer(env steps.Env, port *probe.Port, result *steps.Result) {
 	}
 }
 
+// keepMTU has a port's files go on giving the MTU that it has, and a new end of an Ethernet cable take its far end's.
+func (c *config) keepMTU(far *probe.Port) {
+	link := c.Port.Link()
+	if link == nil || c.PKey != 0 || c.MTU != 0 || cmp.Or(c.Mode, c.Port.IPoIBMode()) != c.Port.IPoIBMode() {
+		return
+	}
+	forecast, _ := networks.AtBoot(c.Port.Host(), link)
+	joinsFarEnd := len(link.Prefixes()) == 0 && c.Port.Layer == probe.Ethernet && far != nil && len(far.Addresses()) > 0
+	switch {
+	case forecast.MTU == link.MTU && !isUsualMTU(link.MTU, c.Port.IPoIBMode()):
+		c.MTU = link.MTU
+	case joinsFarEnd && far.Link() != nil && far.Link().MTU != link.MTU:
+		c.MTU = far.Link().MTU
+	}
+}
+
 // followManager gives an interface that is being set up the mode and MTU that its configuration holds already.
 func (c *config) followManager() {
 	if link := c.Port.Link(); link != nil && c.PKey == 0 && len(link.Prefixes()) == 0 {

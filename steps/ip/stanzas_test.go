@@ -197,3 +197,14 @@ func TestRoutesOutliveANewPrefixLengthOrAreNamed(t *testing.T) {
 		t.Errorf("the routes are %s", routes)
 	}
 }
+
+func TestThePeersNewEndTakesAPersonsMTUForGood(t *testing.T) {
+	here, peer := steptest.EquippedPair("eth", "eth")
+	here.Write(mainFile, management+"auto enp17s0\niface enp17s0 inet static\n\taddress 192.168.50.1/24\n\tmtu 4000\n")
+	here.Reboot()
+	rig := steptest.On(t, here, peer)
+	rig.Run("ip", "address=auto").Exits(0).Blames()
+	peer.Reboot()
+	rig.Status().Blames().Says("192.168.50.2/24 on enp98s0, MTU 4000")
+	rig.Run("ip", "address=auto").Exits(0).ChangesNothing()
+}

@@ -78,7 +78,7 @@ func restartsInVain(host *probe.Host, unit string) bool {
 		value, _ := services.UnitProperty(host, unit, name)
 		return value
 	}
-	if !services.UnitExists(host, services.SubnetManager(host).Unit) || property("SubState") != "auto-restart" {
+	if services.NeverStarted(host, unit) || !services.UnitExists(host, services.SubnetManager(host).Unit) || property("SubState") != "auto-restart" {
 		return false
 	}
 	restarts, _ := strconv.Atoi(property("NRestarts"))

@@ -1,8 +1,10 @@
 package opensm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -109,31 +111,44 @@ func (s subnet) missingStandby(env steps.Env) *probe.Port {
 	return nil
 }
 
-const priorityKey = "sm_priority"
+var priorityLine = regexp.MustCompile(`^\s*sm_priority\s`)
 
-func priorityOf(port *probe.Port) (int, services.SMSetup) {
+// priority is what a port's opensm starts with; 0 by default. Its line is the last in opensm.conf, which an option beats.
+type priority struct {
+	value    int
+	file     string
+	line     probe.Line
+	byOption bool
+}
+
+func priorityOf(port *probe.Port) priority {
 	setup := services.SubnetManager(port.Host()).AtNextStart(port)
-	priority, _ := strconv.ParseInt(setup.Setting(priorityKey).Value, 0, 0) // opensm's default is 0
-	return int(priority), setup
+	written := setup.Setting("priority").Value
+	p := priority{file: setup.ConfigFile, byOption: written != ""}
+	for _, line := range port.Host().Grep(priorityLine, p.file) {
+		p.line = line
+	}
+	value, _ := strconv.ParseInt(cmp.Or(written, probe.ParseOpenSMConfigLine(p.line.Text).Value), 0, 0)
+	p.value = int(value)
+	return p
 }
 
 // planPrecedence raises the running manager above a standby to come. There is no priority below opensm's default.
 func (s subnet) planPrecedence(standby *probe.Port) (exec.Plan, error) {
 	const highest = 15
 	host := s.owner.Host()
-	own, setup := priorityOf(s.owner)
-	theirs, _ := priorityOf(standby)
-	setting, unit := setup.Setting(priorityKey), services.SubnetManager(host).ProcessOn(s.owner).Unit
+	own, theirs := priorityOf(s.owner), priorityOf(standby).value
+	unit := services.SubnetManager(host).ProcessOn(s.owner).Unit
 	switch {
-	case own > theirs:
+	case own.value > theirs:
 		return nil, nil
-	case theirs >= highest || unit == "" || (setting.Value != "" && !setting.InConfig):
+	case theirs >= highest || unit == "" || own.byOption:
 		return nil, steps.Refuse(configfile.EditedByHand, "the opensm on %s needs a priority above the %d of %s, and ibwizard cannot "+
 			"set it where that opensm is started; change -p or sm_priority by hand", host.Label(), theirs, standby.Host().Label())
 	}
-	content, _ := host.Text(setup.ConfigFile) // most hosts have none
-	line := fmt.Sprintf("%s %d", priorityKey, theirs+1)
-	plan, err := host.PlanFile(setup.ConfigFile, configfile.ReplaceLine(content, setting.Line.Number, line), 0o644)
+	content, _ := host.Text(own.file) // most hosts have none
+	line := fmt.Sprintf("sm_priority %d", theirs+1)
+	plan, err := host.PlanFile(own.file, configfile.ReplaceLine(content, own.line.Number, line), 0o644)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ type Entry struct {
 type Menu struct {
 	look    look.Look
 	keys    struct{ up, down, choose Key }
+	scroll  scrollKeys
 	entries []Entry
 	// topic tells one menu from the next, which starts at its own default.
 	topic  string
@@ -27,7 +28,7 @@ type Menu struct {
 
 // NewMenu makes an empty one.
 func NewMenu(l look.Look) *Menu {
-	menu := &Menu{look: l}
+	menu := &Menu{look: l, scroll: newScrollKeys(l)}
 	menu.keys.up = Bind("up", "k").OnLine(arrows(l), text.T("move"))
 	menu.keys.down = Bind("down", "j")
 	menu.keys.choose = Bind("enter").OnLine(text.T("enter"), text.T("choose"))
@@ -52,12 +53,10 @@ func (m *Menu) Keys() []Key { return []Key{m.keys.up, m.keys.down, m.keys.choose
 func (m *Menu) Press(msg tea.KeyMsg) []Request {
 	switch {
 	case len(m.entries) == 0:
-	case Pressed(msg, m.keys.up):
-		m.cursor = max(0, m.cursor-1)
-	case Pressed(msg, m.keys.down):
-		m.cursor = min(len(m.entries)-1, m.cursor+1)
 	case Pressed(msg, m.keys.choose):
 		return m.entries[m.cursor].Requests
+	default:
+		m.cursor = max(0, min(len(m.entries)-1, m.cursor+m.scroll.distance(msg)))
 	}
 	return nil
 }

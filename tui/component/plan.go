@@ -80,7 +80,11 @@ func (p *Plan) Lines(spinner string, width int) (lines []string, focus int) {
 	if !started {
 		lines = p.warningLines(width)
 	}
-	lines = append(lines, p.look.Bold(text.T("Plan")))
+	heading := text.T("Plan")
+	if p.proposed.Undoes {
+		heading = text.T("Plan to take this step's action back")
+	}
+	lines = append(lines, p.look.Bold(heading))
 	for i, change := range p.proposed.Plan {
 		mark := p.look.Mark("")
 		if i < p.done {

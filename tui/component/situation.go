@@ -129,7 +129,8 @@ func (s Situation) LacksFarEnd(findings ...steps.Finding) bool {
 	isDark := func(id probe.PortID) bool {
 		return slices.ContainsFunc(s.Overview.Ports, func(port survey.PortLine) bool { return port.ID == id && !port.Linked })
 	}
-	return s.Overview.Peer == "" && slices.ContainsFunc(findings, func(f steps.Finding) bool {
+	mayBeHost := s.Told == picture.ToldNothing || s.Told == picture.ToldHost
+	return s.Overview.Peer == "" && mayBeHost && slices.ContainsFunc(findings, func(f steps.Finding) bool {
 		return f.Kind != nil && f.Kind.Rung == steps.RungCable && !f.Fixable() && slices.ContainsFunc(f.Ports, isDark)
 	})
 }

@@ -35,17 +35,19 @@ func (l Look) TookEffect(step survey.Outcome, width int) []string {
 	return Wrap(l.Mark(steps.OK)+" ", text.F("%s: the change took effect with the reboot.", text.T(step.Title)), width)
 }
 
-var changesMade = text.Plural(
-	"%d change was made; `ibwizard undo --list` shows it.", "%d changes were made; `ibwizard undo --list` shows them.")
-
 // Parting is the summary that stays on the terminal when the wizard ends.
 func (l Look) Parting(report survey.Report, sketch survey.Sketch, width int) []string {
+	return append(l.Summary(report, sketch, width), Changes(report, width)...)
+}
+
+// Changes says whether the run has changed anything, and where to read more.
+func Changes(report survey.Report, width int) []string {
 	changes := text.T("Nothing was changed.")
-	if len(report.Changes) > 0 {
-		changes = changesMade.F(len(report.Changes))
+	if report.Changed {
+		changes = text.F("`%s` shows what was changed.", report.Env.Command("undo", "--list"))
 	}
-	lines := l.Summary(report, sketch, width)
-	for _, line := range slices.Concat([]string{changes}, afterwords(report)) {
+	var lines []string
+	for _, line := range append([]string{changes}, afterwords(report)...) {
 		lines = append(lines, Wrap("", line, width)...)
 	}
 	return lines

@@ -35,7 +35,13 @@ func (l Look) Unread(sentences []string, width int) []string {
 
 func (l Look) nothingLeft(report survey.Report, width int) []string {
 	unread := report.Unread()
-	if len(unread) == 0 {
+	switch {
+	case len(unread) > 0:
+	case slices.ContainsFunc(report.Steps, func(step survey.Outcome) bool { return step.Status == steps.Warn }):
+		return nil
+	case len(report.Measurements()) == 0:
+		return Wrap("", text.T("Nothing is left to do, apart from the optional steps."), width)
+	default:
 		return []string{text.T("Nothing is left to do.")}
 	}
 	caveat := text.T("Not everything could be read, so there may be more to do:")

@@ -45,10 +45,10 @@ func NewHome(l look.Look) *Home {
 func (h *Home) Open() { h.main.Rewind() }
 
 // Summarise turns to the summary.
-func (h *Home) Summarise() { h.summarising, h.outlining = true, false }
+func (h *Home) Summarise() { h.summarising, h.outlining, h.prepared = true, false, nil }
 
 // Resume turns from the summary to what is left to do, if anything.
-func (h *Home) Resume() { h.summarising = false }
+func (h *Home) Resume() { h.summarising, h.outlining, h.prepared = false, false, nil }
 
 // Title is for the header.
 func (*Home) Title() string { return "" }

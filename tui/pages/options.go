@@ -64,7 +64,7 @@ func (o *Options) Press(msg tea.KeyMsg) []component.Request {
 		return []component.Request{component.Back{}}
 	}
 	if requests := o.menu.Press(msg); o.idle {
-		return requests
+		return append([]component.Request{component.Dismiss{}}, requests...)
 	}
 	return nil
 }
@@ -101,7 +101,7 @@ func (o *Options) entries(options []steps.Option, given steps.Answers) []compone
 	}
 	var entries []component.Entry
 	for _, option := range options {
-		line := entry(look.Pad(option.Name, column), component.Dismiss{}, component.AskOption{Option: option})
+		line := entry(look.Pad(option.Name, column), component.AskOption{Option: option})
 		switch values := given[option.Name]; {
 		case len(values) == 0:
 			line.Note = text.T(option.Help)

@@ -33,7 +33,7 @@ func (h *Home) stage(width int) stage {
 	switch {
 	case len(h.now.Overview.Ports) == 0:
 		return h.noPorts(width)
-	case h.outlining:
+	case h.outlining && !needsSetUp(report):
 		return h.outline(width)
 	case h.summarising || !needsSetUp(report):
 		return h.summary(width)
@@ -118,7 +118,7 @@ func (h *Home) outline(width int) stage {
 	lines, column := h.heading(text.T("This is the whole set-up"), "", width), titleColumn(h.now.Report.Steps)
 	for _, step := range h.now.Report.Steps {
 		mark, words := h.look.Mark(steps.Todo), text.T(cmp.Or(step.Work, step.Purpose))
-		switch hasWork := step.Status.Open() || step.Reports || (step.Optional && step.Status == steps.Skipped); {
+		switch hasWork := step.Status.Open() || step.Optional; {
 		case !engine.InSetUp(step.Description, h.now.Given) || (!hasWork && (step.Status == steps.Skipped || step.FindsCards)):
 			continue
 		case !hasWork:

@@ -3,6 +3,7 @@ package picture
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
@@ -148,7 +149,11 @@ func (c canvas) port(port *survey.PortLine) string {
 	if port == nil {
 		return ""
 	}
-	return text.F("port %d", port.Cage) + cmp.Or(padded(c.portMark(port)), "  ") + c.portWords(port)
+	state := cmp.Or(padded(c.portMark(port)), "  ") + c.portWords(port)
+	if whole := text.F("port %d", port.Cage) + state; lipgloss.Width(whole) <= c.box-3 {
+		return whole
+	}
+	return strconv.Itoa(port.Cage) + state
 }
 
 func padded(mark string) string {

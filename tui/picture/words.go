@@ -64,7 +64,7 @@ func (p Picture) cableWords(port *survey.PortLine) (long, short string) {
 	case port.Working:
 		return text.F("%s %g Gb/s", port.Layer, port.Speed.Gbps), text.F("%g Gb/s", port.Speed.Gbps)
 	case port.Linked:
-		return text.T("needs a subnet manager"), port.State
+		return text.T("needs a subnet manager"), text.T("not ready")
 	case p.Doctor:
 		return text.T("no link"), text.T("no link")
 	}

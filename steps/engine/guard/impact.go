@@ -21,6 +21,18 @@ func Interrupts(host *probe.Host, plan exec.Plan) string {
 	return text.Clean(text.F("On %s, this interrupts %s.", host.Name(), text.List(names)))
 }
 
+// Disturbs is false where a plan cuts only ports that nothing uses yet.
+func Disturbs(host *probe.Host, plan exec.Plan) bool {
+	network, _ := host.Network()
+	isBarePort := func(name string) bool {
+		port := steps.First(host.Ports(), func(port *probe.Port) bool { return port.Netdev == name })
+		return port != nil && len(network.Link(name).Prefixes()) == 0
+	}
+	losesManager := func(port *probe.Port) bool { return port.IsSM && port.Linked() && takesLink(plan, port) }
+	return len(namePortUsers(host, plan)) > 0 || slices.ContainsFunc(host.Ports(), losesManager) ||
+		slices.ContainsFunc(CutLinks(host, plan), func(name string) bool { return !isBarePort(name) })
+}
+
 // nameUsers names the interfaces that a plan cuts, and what runs over them.
 func nameUsers(host *probe.Host, plan exec.Plan) []string {
 	cut := CutLinks(host, plan)

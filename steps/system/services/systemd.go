@@ -21,6 +21,14 @@ func UnitActive(host *probe.Host, unit string) bool {
 	return err == nil
 }
 
+// NeverStarted reports an instance of a template that has had none in this boot, without asking systemd.
+// The first one brings the template's slice, which then stays.
+func NeverStarted(host *probe.Host, unit string) bool {
+	const slices = "/sys/fs/cgroup/system.slice"
+	template, _, isInstance := strings.Cut(unit, "@")
+	return isInstance && host.Exists(slices) && host.Lacks(path.Join(slices, "system-"+template+".slice"))
+}
+
 // UnitMasked reports a unit that cannot be started.
 func UnitMasked(host *probe.Host, unit string) bool {
 	target, _ := host.Link(path.Join(UnitDir, unit))

@@ -77,7 +77,8 @@ func TestTheHistoryShowsDiffsAndUndoesAnAction(t *testing.T) {
 	s.idle("h")
 	s.await("IP address", "in force", "+", "address 10.9.0.1/24")
 	s.idle("enter")
-	s.on(approving, "enter")
+	s.on("Plan to take", "enter")
+	s.on("This interrupts", "enter")
 	s.await("taken back")
 	if s.idle(); len(steptest.Near(host).Addresses) > 0 {
 		t.Errorf("ran %q", host.Ran)

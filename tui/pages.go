@@ -65,7 +65,7 @@ func (m *model) liveLinks() []link {
 		case len(m.above) > 0 || m.prompt != nil || (!l.anyTime && !m.idle()):
 			return false
 		case l.place == component.Output:
-			return m.onBench() && m.bench.paneShown
+			return m.onBench()
 		case l.place == component.Diagnosis:
 			return !m.now.Doctor && m.Only == nil
 		}
@@ -85,8 +85,11 @@ func keysOf(links []link) []component.Key {
 func (m *model) goTo(place component.Place) tea.Cmd {
 	switch place {
 	case component.Summary:
-		m.home.Summarise()
-		m.standOn(m.home)
+		// A page that lies on top, such as the watch, stays there.
+		if m.home.Summarise(); len(m.above) == 0 {
+			m.show(m.home)
+		}
+		m.base = m.home
 		return nil
 	case component.Steps:
 		m.standOn(m.bench)

@@ -32,6 +32,9 @@ func (l Look) Graph(port watch.Port, width, rows int) []string {
 				label = labels[i]
 			}
 			lines[i] = Pad(label, room) + l.Faint(l.Pick("│", "|")) + l.Paint(colour, line)
+			if i == rows-1 {
+				lines[i] += l.Faint(strings.Repeat(l.Pick("▁", "."), max(0, width-lipgloss.Width(lines[i]))))
+			}
 		}
 		return lines
 	}
@@ -45,7 +48,7 @@ func rateOf(direction watch.Direction) string {
 	return fmt.Sprintf("%.2f Gb/s", direction.Now())
 }
 
-// columns has the newest value on the right. An idle interval is a thin line, so that the graph is seen to move.
+// columns fills from the left, and then scrolls. An idle interval is a thin line, so that the graph is seen to move.
 func (l Look) columns(values []float64, top float64, width, rows int) []string {
 	const cellsForValue = 2
 	shades := []rune(l.Pick(" ▁▂▃▄▅▆▇█", " _.-=+*##"))
@@ -54,7 +57,6 @@ func (l Look) columns(values []float64, top float64, width, rows int) []string {
 	lines := make([]string, rows)
 	for row := range rows {
 		var line strings.Builder
-		line.WriteString(strings.Repeat(" ", max(0, width-cellsForValue*len(values))))
 		for _, value := range values {
 			shade := int(math.Round(min(1, max(0, value/top*float64(rows)-float64(row))) * float64(len(shades)-1)))
 			if row == 0 {

@@ -64,10 +64,6 @@ func (p Picture) Lines(width, height int) []string {
 		}
 		lines = append(lines, c.band(band)...)
 	}
-	margin := strings.Repeat(" ", max(0, width-2*c.box-c.wire)/2)
-	for i, line := range lines {
-		lines[i] = margin + line
-	}
 	return lines
 }
 

@@ -34,9 +34,7 @@ func (p *Port) flow(data, packets, direction string) Flow {
 
 // HasChanged reads the port's state again, which is cheaper than a new look at the host.
 func (p *Port) HasChanged() bool {
-	live := p.Host().Live()
-	return p.dir != "" && (parseState(live.Value(p.dir, "state"), logicalStates) != p.State ||
-		parseState(live.Value(p.dir, "phys_state"), physicalStates) != p.Physical)
+	return p.dir != "" && parseState(p.Host().Live().Value(p.dir, "state"), logicalStates) != p.State
 }
 
 func (u RDMAUser) String() string {

@@ -40,7 +40,7 @@ func Watch(ctx context.Context, watching Watching, options Options) error {
 }
 
 // watchFPS keeps the renderer from waking much more often than there is news.
-const watchFPS = 10
+const watchFPS = 5
 
 // Init implements tea.Model.
 func (w *watcher) Init() tea.Cmd { return sample(w.ctx, w.Monitor, 0) }

@@ -59,7 +59,7 @@ func TestRetransmissionsDuringATestAreItsVerdict(t *testing.T) {
 	h.Write(port+"hw_counters/packet_seq_err", "7\n")
 	steptest.On(t, h).Run("bandwidth").Blames("bandwidth-low").Says("governor").NeverSays("flow control")
 
-	h.Files[port+"hw_counters/packet_seq_err"] = fixtures.File{Target: port + "counters/port_rcv_data"}
+	h.Files[port+"hw_counters/packet_seq_err"] = fixtures.File{Target: port + "counters/port_xmit_data"}
 	o := steptest.On(t, h).Run("bandwidth").Blames("bandwidth-low").Says("had to retransmit", "packet_seq_err +")
 	o.Want(strings.Contains(o.Measurements()[0].Verdict, "flow control"), "the loss in the verdict")
 	steptest.On(t, h).Status().Says("had to retransmit")

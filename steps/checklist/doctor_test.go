@@ -58,6 +58,10 @@ func TestDoctorNamesAndMendsEachDemoHost(t *testing.T) {
 			steptest.On(t, h).Doctor().Blames(want.codes...)
 		}
 		h.UID = 0
+		if peer, cabled := h.Reach("peer"); cabled {
+			steptest.On(t, h, peer.(*fixtures.Host)).Fix().Blames().Want(steptest.Near(h).Active(), "an Active port")
+			return
+		}
 		if !want.mends {
 			steptest.On(t, h).Fix().Blames(want.codes...).ChangesNothing()
 			return

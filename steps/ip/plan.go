@@ -277,15 +277,13 @@ func (c config) byNetlink(stale []netip.Prefix, rewritten bool) exec.Plan {
 	if c.MTU != 0 && (link.MTU != c.MTU || switching) && (rewritten || !c.capped()) {
 		plan = append(plan, links.Set(name, exec.SetMTU, strconv.Itoa(c.MTU)))
 	}
-	plan = append(plan, c.spareSecondaries(stale)...)
+	early := c.keepRoutes(stale)
+	plan = slices.Concat(plan, c.spareSecondaries(stale, len(early) > 0), early)
 	for _, old := range stale {
 		plan = append(plan, links.Set(name, exec.RemoveAddress, old.String()))
 	}
 	if !slices.Contains(link.Prefixes(), c.Address) || len(stale) > 0 {
 		plan = append(plan, links.Set(name, exec.AddAddress, c.Address.String()))
-	}
-	if len(stale) > 0 {
-		plan = c.keepRoutes(plan, stale)
 	}
 	if !link.Up {
 		plan = append(plan, links.Set(name, exec.LinkUp, ""))

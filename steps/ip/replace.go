@@ -92,8 +92,12 @@ func (c config) noteReplacing(plan exec.Plan, stale []netip.Prefix) {
 }
 
 // spareSecondaries keeps the kernel from dropping, with the first IPv4 address of a subnet, all later ones in it.
-func (c config) spareSecondaries(stale []netip.Prefix) exec.Plan {
-	atRisk := slices.ContainsFunc(c.link().Prefixes(), func(other netip.Prefix) bool {
+func (c config) spareSecondaries(stale []netip.Prefix, addsFirst bool) exec.Plan {
+	present := c.link().Prefixes()
+	if addsFirst {
+		present = append(present, c.Address)
+	}
+	atRisk := slices.ContainsFunc(present, func(other netip.Prefix) bool {
 		return other.Addr().Is4() && !slices.Contains(stale, other) &&
 			slices.ContainsFunc(stale, func(old netip.Prefix) bool { return old.Masked() == other.Masked() })
 	})
@@ -151,26 +155,29 @@ func (c config) giveBack(activate exec.Plan, stale []netip.Prefix) exec.Plan {
 	return append(plan, last)
 }
 
-// keepRoutes follows a change of address. The kernel drops an interface's IPv4 routes with its last address.
-func (c config) keepRoutes(plan exec.Plan, stale []netip.Prefix) exec.Plan {
-	staying := func(prefix netip.Prefix) bool { return prefix.Addr().Is4() && !slices.Contains(stale, prefix) }
-	if c.PKey != 0 || !c.Address.Addr().Is4() || slices.ContainsFunc(c.link().Prefixes(), staying) {
-		return plan
+// keepRoutes gives the new address before the old one goes. The kernel drops an interface's IPv4 routes with its last address.
+func (c config) keepRoutes(stale []netip.Prefix) exec.Plan {
+	if len(stale) == 0 || c.PKey != 0 || !c.Address.Addr().Is4() {
+		return nil
 	}
+	routes := steps.Where(links.Capture(c.Port).Routes, func(route exec.Route) bool { return route.To.Addr().Is4() })
+	if len(routes) == 0 {
+		return nil
+	}
+	staying := append(steps.Where(c.link().Prefixes(), func(prefix netip.Prefix) bool { return !slices.Contains(stale, prefix) }), c.Address)
 	var lost []string
-	for _, route := range links.Capture(c.Port).Routes {
-		reachable := !route.Via.IsValid() || route.OnLink || c.Address.Contains(route.Via)
-		switch {
-		case !route.To.Addr().Is4():
-		case reachable && !route.Unusual && (!route.Source.IsValid() || route.Source == c.Address.Addr()):
-			plan = append(plan, exec.Do(text.F("put the route to %s back", route.To),
-				append([]string{"ip", "route", "append"}, links.RouteWords(route, c.Name())...)...)...)
-		default:
+	for _, route := range routes {
+		reaches := func(prefix netip.Prefix) bool { return prefix.Contains(route.Via) }
+		losesGateway := route.Via.Is4() && !route.OnLink && !slices.ContainsFunc(staying, reaches)
+		losesSource := route.Source != c.Address.Addr() &&
+			slices.ContainsFunc(stale, func(old netip.Prefix) bool { return old.Addr() == route.Source })
+		if losesGateway || losesSource {
 			lost = append(lost, route.To.String())
 		}
 	}
+	add := links.Set(c.Name(), exec.AddAddress, c.Address.String())
 	if len(lost) > 0 {
-		plan[len(plan)-1].Note = text.F("What was routed over the old address of %s is lost: %s.", c.Name(), text.List(lost))
+		add.Note = text.F("What was routed over the old address of %s is lost: %s.", c.Name(), text.List(lost))
 	}
-	return plan
+	return exec.Plan{add}
 }

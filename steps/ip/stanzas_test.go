@@ -193,7 +193,7 @@ func TestRoutesOutliveANewPrefixLengthOrAreNamed(t *testing.T) {
 	h := bootedWith(false, theirs+theirRoute)
 	h.IP("route add 10.61.0.0/16 via 10.9.0.200 dev ibp17s0", "route add 10.62.0.0/16 via 10.9.0.2 dev ibp17s0")
 	steptest.On(t, h).Run("ip", "address="+steptest.FirstPort+"=10.9.0.1/25").Exits(0).Says("is lost: 10.61.0.0/16")
-	if routes := fmt.Sprint(steptest.Near(h).Routes); !strings.Contains(routes, "10.62.0.0/16") || strings.Contains(routes, "10.61.") {
+	if routes := fmt.Sprint(steptest.Near(h).Routes); !strings.Contains(routes, "10.62.0.0/16") {
 		t.Errorf("the routes are %s", routes)
 	}
 }

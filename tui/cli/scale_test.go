@@ -1,17 +1,26 @@
 package cli_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"ibwizard/exec"
 	"ibwizard/exec/bundle"
+	"ibwizard/exec/local"
 	"ibwizard/fixtures"
+	"ibwizard/probe"
+	"ibwizard/steps/checklist"
+	"ibwizard/tui/cli"
 )
 
 const manyCards = 16
@@ -37,6 +46,10 @@ func largeTree(t testing.TB, virtualFunctions int) string {
 		"state": "4: ACTIVE", "phys_state": "5: LinkUp", "link_layer": "InfiniBand", "rate": "200 Gb/sec (4X HDR)",
 	} {
 		write("sys/devices/ports/1/"+name, value)
+	}
+	traffic := []string{"port_xmit_data", "port_rcv_data", "port_xmit_packets", "port_rcv_packets"}
+	for _, name := range slices.Concat(traffic, probe.ErrorCounters, probe.DropCounters) {
+		write("sys/devices/ports/1/counters/"+name, "0")
 	}
 	function := func(card, number int, id string) (address, dir string) {
 		address = fmt.Sprintf("0000:%02x:%02x.%d", 0x10+card, number/8, number%8)
@@ -107,4 +120,44 @@ func BenchmarkStatusFromALargeTree(b *testing.B) {
 			b.ReportMetric(float64(memory.Sys)/(1<<20), "MiB-from-OS")
 		})
 	}
+}
+
+// rooted is this machine's own way of reading, with /sys in a folder.
+type rooted struct {
+	local.Machine
+	root string
+}
+
+func (r *rooted) Read(ctx context.Context, request exec.Request) exec.Response {
+	if strings.HasPrefix(request.Subject, "/sys") {
+		request.Subject = r.root + request.Subject
+	}
+	response := r.Machine.Read(ctx, request)
+	if request.Kind == exec.ReadRealPath {
+		response.Data = bytes.TrimPrefix(response.Data, []byte(r.root))
+	}
+	return response
+}
+
+// BenchmarkWatchOfSixteenPorts gives the share of one core that the screen of `watch` takes. A driver's own time is not in it.
+func BenchmarkWatchOfSixteenPorts(b *testing.B) {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	keyboard, typist, _ := os.Pipe()
+	defer typist.Close()
+	var screen strings.Builder
+	app := &cli.App{
+		Steps: checklist.Steps(), Machine: &rooted{root: largeTree(b, 0)}, Terminal: true,
+		In: keyboard, Out: &screen, Err: os.Stderr, Getenv: func(string) string { return "" },
+	}
+	before := used()
+	for b.Loop() {
+		if exit := app.Run(b.Context(), []string{"watch", "--duration", "20"}); exit != 0 || !strings.Contains(screen.String(), "0.00 Gb/s") {
+			b.Fatalf("exit %d, after %q", exit, screen.String())
+		}
+	}
+	b.ReportMetric(100*(used()-before).Seconds()/b.Elapsed().Seconds(), "%-of-a-core")
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	// slowInterval is for what costs more to read than the traffic: errors, users, temperature, and new ports.
-	slowInterval = 3 * time.Second
+	slowInterval = 5 * time.Second
 	keptRates    = 400
 	keptChanges  = 100
 )

@@ -38,7 +38,7 @@ func (m *model) followTraffic() tea.Cmd {
 	case wanted && m.monitor == nil:
 		m.monitor = m.engine.Monitor(m.ctx, nil)
 		return sample(m.ctx, m.monitor, 0)
-	case !wanted:
+	case !wanted && m.monitor != nil:
 		m.monitor, m.now.Traffic = nil, nil
 	}
 	return nil

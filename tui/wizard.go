@@ -72,7 +72,8 @@ func (s *Screen) Run(ctx context.Context, e *engine.Engine, options Options) (En
 	work, stopWork := context.WithCancel(ctx)
 	defer stopWork()
 	m := newModel(work, e, &s.bridge, options)
-	program := newProgram(ctx, m, options, tea.WithFPS(20))
+	// The first frame waits for the renderer's first tick. The console and the spinner keep later ones few.
+	program := newProgram(ctx, m, options, tea.WithFPS(60))
 	m.bridge.send = program.Send
 	_, err := program.Run()
 

@@ -126,6 +126,9 @@ func (e *Engine) Answers() steps.Sheet {
 
 // Validate lets steps reject their answers before anything changes.
 func (e *Engine) Validate(checklist ...steps.Step) error {
+	if len(e.Answers()) == 0 { // nothing to reject, so the first frame need not wait for a look at the cards
+		return nil
+	}
 	acting := e.acting
 	e.acting = true // answers are held to the map that the action will have
 	env := e.env()

@@ -64,7 +64,7 @@ func about() string {
 	what := text.T(`ibwizard takes a Mellanox/NVIDIA ConnectX card from "just plugged in" to a measured link, ` +
 		`and says why a port is not working.`)
 	how := text.T("Without a command it opens the wizard, which draws the link and offers to set it all up. " +
-		"Looking changes nothing, and every plan is shown before it runs.")
+		"Looking changes nothing, and every plan is shown.")
 	return what + "\n\n" + how
 }
 

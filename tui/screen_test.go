@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -34,6 +33,10 @@ type screen struct {
 	mutex   sync.Mutex
 	frame   string
 }
+
+type silence struct{}
+
+func (silence) Read([]byte) (int, error) { return 0, io.EOF }
 
 // isIdle asks the event loop. When it answers, the frames of all earlier keys have been drawn.
 type isIdle chan bool
@@ -91,8 +94,7 @@ func openWith(t *testing.T, host exec.Machine, options Options, config engine.Co
 	}
 	options.Simulated = true
 	s := &screen{model: newModel(ctx, e, &ui.bridge, options), t: t}
-	keyboard, typist, _ := os.Pipe() // lending the terminal to ssh needs an input to come back to
-	t.Cleanup(func() { _, _ = keyboard.Close(), typist.Close() })
+	keyboard := silence{} // lending the terminal to ssh needs an input to come back to
 	s.program = tea.NewProgram(s, tea.WithContext(ctx), tea.WithInput(keyboard), tea.WithOutput(io.Discard), tea.WithoutSignalHandler())
 	s.bridge.send = s.program.Send
 	ended := make(chan struct{})

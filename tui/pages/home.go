@@ -129,7 +129,8 @@ func (h *Home) Layout(now component.Situation, size component.Size) {
 	}
 	h.main.Layout(content, component.Size{Width: size.Width, Height: top})
 	if h.detailsShown {
-		h.details.Layout(h.stepDetails(inner.Width, size.Height-top-component.FrameHeight), component.Size{Width: size.Width, Height: size.Height - top})
+		rest := component.Size{Width: size.Width, Height: size.Height - top}
+		h.details.Layout(h.stepDetails(inner.Width, rest.Height-component.FrameHeight), rest)
 	}
 }
 

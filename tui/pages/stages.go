@@ -130,9 +130,10 @@ func (h *Home) outline(width int) stage {
 	if all.Note = text.T("shows each plan, and stops at a risk or a failure"); h.now.Overview.NeedsRoot {
 		all.Note = text.T("needs root: start ibwizard with sudo")
 	}
+	stepwise := entry(text.T("Step by step"), component.Open{Place: component.Steps})
+	stepwise.Note = text.T("asks before each plan")
 	return stage{topic: "outline", lines: append(lines, ""), entries: []component.Entry{
-		all,
-		{Label: text.T("Step by step"), Note: text.T("asks before each plan"), Requests: []component.Request{component.Open{Place: component.Steps}}},
+		all, stepwise,
 		entry(text.T("More options"), component.Open{Place: component.Options}),
 	}}
 }

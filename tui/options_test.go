@@ -16,6 +16,7 @@ func TestMoreOptionsHasEveryFlag(t *testing.T) {
 	s := open(t, fixtures.Healthy(), Options{}, false)
 	s.program.Send(tea.WindowSizeMsg{Width: 100, Height: 70})
 	s.idle("o")
+	s.idle()
 	var flags, asked []string
 	for _, option := range answers.Options(checklist.Steps()) {
 		flags = append(flags, option.Name)

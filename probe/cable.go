@@ -57,9 +57,7 @@ func (c Cable) Rating(layer Layer) string {
 
 // RatedBelow is false where the cable names no InfiniBand speed.
 func (c Cable) RatedBelow(rate Rate) bool {
-	own, rated := laneSpeedOf(c.InfiniBand)
-	wanted, known := laneSpeedOf(rate.Name)
-	return rated && known && own.data < wanted.data
+	return RateOf(c.InfiniBand, 1).Below(RateOf(rate.Name, 1))
 }
 
 // Describe lists what is known, with the rating for a protocol.

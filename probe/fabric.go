@@ -3,10 +3,12 @@ package probe
 import (
 	"path"
 	"strconv"
+	"sync"
 
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe/fabric"
+	"ibwizard/probe/fabric/chart"
 )
 
 type (
@@ -21,7 +23,7 @@ type (
 )
 
 // ParseGUID takes any spelling of a GUID, or a GID.
-func ParseGUID(spelled string) GUID { return fabric.ParseGUID(spelled) }
+func ParseGUID(spelled string) GUID { return chart.ParseGUID(spelled) }
 
 // FarEnd is what an InfiniBand cable leads to. It can be read before there is a subnet manager, but needs root.
 type FarEnd struct {
@@ -42,7 +44,7 @@ func (p *Port) FarEnd() FarEnd {
 		if err != nil {
 			return FarEnd{Err: err}
 		}
-		return FarEnd{Node: node, Best: RateOf(port.BestRate(node))}
+		return FarEnd{Node: node, Best: port.BestRate(node)}
 	})
 }
 
@@ -50,26 +52,44 @@ func (p *Port) FarEnd() FarEnd {
 func (p *Port) Fabric() Fabric {
 	return Fact(p.Host(), "fabric:"+p.ID.String(), func() Fabric {
 		far := p.FarEnd()
-		return p.onFabric().Walk(far.Node, far.Err)
+		if !far.Switch {
+			return p.onFabric().Search(far.Node, far.Err)
+		}
+		// Two ports may share the fabric, and it is to get only so many packets at a time.
+		turn := Fact(p.Host(), "search", func() *sync.Mutex { return new(sync.Mutex) })
+		turn.Lock()
+		defer turn.Unlock()
+		return p.Walker().Search(far.Node, nil)
 	})
 }
 
-func (p *Port) onFabric() fabric.Port {
-	port := fabric.Port{Number: p.ID.Number, GUID: p.GUID, IsSM: p.IsSM, Send: p.sendPacket}
+// Walker is the port as the start of a walk. A walk asks each question once by itself, so the answers are not kept.
+func (p *Port) Walker() fabric.Port { return p.sendingBy(p.Host().Live()) }
+
+func (p *Port) onFabric() fabric.Port { return p.sendingBy(p.Host().View) }
+
+func (p *Port) sendingBy(view exec.View) fabric.Port {
+	device, err := p.managementDevice()
+	port := fabric.Port{Number: p.ID.Number, GUID: p.GUID, IsSM: p.IsSM, Send: func(exchange exec.Exchange) (exec.Blob, error) {
+		if err != nil {
+			return nil, err
+		}
+		return view.Exchange(device, exchange)
+	}}
 	if p.State == Active {
 		port.SMLID = p.SMLID
 	}
 	return port
 }
 
-func (p *Port) sendPacket(exchange exec.Exchange) (exec.Blob, error) {
+func (p *Port) managementDevice() (string, error) {
 	h := p.Host()
 	for _, dir := range h.Glob(path.Join(pciDevices, p.ID.PCI, "infiniband_mad/umad*")) {
 		if h.Value(dir, "port") == strconv.Itoa(p.ID.Number) && p.managesThrough(dir) {
-			return h.Exchange("/dev/infiniband/"+path.Base(dir), exchange)
+			return "/dev/infiniband/" + path.Base(dir), nil
 		}
 	}
-	return nil, text.Errorf("no management device for %s: %w", p.Label(), exec.ErrUnknown)
+	return "", text.Errorf("no management device for %s: %w", p.Label(), exec.ErrUnknown)
 }
 
 // managesThrough passes over the nodes of a function's other RDMA devices.

@@ -16,7 +16,7 @@ func portOn(t *testing.T, us *probetest.Node, attributes []string, routed ...*pr
 }
 
 func TestFarEndIsNamedWithTheRateBothCanDo(t *testing.T) {
-	for speeds, want := range map[byte]Rate{0x0: {40, 4, "QDR"}, 0x1: {56, 4, "FDR"}, 0x3: {56, 4, "FDR"}} {
+	for speeds, want := range map[byte]Rate{0x0: RateOf("QDR", 4), 0x1: RateOf("FDR", 4), 0x3: RateOf("FDR", 4)} {
 		us := probetest.OurNode()
 		probetest.Cable(us, 1, &probetest.Node{GUID: 7, Description: "pve2 \x1b[2Jmlx4_0", Speeds: speeds}, 2)
 		far := portOn(t, us, []string{"state=2: INIT"}).FarEnd()
@@ -36,7 +36,9 @@ func TestManagerOfALargeFabricIsFoundByItsLID(t *testing.T) {
 func TestActivePortWithAStaleLIDHasNoManager(t *testing.T) {
 	us := probetest.OurNode()
 	probetest.Chain(us, 1)
-	check.Equal(t, "fabric", portOn(t, us, []string{"sm_lid=0x9"}).Fabric(), Fabric{Members: []GUID{GUID(us.GUID), 0x100}})
+	if fabric := portOn(t, us, []string{"sm_lid=0x9"}).Fabric(); fabric.Manager != nil || fabric.Err != nil {
+		t.Errorf("want no manager, for sure; got %+v", fabric)
+	}
 }
 
 func TestMasterAtTheFarEndOutranksOurStandby(t *testing.T) {

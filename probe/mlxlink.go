@@ -62,7 +62,7 @@ func cableInMlxlink(values map[string]string, speeds string) Cable {
 	for _, match := range speedInList.FindAllStringSubmatch(speeds, -1) {
 		gbps, _ := strconv.Atoi(match[2])
 		cable.EthernetGbps = max(cable.EthernetGbps, gbps)
-		if _, known := laneSpeedOf(match[1]); known && (cable.InfiniBand == "" || cable.RatedBelow(Rate{Name: match[1]})) {
+		if known := RateOf(match[1], 1).Gbps > 0; known && (cable.InfiniBand == "" || cable.RatedBelow(Rate{Name: match[1]})) {
 			cable.InfiniBand = match[1]
 		}
 	}

@@ -110,7 +110,8 @@ func TestMeasurementParsers(t *testing.T) {
 
 func TestSysfsParsers(t *testing.T) {
 	for text, want := range map[string]Rate{
-		"56 Gb/sec (4X FDR)": {56, 4, "FDR"}, "2.5 Gb/sec (1X)": {2.5, 1, "SDR"}, "40 Gb/sec (4X FDR10)": {40, 4, "FDR10"}, "invalid": {},
+		"56 Gb/sec (4X FDR)": {Gbps: 56, Lanes: 4, Name: "FDR"}, "2.5 Gb/sec (1X)": {Gbps: 2.5, Lanes: 1, Name: "SDR"},
+		"40 Gb/sec (4X FDR10)": {Gbps: 40, Lanes: 4, Name: "FDR10"}, "invalid": {},
 	} {
 		check.Equal(t, text, ParseRate(text), want)
 	}

@@ -5,13 +5,16 @@ import (
 	"strings"
 
 	"ibwizard/exec/text"
+	"ibwizard/probe/fabric/chart"
 )
 
 // The attributes that are asked for.
 const (
 	attrDescription = 0x10
 	attrNodeInfo    = 0x11
+	attrSwitchInfo  = 0x12
 	attrPortInfo    = 0x15
+	attrForwarding  = 0x19
 	attrManagerInfo = 0x20
 	// attrVendorPortInfo is Mellanox's own. It alone tells FDR10 from QDR.
 	attrVendorPortInfo = 0xff90
@@ -20,9 +23,11 @@ const (
 const (
 	nodeTypeSwitch = 2
 	// IsSMBit is set in the capability mask of a port that a subnet manager holds.
-	IsSMBit           = 0x2
-	extendedSpeedsBit = 0x4000
+	IsSMBit = 0x2
 )
+
+// GUID identifies a card or port; 0 if unknown.
+type GUID = chart.GUID
 
 // Node is what answers at some place in a fabric, seen through one of its ports.
 type Node struct {
@@ -35,16 +40,25 @@ type Node struct {
 	DeviceID    uint16
 }
 
-func (p Port) nodeAt(to route) (Node, error) {
+// nodeInfo is the whole of that attribute.
+type nodeInfo struct {
+	Node
+	nodeType   byte
+	systemGUID GUID
+	vendor     uint32
+}
+
+func (p Port) nodeAt(to route) (nodeInfo, error) {
 	data, err := p.get(to, attrNodeInfo, 0)
 	if err != nil {
-		return Node{}, err
+		return nodeInfo{}, err
 	}
-	return Node{
+	guid := func(offset int) GUID { return GUID(binary.BigEndian.Uint64(data[offset:])) }
+	node := Node{
 		Switch: data[2] == nodeTypeSwitch, Ports: int(data[3]), Port: int(data[36]),
-		GUID: GUID(binary.BigEndian.Uint64(data[12:])), PortGUID: GUID(binary.BigEndian.Uint64(data[20:])),
-		DeviceID: binary.BigEndian.Uint16(data[30:]),
-	}, nil
+		GUID: guid(12), PortGUID: guid(20), DeviceID: binary.BigEndian.Uint16(data[30:]),
+	}
+	return nodeInfo{node, data[2], guid(4), binary.BigEndian.Uint32(data[36:]) & 0xffffff}, nil
 }
 
 func (p Port) descriptionAt(to route) string {
@@ -57,37 +71,11 @@ func parseDescription(data []byte) string {
 	return strings.TrimSpace(text.Clean(description))
 }
 
-type portInfo struct {
-	isSM, linked bool
-	// widths is the mask of the enabled widths.
-	widths byte
-	// speeds is the mask of the supported speeds. From bit 0: SDR, DDR, QDR, unused, FDR, EDR, HDR, NDR.
-	speeds byte
-}
-
-func (p Port) portInfoAt(to route, node Node, number int) (portInfo, error) {
-	data, err := p.get(to, attrPortInfo, number)
-	if err != nil {
-		return portInfo{}, err
-	}
-	capabilities := binary.BigEndian.Uint32(data[20:])
-	info := portInfo{isSM: capabilities&IsSMBit != 0, linked: data[32]&0xf > 1, widths: data[29], speeds: data[32] >> 4}
-	// A switch shows its capabilities on port 0 only.
-	if node.Switch || capabilities&extendedSpeedsBit != 0 {
-		info.speeds |= data[62] << 4
-	}
-	return info, nil
-}
-
-// mayKnowFDR10 lists Mellanox's cards from ConnectX-3 on, and its switches. Another node might not answer at all.
-func (n Node) mayKnowFDR10() bool {
-	id := n.DeviceID
-	return (id >= 0x1003 && id <= 0x101b) || (id >= 0xc738 && id <= 0xc73b) || id == 0xcb20 || id == 0xcf08 || id == 0xd2f0
-}
-
-func (p Port) supportsFDR10At(to route, number int) bool {
-	data, err := p.get(to, attrVendorPortInfo, number)
-	return err == nil && data[7]&1 != 0
+// managedAt reports a switch whose port 0 is enhanced: it has a processor, and can run a subnet manager.
+func (p Port) managedAt(to route) bool {
+	const enhancedPort0 = 0x08
+	data, err := p.get(to, attrSwitchInfo, 0)
+	return err == nil && data[16]&enhancedPort0 != 0
 }
 
 // Manager is a subnet manager that answered.
@@ -97,15 +85,11 @@ type Manager struct {
 	Master   bool
 }
 
-func (p Port) managerAt(to route) (Manager, error) {
-	const stateNotActive, stateMaster = 0, 3
+func (p Port) managerInfoAt(to route) (Manager, chart.ManagerState, error) {
 	data, err := p.get(to, attrManagerInfo, 0)
 	if err != nil {
-		return Manager{}, err
+		return Manager{}, chart.Silent, err
 	}
-	state := data[20] & 0xf
-	if state == stateNotActive {
-		return Manager{}, errNoReply
-	}
-	return Manager{GUID: GUID(binary.BigEndian.Uint64(data)), Priority: int(data[20] >> 4), Master: state == stateMaster}, nil
+	state := []chart.ManagerState{chart.Inactive, chart.Discovering, chart.Standby, chart.Master}[data[20]&0x3]
+	return Manager{GUID: GUID(binary.BigEndian.Uint64(data)), Priority: int(data[20] >> 4), Master: state == chart.Master}, state, nil
 }

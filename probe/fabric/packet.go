@@ -18,6 +18,8 @@ const (
 	headerStatus  = 4
 	headerTimeout = 8
 	headerRetries = 12
+	headerQueue   = 20
+	headerQKey    = 24
 	headerLID     = 28
 
 	// Offsets in the packet. The upper half of the transaction id, before packetID, is the kernel's.
@@ -37,6 +39,7 @@ const (
 	registerAgent    = 0xc0281b04 // IB_USER_MAD_REGISTER_AGENT2
 	registrationSize = 40
 	classLIDRouted   = 0x01
+	classCounters    = 0x04
 	classDirected    = 0x81
 	methodGet        = 0x01
 	permissiveLID    = 0xffff
@@ -45,9 +48,10 @@ const (
 	replyRetries     = 1
 )
 
-var errNoReply = text.Error("no reply")
+// ErrNoReply means that a packet timed out.
+var ErrNoReply = text.Error("no reply")
 
-// newGet makes the only kind of packet that is ever sent.
+// newGet makes a subnet management packet. Nothing but a Get is ever sent.
 func newGet(to route, attribute uint16, modifier int) exec.Exchange {
 	class, lid := byte(classDirected), uint16(permissiveLID)
 	if to.lid != 0 {
@@ -75,11 +79,23 @@ func newGet(to route, attribute uint16, modifier int) exec.Exchange {
 	}
 }
 
+// newCountersGet makes a packet for a node's performance agent, which has an address and listens on queue pair 1.
+func newCountersGet(lid int, attribute uint16, port int) exec.Exchange {
+	const generalQueue, generalQKey, registrationQueue, registrationClass = 1, 0x80010000, 4, 8
+	e := newGet(route{lid: uint16(lid)}, attribute, 0)
+	binary.NativeEndian.PutUint32(e.Argument[registrationQueue:], generalQueue)
+	binary.BigEndian.PutUint32(e.Message[headerQueue:], generalQueue)
+	binary.BigEndian.PutUint32(e.Message[headerQKey:], generalQKey)
+	e.Argument[registrationClass], e.Message[headerSize+packetClass] = classCounters, classCounters
+	e.Message[headerSize+packetData+selectedPort] = byte(port)
+	return e
+}
+
 // parseReply returns the data of what a umad device gave back.
 func parseReply(reply []byte) ([]byte, error) {
 	_, data := replyParts(reply)
 	if data == nil || binary.NativeEndian.Uint32(reply[headerStatus:]) != 0 {
-		return nil, errNoReply
+		return nil, ErrNoReply
 	}
 	if status := binary.BigEndian.Uint16(reply[headerSize+packetStatus:]) &^ directionBit; status != 0 {
 		return nil, text.Errorf("the query was refused with status %#x", status)

@@ -1,12 +1,12 @@
-// Package fabric asks an InfiniBand fabric who is on it, with subnet management packets that change nothing.
-// It owns the layout of those packets, and the walk in search of a subnet manager.
+// Package fabric asks an InfiniBand fabric who is on it, with management packets that change nothing.
+// It owns the layout of those packets, and the walk that makes a chart of their answers.
 package fabric
 
 import (
-	"math/bits"
 	"slices"
 
 	"ibwizard/exec"
+	"ibwizard/probe/fabric/chart"
 )
 
 // Port is the local port from which packets leave.
@@ -46,32 +46,30 @@ func (p Port) Neighbour() (Node, error) {
 	if err == nil {
 		node.Description = p.descriptionAt(p.farRoute())
 	}
-	return node, err
+	return node.Node, err
 }
 
-// BestRate is the speed, such as FDR, and the width that both the port and its neighbour could do.
-// The speed is empty where either end does not say.
-func (p Port) BestRate(neighbour Node) (speed string, lanes int) {
-	const width4X, width2X = 0x2, 0x10
-	near, nearErr := p.portInfoAt(route{}, Node{}, p.Number)
-	far, farErr := p.portInfoAt(p.farRoute(), neighbour, neighbour.Port)
+// BestRate is what both the port and its neighbour could do. It is unknown where either end does not say.
+func (p Port) BestRate(neighbour Node) chart.Rate {
+	near, nearErr := p.portInfoAt(route{}, p.Number)
+	far, farErr := p.portInfoAt(p.farRoute(), neighbour.Port)
 	if nearErr != nil || farErr != nil {
-		return "", 0
+		return chart.Rate{}
 	}
-	speed = []string{"", "SDR", "DDR", "QDR", "QDR", "FDR", "EDR", "HDR", "NDR"}[bits.Len8(near.speeds&far.speeds)]
-	if speed == "QDR" && neighbour.mayKnowFDR10() &&
-		p.supportsFDR10At(route{}, p.Number) && p.supportsFDR10At(p.farRoute(), neighbour.Port) {
-		speed = "FDR10"
+	farHas := far.capabilities()
+	if neighbour.Switch {
+		farHas = anySpeeds
 	}
-	widths := near.widths & far.widths
-	switch {
-	case speed == "":
-		return "", 0
-	// From HDR on, cards of half the rate show the same masks as full ones, so promise only two lanes.
-	case speed == "HDR" || speed == "NDR" || widths&(width4X|width2X) == width2X:
-		return speed, 2
-	case widths&width4X != 0:
-		return speed, 4
+	able := func(info portInfo, has capabilities) chart.Abilities {
+		supported, enabled, _ := info.abilities(has)
+		return chart.Abilities{Widths: enabled.Widths, Speeds: supported.Speeds}
 	}
-	return speed, 1
+	both := able(near, near.capabilities()).Shared(able(far, farHas))
+	if both.Rate().Name == "QDR" && mayKnowFDR10(neighbour.DeviceID) {
+		if here, _, _ := p.fdr10At(route{}, p.Number); here != 0 {
+			there, _, _ := p.fdr10At(p.farRoute(), neighbour.Port)
+			both.Speeds |= there
+		}
+	}
+	return both.Promise()
 }

@@ -14,7 +14,7 @@ func Question(message []byte) (string, bool) {
 	packet := message[headerSize:]
 	var to route
 	switch class, hops := packet[packetClass], int(packet[packetHopCount]); {
-	case class == classLIDRouted:
+	case class == classLIDRouted || class == classCounters:
 		to.lid = binary.BigEndian.Uint16(message[headerLID:])
 	case class == classDirected && packetPath+1+hops <= packetSize:
 		to.hops = packet[packetPath+1:][:hops]
@@ -24,6 +24,9 @@ func Question(message []byte) (string, bool) {
 	question := fmt.Sprint(to, packet[packetMethod], packet[packetAttribute:][:2], packet[packetModifier:][:4])
 	if binary.BigEndian.Uint16(packet[packetAttribute:]) == attrCableInfo {
 		question += fmt.Sprint(packet[packetData:][:cablePayload]) // which bytes are wanted
+	}
+	if packet[packetClass] == classCounters {
+		question += fmt.Sprint(classCounters, packet[packetData+selectedPort])
 	}
 	return question, true
 }

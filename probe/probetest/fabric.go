@@ -90,7 +90,8 @@ func (n *Node) fill(packet []byte, entered int) (answered bool) {
 		}
 	case 0x15:
 		copy(data, "m-secret\xfe\x80")
-		data[22], data[29], data[32], data[62] = 0x40, 0x3, 0x71, n.Speeds
+		data[22], data[29], data[30], data[31], data[32], data[35] = 0x40, 0x3, 0x3, 0x2, 0x71, 0x47
+		data[62], data[63] = n.Speeds<<4|n.Speeds, n.Speeds
 		if n.Manager != NoManager && (port == 0 || !n.IsSwitch) {
 			data[23] = 0x2
 		}

@@ -173,10 +173,11 @@ func TestNamedPortsAreTakenForTheEndsOfOneCable(t *testing.T) {
 
 func TestTwoPortsOnASwitchAreNoPair(t *testing.T) {
 	s := newSite("ib", 1, 1).cabled("a1/1 b1/2", "a1/2 b1/1")
-	s.hosts[1].Switch = true
+	s.hosts[0].Cards[0].Ports[0].ThroughSwitch()
+	s.hosts[0].Cards[0].Ports[1].ThroughSwitch()
 	g := s.offMap().graph(t)
 	g.wantCable("a1/1", "", topology.Answered)
-	g.wantFarEnd("a1/1", `port 2 of the switch "demob ibp17s0"`)
+	g.wantFarEnd("a1/1", `port 1 of the switch "SwitchX -  Mellanox Technologies"`)
 	if links := g.Links(g.Ports()); len(links) > 0 {
 		t.Errorf("want no link between ports on the map, got %v", links)
 	}

@@ -8,10 +8,10 @@ import (
 	"ibwizard/probe/probetest"
 )
 
-func walkFrom(t *testing.T, us *probetest.Node) Fabric {
+func searchFrom(t *testing.T, us *probetest.Node) Fabric {
 	umad := us.Umad(t)
 	port := Port{Number: 1, GUID: GUID(us.GUID), Send: func(e exec.Exchange) (exec.Blob, error) { return umad(e.Message), nil }}
-	return port.Walk(port.Neighbour())
+	return port.Search(port.Neighbour())
 }
 
 func TestFabricSearch(t *testing.T) {
@@ -61,13 +61,16 @@ func TestFabricSearch(t *testing.T) {
 			probetest.Cable(last, 2, &probetest.Node{GUID: 8, Mute: true}, 1)
 			probetest.Cable(last, 3, &probetest.Node{GUID: 7, Manager: probetest.MasterManager}, 1)
 		}, master},
-		"too many switches": {func(us *probetest.Node) {
-			probetest.Chain(us, maxSwitches+1)
+		"a host sixty switches away": {func(us *probetest.Node) {
+			probetest.Cable(probetest.Chain(us, 60), 3, &probetest.Node{GUID: 7, Manager: probetest.MasterManager}, 1)
+		}, master},
+		"deeper than a route can go": {func(us *probetest.Node) {
+			probetest.Chain(us, maxHops+1)
 		}, outcome{unsure: true}},
 	} {
 		us := probetest.OurNode()
 		test.build(us)
-		fabric := walkFrom(t, us)
+		fabric := searchFrom(t, us)
 		check.Equal(t, name, outcome{fabric.Manager, fabric.Silent, fabric.Err != nil}, test.want)
 	}
 }
@@ -75,7 +78,7 @@ func TestFabricSearch(t *testing.T) {
 func TestManagerIsFoundBetweenCardsWithoutGUIDs(t *testing.T) {
 	us := &probetest.Node{GUID: ^uint64(0)}
 	probetest.Cable(us, 1, &probetest.Node{GUID: ^uint64(0), Manager: probetest.MasterManager}, 1)
-	if walkFrom(t, us).Manager == nil {
+	if searchFrom(t, us).Manager == nil {
 		t.Error("the far end was taken for our own port")
 	}
 }

@@ -69,8 +69,8 @@ func TestDoItAllFitsTheMTUToWhatIsKnown(t *testing.T) {
 		s.await("Ethernet at 40 Gb/s, MTU 9000", "Measured")
 	})
 	t.Run("a switch", func(t *testing.T) {
-		here, other := fixtures.Pair("ib", "ib")
-		other.Switch = true
+		here, _ := fixtures.Pair("ib", "ib")
+		steptest.Near(here).ThroughSwitch()
 		s := open(t, here, Options{}, false)
 		s.choose("A switch")
 		s.choose("Keep it")

@@ -20,6 +20,7 @@ var diagnoses = map[string]diagnosis{
 	"pair":          {codes: []string{"interface-down", "provider-missing"}},
 	"new-tools":     {codes: []string{"interface-down", "provider-missing"}, mends: true},
 	"healthy":       {mends: true},
+	"switched":      {mends: true},
 	"stuck":         {codes: []string{"sm-stopped"}, mends: true},
 	"no-opensm":     {codes: []string{"sm-not-installed"}, mends: true},
 	"wrong-port":    {codes: []string{"sm-wrong-port"}, mends: true},

@@ -19,8 +19,8 @@ func TestALateBlueFieldIsBoundAgain(t *testing.T) {
 }
 
 func TestTheNVLinkBridgeIsNamedAndGetsNoOpenSM(t *testing.T) {
-	h, board := fixtures.Pair("ib", "ib")
-	board.Switch = true
+	h, _ := fixtures.Pair("ib", "ib")
+	steptest.Near(h).ThroughSwitch()
 	h.Equip().Cards[0].Become(0x1021, "28.39.2048")
 	h.Write(steptest.FirstCard+"/vpd", "\x82\x03\x00CX7\x90\x1a\x00VA\x17MLX:MN=MLNX:SMDL=SW_MNG\x78")
 	steptest.On(t, h).Fix().Blames("nvlink-bridge").Says("nvidia-fabricmanager").ChangesNothing()

@@ -38,9 +38,9 @@ func TestSecondFabricGetsASecondOpenSM(t *testing.T) {
 }
 
 func TestSystemsOpenSMOnAnNDRSwitch(t *testing.T) {
-	here, far := steptest.EquippedPair("ib", "ib")
-	steptest.Modern(here)
-	far.Switch, steptest.Near(here).Cable = true, "NDR"
+	here, _ := steptest.EquippedPair("ib", "ib")
+	steptest.Near(steptest.Modern(here)).Cable = "NDR"
+	steptest.Near(here).ThroughSwitch()
 	steptest.On(t, here).Fix().Blames("sm-too-old").Says("NVIDIA's opensm")
 }
 

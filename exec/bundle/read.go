@@ -17,7 +17,8 @@ import (
 )
 
 var (
-	errNotBundle = text.Error("it is not a bundle from `ibwizard report`; unpack any other archive, and name the folder that holds bundle.json or sys/")
+	// ErrNotBundle means that a file is of another kind.
+	ErrNotBundle = text.Error("it is not a bundle from `ibwizard report`; unpack any other archive, and name the folder that holds bundle.json or sys/")
 	errCutShort  = text.Error("it is damaged: it is cut short, as by a copy that did not finish; " +
 		"copy it again, or make a new one with `ibwizard report`")
 	errDamagedBundle = text.Error("it is damaged; copy it again, or make a new one with `ibwizard report`")
@@ -36,7 +37,7 @@ func Read(source io.Reader) (Bundle, error) {
 		return Bundle{}, limit
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return Bundle{}, errCutShort
-	case errors.Is(err, errNotBundle) || errors.Is(err, errCutShort):
+	case errors.Is(err, ErrNotBundle) || errors.Is(err, errCutShort):
 		return Bundle{}, err
 	}
 	return Bundle{}, text.Errorf("it cannot be read (%w); copy it again, or make a new one with `ibwizard report`", err)
@@ -56,11 +57,11 @@ func bundleText(source io.Reader, layers int) ([]byte, error) {
 	case startsJSON(start):
 		return readJSON(reader)
 	case layers == 0:
-		return nil, errNotBundle
+		return nil, ErrNotBundle
 	}
 	plain, err := archive.Decompress(reader)
 	if errors.Is(err, archive.ErrNotArchive) {
-		err = errNotBundle
+		err = ErrNotBundle
 	}
 	if err != nil {
 		return nil, err
@@ -104,7 +105,7 @@ func bundleInTar(reader io.Reader) (data []byte, err error) {
 		return nil, err
 	}
 	if data == nil {
-		return nil, errNotBundle
+		return nil, ErrNotBundle
 	}
 	return data, nil
 }
@@ -124,7 +125,7 @@ func parseBundle(data []byte) (Bundle, error) {
 	case errors.As(err, &syntax) && syntax.Offset >= int64(len(data)):
 		return Bundle{}, errCutShort
 	case err == nil && bundle.Format == 0 && len(bundle.Hosts) == 0:
-		return Bundle{}, errNotBundle
+		return Bundle{}, ErrNotBundle
 	case err != nil || bundle.Format < 1 || len(bundle.Hosts) == 0 || bundle.Hosts[0].Host != "":
 		return Bundle{}, errDamagedBundle
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"ibwizard/exec"
@@ -27,10 +28,18 @@ type Recorder struct {
 	exec.Machine
 	mutex sync.Mutex
 	reads []Reading
+	// exchanges counts the messages to devices.
+	exchanges atomic.Int32
 }
+
+// maxExchanges keeps the bundle of two hosts in a large fabric within MaxSize.
+const maxExchanges = 20_000
 
 // Read implements Machine.
 func (r *Recorder) Read(ctx context.Context, request exec.Request) exec.Response {
+	if request.Exchange != nil && r.exchanges.Add(1) > maxExchanges {
+		return unknown(request)
+	}
 	response := r.Machine.Read(ctx, request)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

@@ -2,6 +2,8 @@ package redact
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"net/netip"
 	"path"
 	"regexp"
@@ -13,6 +15,8 @@ import (
 	"ibwizard/exec/bundle"
 	"ibwizard/probe"
 	"ibwizard/probe/fabric"
+	"ibwizard/probe/fabric/chart"
+	"ibwizard/probe/fabric/topofile"
 )
 
 var (
@@ -136,13 +140,23 @@ func (r *redactor) description(text string) string {
 	if match := namedNode.FindStringSubmatch(text); match != nil {
 		return match[4] + r.host(match[2]+match[5]) + r.text(match[3]+match[6])
 	}
-	if text == "" || factoryNode.MatchString(text) {
+	if text == "" || text == chart.AggregationName || factoryNode.MatchString(text) {
 		return text
 	}
 	if r.hosts[strings.ToLower(text)] {
 		return r.host(text)
 	}
 	return r.alias("node-", text)
+}
+
+// nameMap keeps only the entries of a node name map, since its comments may name anything.
+func (r *redactor) nameMap(file []byte) string {
+	names, _ := topofile.ReadNames(file)
+	var entries strings.Builder
+	for _, guid := range slices.Sorted(maps.Keys(names)) {
+		fmt.Fprintf(&entries, "%s \"%s\"\n", chart.GUID(r.guid(uint64(guid))), r.description(names[guid]))
+	}
+	return entries.String()
 }
 
 // text is safe for paths.

@@ -12,6 +12,7 @@ import (
 	"ibwizard/exec/bundle"
 	"ibwizard/probe"
 	"ibwizard/probe/fabric"
+	"ibwizard/probe/fabric/topofile"
 )
 
 // Bundle returns a copy of a bundle with other host names, addresses, GUIDs, serial numbers and user folders.
@@ -127,6 +128,8 @@ func (r *redactor) data(request exec.Request, data exec.Blob) exec.Blob {
 	case releaseFile.MatchString(file):
 	case isStored(request):
 		text = r.stored(text)
+	case slices.Contains(topofile.NameMaps, file):
+		text = r.nameMap(data)
 	case file == mountsFile:
 		text = r.mounts(text)
 	case file == probe.HostnameFile:

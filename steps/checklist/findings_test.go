@@ -11,6 +11,7 @@ import (
 
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
+	"ibwizard/steps/engine/audit"
 	"ibwizard/steps/engine/reboot"
 	"ibwizard/steps/engine/unfinished"
 	"ibwizard/steps/steptest"
@@ -48,6 +49,7 @@ func findingsPage() string {
 		section(fmt.Sprintf("%s (`%s`)", d.Title, d.Name), d.Findings...)
 	}
 	section("Any step", reboot.PowerCycleNeeded, unfinished.Kind)
+	section("The whole fabric (`ibwizard fabric`)", audit.Kinds...)
 	return page.String()
 }
 
@@ -86,7 +88,7 @@ func TestPromisedCodesStay(t *testing.T) {
 }
 
 func TestEachKindIsCompleteAndHasItsOwnCode(t *testing.T) {
-	kinds, seen := []*steps.Kind{reboot.PowerCycleNeeded, unfinished.Kind}, map[string]bool{}
+	kinds, seen := append([]*steps.Kind{reboot.PowerCycleNeeded, unfinished.Kind}, audit.Kinds...), map[string]bool{}
 	for _, step := range checklist.Steps() {
 		kinds = append(kinds, step.Describe().Findings...)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"ibwizard/exec/state"
 	"ibwizard/probe"
+	"ibwizard/probe/topology"
 	"ibwizard/steps"
 	"ibwizard/steps/engine/guard"
 	"ibwizard/steps/engine/survey"
@@ -95,4 +96,13 @@ func (e *Engine) Monitor(ctx context.Context, named []string) *watch.Monitor {
 		env := steps.Env{Hosts: e.newHosts(ctx), Sheet: steps.NamedPorts.Is(named...)}
 		return steps.Where(env.AllPorts(), func(port *probe.Port) bool { return len(named) == 0 || env.Named(port) })
 	})
+}
+
+// Fabric prepares a walk from the ports that were named, or else all.
+func (e *Engine) Fabric(ctx context.Context) *topology.Whole {
+	env := steps.Env{Sheet: e.given}
+	for _, host := range e.newHosts(ctx) {
+		env.Hosts = append(env.Hosts, probe.NewHost(host.AnewWithin(topology.WalkPatience)))
+	}
+	return topology.NewWhole(env.AllPorts(), func(port *probe.Port) bool { return !e.given.Asked(steps.OptionPort) || env.Named(port) })
 }

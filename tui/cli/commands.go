@@ -48,8 +48,8 @@ func (a *App) commands() *cobra.Command {
 	undo := command("undo [STEP]", text.T("Take back the last change, or a step's last change"), 0, 1, a.undo)
 	keep := command("keep", text.T("Keep a change that would otherwise revert after a minute"), 0, 0, a.keep)
 	report := command("report [FILE]", text.T("Write a support bundle of all that the probes read"), 0, 1, a.report)
-	watch := a.watchCommand()
-	root.AddCommand(status, doctor, watch, run, apply, undo, keep, report, a.demoCommand())
+	watch, fabric := a.watchCommand(), a.fabricCommand()
+	root.AddCommand(status, doctor, watch, fabric, run, apply, undo, keep, report, a.demoCommand())
 	root.AddCommand(a.hiddenCommands(root)...)
 
 	run.ValidArgsFunction = cobra.FixedCompletions(a.stepNames(), cobra.ShellCompDirectiveNoFileComp)
@@ -63,7 +63,7 @@ func (a *App) commands() *cobra.Command {
 		cmd.Flags().StringVar(&a.flags.from, "from", "",
 			text.T("read a bundle, or a folder that holds sys/, at `PATH`, and run nothing"))
 	}
-	a.addFlags(root, status, doctor, watch, run, apply, undo, keep, report)
+	a.addFlags(root, status, doctor, watch, fabric, run, apply, undo, keep, report)
 	return root
 }
 

@@ -1,19 +1,24 @@
 package cli
 
 import (
+	"errors"
 	"io"
+	"strings"
 	"sync/atomic"
+	"syscall"
 )
 
 // watchedOutput notes the first write that fails. The work goes on regardless: a plan must not end halfway.
 type watchedOutput struct {
 	io.Writer
 	failed atomic.Pointer[error]
+	// mayBeLeft is true for a long listing, of which `head` takes only the start.
+	mayBeLeft bool
 }
 
 func (w *watchedOutput) Write(data []byte) (int, error) {
 	n, err := w.Writer.Write(data)
-	if err != nil {
+	if readerLeft := w.mayBeLeft && errors.Is(err, syscall.EPIPE); err != nil && !readerLeft {
 		w.failed.CompareAndSwap(nil, &err)
 	}
 	return n, err
@@ -33,4 +38,12 @@ func (a *App) watchOutput() *watchedOutput {
 		a.Out = output
 	}
 	return output
+}
+
+// printListing is print for lines that nobody has to read to their end.
+func (a *App) printListing(lines []string) {
+	if output, watched := a.Out.(*watchedOutput); watched {
+		output.mayBeLeft = true
+	}
+	a.print(strings.Join(lines, "\n"))
 }

@@ -11,14 +11,17 @@ import (
 	"ibwizard/exec/local"
 	"ibwizard/exec/state"
 	"ibwizard/exec/text"
+	"ibwizard/probe/fabric/topofile"
 	"ibwizard/probe/redact"
 	"ibwizard/probe/replay"
 	"ibwizard/steps"
 	"ibwizard/steps/engine"
 	"ibwizard/steps/engine/answers"
+	"ibwizard/steps/engine/audit"
 	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/look"
 	"ibwizard/tui/plain"
+	"ibwizard/tui/tree"
 )
 
 // reportPath is where the bundle goes. It refuses to replace anything but an empty file or an earlier report.
@@ -58,21 +61,11 @@ func (a *App) report(ctx context.Context, args []string) error {
 	if a.flags.redact {
 		recorded = redact.Bundle(recorded, storedFiles(ctx, a.Machine))
 	}
-	// The findings come from the bundle itself, so they are redacted with it, and are what a reader will get.
-	status, err := a.replay(ctx, recorded, false)
+	files, status, err := a.readable(ctx, recorded)
 	if err != nil {
 		return err
 	}
-	doctor, err := a.replay(ctx, recorded, true)
-	if err != nil {
-		return err
-	}
-	lines := plain.Text{Look: look.Look{}, Width: 100}
-	archive, err := recorded.Archive(map[string][]byte{
-		"status.json": plain.NewDocument(status, nil).Encode(),
-		"status.txt":  []byte(strings.Join(lines.Steps(status.Overview(), status, true), "\n") + "\n"),
-		"doctor.txt":  []byte(strings.Join(lines.Doctor(doctor.Overview(), doctor), "\n") + "\n"),
-	})
+	archive, err := recorded.Archive(files)
 	if err == nil && !a.flags.dryRun {
 		err = new(local.Machine).Apply(ctx, exec.WriteFile{Path: file, Content: archive, Mode: 0o644}, exec.Discard).Failed()
 	}
@@ -91,7 +84,7 @@ func (a *App) report(ctx context.Context, args []string) error {
 	return nil
 }
 
-// record reads all that status and doctor would.
+// record reads all that status, doctor and fabric would.
 func (a *App) record(ctx context.Context) (bundle.Bundle, error) {
 	place, _ := exec.NewView(ctx, a.Machine).Self()
 	given, err := answers.Read(answers.Options(a.Steps), a.flags.answers, place)
@@ -123,7 +116,9 @@ func (a *App) record(ctx context.Context) (bundle.Bundle, error) {
 		// These two are called for what they read, which the recorders keep.
 		report.Overview()
 		plain.NewDocument(report, nil)
-		recorded.Ports = steps.NamedPorts.All(e.Answers())
+		if recorded.Ports = steps.NamedPorts.All(e.Answers()); doctor {
+			_, _ = walkFabric(ctx, e, audit.Options{}) // so is this, last, since a large fabric fills the recorder
+		}
 	}
 	for _, recorder := range recorders {
 		recorded.Hosts = append(recorded.Hosts, redact.WithoutSecrets(recorder.Recording()))
@@ -141,15 +136,35 @@ func storedFiles(ctx context.Context, machine exec.Machine) bundle.Recording {
 	return reader.Recording()
 }
 
-func (a *App) replay(ctx context.Context, recorded bundle.Bundle, doctor bool) (survey.Report, error) {
-	var machines []exec.Machine
+func replaysOf(recorded bundle.Bundle) (machines []exec.Machine) {
 	for _, recording := range recorded.Hosts {
 		machines = append(machines, replay.New(recording))
 	}
-	config := engine.Config{Steps: a.Steps, Doctor: doctor, UI: &plain.UI{Out: io.Discard}}
-	e, err := engine.Open(ctx, config, machines, steps.NamedPorts.Is(recorded.Ports...))
-	if err != nil {
-		return survey.Report{}, err
+	return machines
+}
+
+// readable makes the files for people from the bundle itself, so they are redacted with it, and are what a reader will get.
+func (a *App) readable(ctx context.Context, recorded bundle.Bundle) (files map[string][]byte, status survey.Report, err error) {
+	files, lines := map[string][]byte{}, plain.Text{Look: look.Look{}, Width: 100}
+	add := func(name string, lines []string) { files[name] = []byte(strings.Join(lines, "\n") + "\n") }
+	for _, doctor := range []bool{false, true} {
+		config := engine.Config{Steps: a.Steps, Doctor: doctor, UI: &plain.UI{Out: io.Discard}}
+		e, err := engine.Open(ctx, config, replaysOf(recorded), steps.NamedPorts.Is(recorded.Ports...))
+		if err != nil {
+			return nil, status, err
+		}
+		if report := e.FirstSurvey(ctx); doctor {
+			add("doctor.txt", lines.Doctor(report.Overview(), report))
+		} else {
+			status, files["status.json"] = report, plain.NewDocument(report, nil).Encode()
+			add("status.txt", lines.Steps(report.Overview(), report, true))
+			continue
+		}
+		if fabric, err := walkFabric(ctx, e, audit.Options{}); err == nil {
+			drawn := tree.New(lines.Look, fabric)
+			add("fabric.txt", append(drawn.Conclusion(lines.Width), lines.Tree(drawn)...))
+			files["fabric.topo"] = topofile.Write(fabric.Chart, recorded.Hosts[0].Time)
+		}
 	}
-	return e.FirstSurvey(ctx), nil
+	return files, status, nil
 }

@@ -29,9 +29,10 @@ type Document struct {
 	// RevertInSeconds is the time left for `ibwizard keep`.
 	RevertInSeconds *int    `json:"revert_in_seconds"`
 	Log             *string `json:"log"`
-	// Traffic is there for `watch`, and History for `undo --list`.
+	// Traffic is there for `watch`, History for `undo --list`, and Fabric for `fabric`.
 	Traffic []Traffic `json:"traffic,omitzero"`
 	History []Action  `json:"history,omitzero"`
+	Fabric  *fabric   `json:"fabric,omitzero"`
 }
 
 type problem struct {
@@ -138,7 +139,7 @@ func NewDocument(report survey.Report, err error) Document {
 	document := Document{
 		Schema: 1, Changed: report.Changed, Log: orNull(report.LogPath),
 		RevertInSeconds: orNull(int(math.Ceil(report.RevertIn.Seconds()))),
-		Cards:           []card{}, Steps: []step{}, Findings: []finding{}, Measurements: []measurement{},
+		Cards:           []card{}, Steps: []step{}, Findings: newFindings(report.Findings()), Measurements: []measurement{},
 		Unread: list(report.Unread()), Untried: list(report.Untried()),
 	}
 	if err != nil {
@@ -152,16 +153,6 @@ func NewDocument(report survey.Report, err error) Document {
 	for _, s := range report.Steps {
 		document.Steps = append(document.Steps, step{s.Name, s.Status, s.Summary, list(s.Details), s.Plan})
 	}
-	for _, f := range report.Findings() {
-		entry := finding{
-			Code: f.Kind.Code, Severity: f.Severity, Step: f.Step, Host: orNull(f.Host), Card: orNull(f.Card),
-			Summary: f.Summary, Evidence: list(f.Evidence), Expected: orNull(f.Expected), Fix: f.Fix,
-		}
-		if len(f.Ports) > 0 {
-			entry.Port = orNull(f.Ports[0].String())
-		}
-		document.Findings = append(document.Findings, entry)
-	}
 	for _, m := range report.Measurements() {
 		document.Measurements = append(document.Measurements, measurement{
 			Test: m.Test, Time: m.Time, OK: m.OK, SizeBytes: orNull(m.Bytes), Settings: orNull(m.Settings),
@@ -171,6 +162,21 @@ func NewDocument(report survey.Report, err error) Document {
 		})
 	}
 	return document
+}
+
+func newFindings(found []steps.Finding) []finding {
+	entries := []finding{}
+	for _, f := range found {
+		entry := finding{
+			Code: f.Kind.Code, Severity: f.Severity, Step: f.Step, Host: orNull(f.Host), Card: orNull(f.Card),
+			Summary: f.Summary, Evidence: list(f.Evidence), Expected: orNull(f.Expected), Fix: f.Fix,
+		}
+		if len(f.Ports) > 0 {
+			entry.Port = orNull(f.Ports[0].String())
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 func newCard(report survey.Report, c *probe.Card) card {

@@ -30,11 +30,13 @@ func (s *Subnet) InState(state ManagerState) []Manager {
 	return found
 }
 
-// Managers lists those of every subnet.
+// Managers lists those of every subnet, each with its masters first.
 func (c *Chart) Managers() []Manager {
 	var all []Manager
 	for _, subnet := range c.Subnets {
-		all = append(all, subnet.Managers...)
+		for _, state := range []ManagerState{Master, Standby, Discovering, Inactive, Silent} {
+			all = append(all, subnet.InState(state)...)
+		}
 	}
 	return all
 }

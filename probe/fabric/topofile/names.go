@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe/fabric/chart"
 )
@@ -15,10 +16,10 @@ var NameMaps = []string{"/etc/rdma/ib-node-name-map", "/etc/infiniband-diags/ib-
 type Names map[chart.GUID]string
 
 // ReadNames also gives the number of the first line that is no entry; 0 if there is none. The first entry of a GUID counts.
-func ReadNames(content string) (names Names, firstBad int) {
+func ReadNames(file []byte) (names Names, firstBad int) {
 	names = Names{}
 	number := 0
-	for line := range strings.Lines(content) {
+	for line := range strings.Lines(decoded(file)) {
 		number++
 		if line = tidy(line); line == "" || line[0] == '#' {
 			continue
@@ -32,6 +33,17 @@ func ReadNames(content string) (names Names, firstBad int) {
 		}
 	}
 	return names, firstBad
+}
+
+// NamesOn reads a host's own map. Like the tools, it passes over a line that is no entry.
+func NamesOn(view exec.View) Names {
+	for _, file := range NameMaps {
+		if content, err := view.Bytes(file, exec.MaxFileSize); err == nil {
+			names, _ := ReadNames(content)
+			return names
+		}
+	}
+	return Names{}
 }
 
 // ParseName reads one entry.

@@ -3,8 +3,12 @@ package topofile
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"ibwizard/exec/text"
 	"ibwizard/probe/fabric/chart"
@@ -18,8 +22,9 @@ type Reading struct {
 	Chart *chart.Chart
 	// Undescribed counts the nodes that a cable leads to, and that have no block. A file that was cut short has such.
 	Undescribed int
-	// Silent has the directed routes that ibnetdiscover complained of, where its messages were saved too.
-	Silent []string
+	// Unplaced counts the silent nodes that ibnetdiscover complained of, and whose route leads nowhere in the file.
+	// The others are ports without a far end.
+	Unplaced int
 }
 
 var (
@@ -39,7 +44,8 @@ var (
 )
 
 // Read takes ibnetdiscover's output, with any prompts, messages and prose around it.
-func Read(content string) (Reading, error) {
+func Read(file []byte) (Reading, error) {
+	content := decoded(file)
 	r := &reader{builder: newBuilder()}
 	number := 0
 	for line := range strings.Lines(content) {
@@ -56,7 +62,37 @@ func Read(content string) (Reading, error) {
 		return Reading{}, text.Error("it holds no node; it should be what `ibnetdiscover` prints, or `ibwizard fabric --save` writes")
 	}
 	undescribed, err := r.finish()
-	return Reading{r.chart, undescribed, r.silent}, err
+	return Reading{r.chart, undescribed, len(slices.DeleteFunc(r.silent, r.placeSilent))}, err
+}
+
+// placeSilent follows a directed route, such as 0,1,17, from the node that the file was made on.
+func (r *reader) placeSilent(route string) (placed bool) {
+	origin := slices.IndexFunc(r.chart.Nodes, func(node *chart.Node) bool { return node.GUID == r.chart.Origin })
+	if origin < 0 {
+		return false
+	}
+	node, hops := r.chart.Nodes[origin], strings.Split(route, ",")[1:]
+	for i, hop := range hops {
+		number, err := portNumber(hop)
+		port := node.Port(number)
+		switch {
+		case err != nil || number > node.PortCount:
+			return false
+		case i == len(hops)-1:
+			node.Plug(number)
+			return true
+		case port == nil || port.Far == nil:
+			return false
+		}
+		node = port.Far.Node
+	}
+	return false
+}
+
+// decoded takes UTF-16 too, which PowerShell writes.
+func decoded(file []byte) string {
+	content, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), file) // what is malformed is replaced
+	return string(content)
 }
 
 func tidy(line string) string {
@@ -95,7 +131,7 @@ func (r *reader) take(line string) error {
 		return r.takeNode(line)
 	} else if match := originLine.FindStringSubmatch(line); match != nil && r.chart.Origin == 0 {
 		r.chart.Origin = chart.ParseGUID(match[1])
-	} else if match := complaint.FindStringSubmatch(line); match != nil {
+	} else if match := complaint.FindStringSubmatch(line); match != nil && len(r.silent) < mostCandidates {
 		r.silent = append(r.silent, match[1])
 	}
 	return nil

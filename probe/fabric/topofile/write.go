@@ -2,13 +2,14 @@ package topofile
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"time"
 
 	"ibwizard/probe/fabric/chart"
 )
 
-// Write gives a chart as ibnetdiscover prints it. The names are the nodes' own.
+// Write gives a chart as ibnetdiscover prints it.
 func Write(c *chart.Chart, now time.Time) []byte {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "#\n# Topology file: generated on %s\n#\n", now.Format(time.ANSIC))
@@ -37,9 +38,9 @@ func writeNode(out *bytes.Buffer, node *chart.Node) {
 	if node.Kind == chart.Switch {
 		base := map[bool]string{false: "base", true: "enhanced"}[node.Managed]
 		fmt.Fprintf(out, "switchguid=0x%x(%x)\nSwitch\t%d %s\t\t# \"%s\" %s port 0 lid %d lmc %d\n",
-			guid, uint64(node.Own.GUID), node.PortCount, idOf(node), node.Description, base, lidOf(node.Own), node.Own.LMC)
+			guid, uint64(node.Own.GUID), node.PortCount, idOf(node), nameOf(node), base, lidOf(node.Own), node.Own.LMC)
 	} else {
-		fmt.Fprintf(out, "%sguid=0x%x\n%s\t%d %s\t\t# \"%s\"\n", words.key, guid, words.keyword, node.PortCount, idOf(node), node.Description)
+		fmt.Fprintf(out, "%sguid=0x%x\n%s\t%d %s\t\t# \"%s\"\n", words.key, guid, words.keyword, node.PortCount, idOf(node), nameOf(node))
 	}
 	for _, port := range node.Ports {
 		if port.Far != nil {
@@ -65,8 +66,10 @@ func writePort(out *bytes.Buffer, port *chart.Port) {
 		rate = fmt.Sprintf("%dx%s", known.Lanes, known.Name)
 	}
 	fmt.Fprintf(out, "[%d]%s\t%s[%d]%s\t\t# %s\"%s\" lid %d %s\n",
-		port.Number, ownGUID, idOf(far.Node), far.Number, farGUID, ownAddress, far.Node.Description, lidOf(far.Addressed()), rate)
+		port.Number, ownGUID, idOf(far.Node), far.Number, farGUID, ownAddress, nameOf(far.Node), lidOf(far.Addressed()), rate)
 }
+
+func nameOf(node *chart.Node) string { return cmp.Or(node.Alias, node.Description) }
 
 func lidOf(port *chart.Port) int { return max(0, port.LID) }
 

@@ -124,7 +124,7 @@ func (s *slowCables) add(r Report, cable chart.Cable, short shortfall, history [
 		fault.Summary = text.F("the cable from %s runs on two lanes, unlike its neighbours; that is right for a card of half the rate", r.ends(cable))
 	}
 	for _, port := range cable.Ends() {
-		if limit := port.Enabled.Shared(port.Enabled).Rate(); limit.Below(short.wanted) {
+		if limit := port.Enabled.Shared(port.Enabled).Rate(); limit.Below(short.wanted) && port.Enabled.Speeds != port.Supported.Speeds {
 			fault = fault.saw(text.F("%s is set to at most %s", r.End(port), limit))
 			fault.Fix = text.T("If the limit is not meant, lift it with `ibportstate`, or in the switch's own settings.")
 		}

@@ -115,7 +115,7 @@ func (n neighbourhood) usualAt(node *chart.Node) chart.Rate {
 
 func (n neighbourhood) shortfallOf(cable chart.Cable) shortfall {
 	rate, like := cable.Rate(), likenessOf(cable)
-	able := cable.From.Supported.Shared(cable.To.Supported).Rate()
+	able := builtFor(cable.From).Shared(builtFor(cable.To)).Rate()
 	if atItsBest := able.Gbps > 0 && !rate.Below(able); atItsBest || rate.Gbps == 0 {
 		return shortfall{}
 	}
@@ -137,6 +137,15 @@ func (n neighbourhood) shortfallOf(cable chart.Cable) shortfall {
 		return shortfall{wanted: usual, why: text.F("most cables of its switch run at %s", usual)}
 	}
 	return shortfall{}
+}
+
+// builtFor is what a port could do with another cable. The ports of one switch are built alike, whatever each claims.
+func builtFor(port *chart.Port) chart.Abilities {
+	able := port.Supported
+	for i := 0; port.Node.Kind == chart.Switch && i < len(port.Node.Ports); i++ {
+		able.Speeds |= port.Node.Ports[i].Supported.Speeds
+	}
+	return able
 }
 
 // higher takes the like cables' rate where the ends can do that, since a promise is only the least.

@@ -233,7 +233,8 @@ func TestFabricNamesComeFromTheMapAndStayText(t *testing.T) {
 	hostPort(fabric, 2).Node.Name = "a\"];\\N <b>&lt;\x1b[31m"
 	hostPort(fabric, 3).Node.Name, hostPort(fabric, 4).Node.Name = "MT4099", "MT4099"
 	host.Write("/etc/rdma/ib-node-name-map", fmt.Sprintf("# Smith's rack\n%#x \"机房一\"\n", fabric.Node("leaf1").GUID))
-	plain := run(t, host, "fabric", "--peer", "peer").exits(0).says("机房一 port 35", "[this host]", "[peer]", "[master]", "MT4099 (0x0002c90300c00500) port 1")
+	plain := run(t, host, "fabric").exits(0).says("机房一 port 35", "[this host]", "[master]", "MT4099 (0x0002c90300c00500) port 1")
+	run(t, nil, "demo", "switched", "--", "fabric", "--peer", "peer").says("[peer]")
 	other := filepath.Join(t.TempDir(), "names")
 	check.Must(t, os.WriteFile(other, fmt.Appendf(nil, "%#x \"top of rack\"\n", fabric.Node("leaf1").GUID), 0o644))
 	run(t, host, "fabric", "--node-name-map", other).says("top of rack port 35")

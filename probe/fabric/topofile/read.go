@@ -40,7 +40,8 @@ var (
 	complaint     = regexp.MustCompile(`\(DR path slid \d+; dlid \d+; ([\d,]+) Attr 0x11:0\)`)
 	otherTool     = regexp.MustCompile(`(?m)^\s*(SW|CA) +\d+ +\d+ 0x|\] ==\(|^(Switch|Ca)\s+: 0x`)
 
-	typography = strings.NewReplacer("\u201c", `"`, "\u201d", `"`, "\u00a0", " ", "\u3000", " ")
+	lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	typography  = strings.NewReplacer("\u201c", `"`, "\u201d", `"`, "\u00a0", " ", "\u3000", " ")
 )
 
 // Read takes ibnetdiscover's output, with any prompts, messages and prose around it.
@@ -92,7 +93,7 @@ func (r *reader) placeSilent(route string) (placed bool) {
 // decoded takes UTF-16 too, which PowerShell writes.
 func decoded(file []byte) string {
 	content, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), file) // what is malformed is replaced
-	return string(content)
+	return lineEndings.Replace(string(content))
 }
 
 func tidy(line string) string {

@@ -65,6 +65,7 @@ func TestPastesGiveTheSameChart(t *testing.T) {
 	for name, content := range map[string]string{
 		"as printed":       sample,
 		"Windows":          "\ufeff" + eachLine("", "\r"),
+		"carriage returns": strings.ReplaceAll(sample, "\n", "\r"),
 		"PowerShell":       utf16,
 		"spaces":           strings.ReplaceAll(sample, "\t", "    "),
 		"a web page":       strings.ReplaceAll(sample, "\t", "\u00a0"),

@@ -35,12 +35,12 @@ func (r Report) badCables(cables []chart.Cable, waited time.Duration) []Fault {
 }
 
 // A counterNote words one counter of a port; empty where there is nothing to say.
-type counterNote func(end string, port *chart.Port, counter int) string
+type counterNote func(r Report, port *chart.Port, counter int) string
 
 func (r Report) eachCounter(cable chart.Cable, note counterNote) (lines []string) {
 	for _, port := range cable.Ends() {
 		for counter := 0; !port.Errors.Zero() && counter < len(port.Errors); counter++ {
-			if line := note(r.End(port), port, counter); line != "" {
+			if line := note(r, port, counter); line != "" {
 				lines = append(lines, line)
 			}
 		}
@@ -51,16 +51,16 @@ func (r Report) eachCounter(cable chart.Cable, note counterNote) (lines []string
 // worthMention is ibqueryerrors' sample threshold. Plugging a cable in counts a few.
 const worthMention = 10
 
-func oldCount(end string, port *chart.Port, counter int) string {
+func oldCount(r Report, port *chart.Port, counter int) string {
 	if count := port.Errors[counter]; count >= worthMention && counter != chart.LinkDowned {
-		return text.F("%s is %d at %s", chart.CounterNames[counter], count, end)
+		return text.F("%s is %d at %s", chart.CounterNames[counter], count, r.End(port))
 	}
 	return ""
 }
 
-func fullCount(end string, port *chart.Port, counter int) string {
+func fullCount(r Report, port *chart.Port, counter int) string {
 	if count := port.Errors[counter]; count == chart.Ceilings[counter] && counter != chart.LinkDowned {
-		return text.F("%s has stopped at %d at %s", chart.CounterNames[counter], count, end)
+		return text.F("%s has stopped at %d at %s", chart.CounterNames[counter], count, r.End(port))
 	}
 	return ""
 }
@@ -76,20 +76,23 @@ func mayRise(port *chart.Port) bool {
 }
 
 func (r Report) erring(cable chart.Cable, short shortfall, waited time.Duration) (Fault, bool) {
-	risen := r.eachCounter(cable, func(end string, port *chart.Port, counter int) string {
+	risen := r.eachCounter(cable, func(r Report, port *chart.Port, counter int) string {
 		if port.Risen.Zero() || port.Risen[counter] == 0 {
 			return ""
 		}
-		return text.F("%s rose by %d in %s at %s, to %d", chart.CounterNames[counter], port.Risen[counter], waited, end, port.Errors[counter])
+		return text.F("%s rose by %d in %s at %s, to %d", chart.CounterNames[counter], port.Risen[counter], waited, r.End(port), port.Errors[counter])
 	})
 	full := r.eachCounter(cable, fullCount)
+	if len(risen)+len(full) == 0 {
+		return Fault{}, false
+	}
 	var fault Fault
 	switch ends := r.ends(cable); {
 	case len(risen) > 0 && short.why != "":
 		fault = newFault(linkErrors, cable.Ends(), text.F("the cable from %s has rising errors, and runs at only %s", ends, cable.Rate()))
 	case len(risen) > 0:
 		fault = newFault(linkErrors, cable.Ends(), text.F("the cable from %s has rising errors", ends))
-	case len(full) > 0 && short.why == "":
+	case short.why == "":
 		fault = newFault(linkErrors, cable.Ends(), text.F("the cable from %s has had more errors than its counters hold", ends))
 		fault.Fix = text.T("A full counter cannot rise. Clear it with `perfquery -R LID PORT`, and look again.")
 	default:

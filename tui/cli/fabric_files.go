@@ -88,7 +88,7 @@ func (f *fabricRun) readAny(ctx context.Context, typed string, main bool) (audit
 	if location, _ := realPath(ctx, typed); isFolder(location) {
 		machines, ports, err := replay.Open(location)
 		if err != nil {
-			return audit.Report{}, err
+			return audit.Report{}, text.Errorf("it is a folder; name a saved fabric, or a bundle (%w)", err)
 		}
 		return f.replayed(ctx, machines, ports, main)
 	}
@@ -105,6 +105,9 @@ func (f *fabricRun) readAny(ctx context.Context, typed string, main bool) (audit
 	reading, err := readTopology(content)
 	if err != nil {
 		return audit.Report{}, err
+	}
+	if main && len(f.flags.answers[steps.OptionPort]) > 0 {
+		return audit.Report{}, text.Error("a topology file has no ports of this host, so it does not go with --port")
 	}
 	names := f.names
 	if names == nil {
@@ -126,6 +129,9 @@ func readTopology(content []byte) (topofile.Reading, error) {
 	if err == nil {
 		defer unpacked.Close()
 		content, err = withinLimit(unpacked)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = text.Error("it is compressed, and cut short; copy it again")
 	}
 	if err != nil {
 		return topofile.Reading{}, err
@@ -192,6 +198,9 @@ func (f *fabricRun) write(ctx context.Context, destination string, report audit.
 	if destination == standardStream {
 		_, _ = f.Out.Write(content) // the output is watched
 		return nil
+	}
+	if info, err := os.Stat(destination); err == nil && info.Size() > 0 && !report.Chart.Whole() {
+		return steps.BadInput("the fabric was not seen whole, so it does not replace %s; choose another name", destination)
 	}
 	if err := new(local.Machine).Apply(ctx, exec.WriteFile{Path: destination, Content: content, Mode: 0o644}, exec.Discard).Failed(); err != nil {
 		return text.Errorf("cannot save the fabric: %w", err)

@@ -89,11 +89,16 @@ var fabricCases = map[string]fabricCase{
 		hostPort(f, 5).Node.DeviceID = 0x1013
 		hostPort(f, 5).Run("SDR", 4)
 	}, "warning link-slow: node005, SDR"),
-	"a rack of old cables": onlyWalked(func(f *switched.Fabric) {
+	"a rack of old cables": {func(f *switched.Fabric) {
 		for host := 21; host <= 30; host++ {
 			hostPort(f, host).Run("QDR", 4)
 		}
-	}, "warning link-slow: 10 cables, QDR"),
+	}, []string{"warning link-slow: 10 cables, QDR"}, []string{"info link-slow: 10 cables, leaf3 port 1, QDR"}},
+	"most of a rack at SDR": both(func(f *switched.Fabric) {
+		for host := 21; host <= 29; host++ {
+			hostPort(f, host).Run("SDR", 4)
+		}
+	}, "warning link-slow: 9 cables, should at 56 Gb/s FDR"),
 	"split ports": both(func(f *switched.Fabric) {
 		toHDR(f, 81)
 		hostPort(f, 2).Run("HDR", 2)
@@ -117,7 +122,7 @@ var fabricCases = map[string]fabricCase{
 		func(f *switched.Fabric) { hostPort(f, 22).Shunned = true },
 		[]string{"error port-unconfigured: leaf3 port 2, node022"}, []string{"error port-unconfigured: leaf3 port 2, node022"},
 	},
-	"a silent host": onlyWalked(func(f *switched.Fabric) { hostPort(f, 22).Node.Silent = true }, "warning node-silent: leaf3 port 2, protected"),
+	"a silent host": both(func(f *switched.Fabric) { hostPort(f, 22).Node.Silent = true }, "warning node-silent: leaf3 port 2, protected"),
 	"twin cards": both(func(f *switched.Fabric) {
 		hostPort(f, 22).Node.GUID, hostPort(f, 22).GUID = hostPort(f, 3).Node.GUID, hostPort(f, 3).GUID
 	}, "error duplicate-guid: node003, node022"),
@@ -131,10 +136,10 @@ var fabricCases = map[string]fabricCase{
 		f.Sweep()
 		hostPort(f, 1).Manager = nil
 	}, "error no-master: demo"),
-	"a protected master": onlyWalked(func(f *switched.Fabric) {
+	"a protected master": {func(f *switched.Fabric) {
 		f.Sweep()
 		hostPort(f, 1).Node.Silent = true
-	}, "warning no-master: among those that did not answer", "warning node-silent: leaf1 port 1"),
+	}, []string{"warning no-master: among those that did not answer", "warning node-silent: leaf1 port 1"}, []string{"warning node-silent: leaf1 port 1"}},
 	"two masters": onlyWalked(func(f *switched.Fabric) { f.Node("spine2").Ports[0].Manager = &switched.Manager{} },
 		"error two-masters: node001 HCA-1 port 1, spine2"),
 }
@@ -191,7 +196,12 @@ func TestCompareSaysWhatChanged(t *testing.T) {
 			f.Node("leaf3").Ports[36].Pull()
 		}, "warning gone: leaf3"),
 		"slowed": both(func(f *switched.Fabric) { hostPort(f, 7).Run("DDR", 4) },
-			"warning link-slow: node007", "warning slowed: node007, from 56 Gb/s FDR to 20 Gb/s DDR"),
+			"warning slowed: node007, from 56 Gb/s FDR to 20 Gb/s DDR"),
+		"many gone": both(func(f *switched.Fabric) {
+			for host := 11; host <= 20; host++ {
+				hostPort(f, host).Pull()
+			}
+		}, "warning gone: 10 nodes"),
 		"silent, not gone": both(func(f *switched.Fabric) { hostPort(f, 7).Node.Silent = true }, "warning node-silent: leaf1 port 7"),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -289,6 +299,10 @@ func TestFabricRefusals(t *testing.T) {
 	}
 	piped := run(t, host, "fabric", "--save", "-").exits(0).out
 	typing(t, host, piped, "fabric", "--from", "-").exits(0).says("5 switches", "file made here")
+
+	check.Must(t, os.WriteFile(notes, []byte(piped), 0o644))
+	typing(t, host, piped[:strings.Index(piped, "caguid")], "fabric", "--from", "-", "--save", notes).exits(2).says("not seen whole")
+	typing(t, host, strings.ReplaceAll(piped, " 4xFDR", ""), "fabric", "--from", "-").says("no rate for 38 cables", "not everything could be read")
 
 	host.UID = 1000
 	run(t, host, "fabric").exits(2).says("sudo")

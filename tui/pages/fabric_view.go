@@ -67,7 +67,7 @@ func (f *Fabric) View() []string {
 }
 
 func (f *Fabric) line(row tree.Row, width int) string {
-	const aroundName = 40
+	const aroundName = 28
 	switch {
 	case row.Fault != nil:
 		return f.look.SeverityMark(row.Fault.Severity) + " " + lang.Sentence(row.Fault.Summary)

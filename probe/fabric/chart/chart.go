@@ -179,3 +179,14 @@ func (c *Chart) Count(kind Kind) (count int) {
 
 // ErrTooLarge means that a chart is past its limits.
 var ErrTooLarge = text.Errorf("the fabric has more than the limit of %d nodes or %d ports", MaxNodes, MaxPorts)
+
+// Lacks reports a node that is known only by a cable to it, since the file or the walk ends there.
+func (c *Chart) Lacks(node *Node) bool {
+	return node.Unread && (len(c.Subnets) == 0 || len(node.Ports) == 0 || node.Ports[0].Subnet.Cut != nil)
+}
+
+// Whole is false where some nodes and cables may only seem to be missing.
+func (c *Chart) Whole() bool {
+	return !slices.ContainsFunc(c.Subnets, func(subnet *Subnet) bool { return subnet.Cut != nil }) &&
+		!slices.ContainsFunc(c.Nodes, c.Lacks)
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/fnv"
 	"regexp"
+	"slices"
 	"strings"
 
 	"ibwizard/exec/text"
@@ -18,6 +19,8 @@ type builder struct {
 	ids     map[*chart.Node]string
 	claims  map[*chart.Port]claim
 	current *chart.Node
+	// disagrees is true where two blocks of one id differ.
+	disagrees bool
 }
 
 // claim is what a port's line says of its far end.
@@ -108,7 +111,7 @@ func (b *builder) dropRepeats() {
 		id, farID   string
 		number, far int
 	}
-	seen := map[firstCable]bool{}
+	seen := map[firstCable]*chart.Node{}
 	var kept []*chart.Node
 	clear(b.byID)
 	for _, node := range b.chart.Nodes {
@@ -117,9 +120,12 @@ func (b *builder) dropRepeats() {
 			far := b.claims[node.Ports[0]]
 			key.farID, key.number, key.far = far.id, node.Ports[0].Number, far.number
 		}
-		if !seen[key] {
-			seen[key], kept, b.byID[key.id] = true, append(kept, node), append(b.byID[key.id], node)
+		if first := seen[key]; first != nil {
+			b.disagrees = b.disagrees || !slices.EqualFunc(first.Ports, node.Ports, func(p, q *chart.Port) bool { return b.claims[p] == b.claims[q] })
+			continue
 		}
+		b.disagrees = b.disagrees || len(b.byID[key.id]) > 0
+		seen[key], kept, b.byID[key.id] = node, append(kept, node), append(b.byID[key.id], node)
 	}
 	b.chart.Nodes = kept
 }

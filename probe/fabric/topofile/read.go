@@ -33,11 +33,13 @@ var (
 	nodeLine = regexp.MustCompile(`^(Switch|Ca|Hca|Rt)\s+(\d+)\s+"([^"]*)"\s*(?:#(.*))?$`)
 	portLine = regexp.MustCompile(
 		`^\[(\d+)\](?:\[ext \d+\])?\s*(?:\((\w+)\))?\s*"([^"]*)"\s*\[(\d+)\](?:\[ext \d+\])?\s*(?:\((\w+)\))?[^#]*(?:#(.*))?$`)
-	looksLikePort = regexp.MustCompile(`^\[\d+\]`)
+	// A footnote and a shell's job start with a number in brackets too.
+	looksLikePort = regexp.MustCompile(`^\[\d+\](\[ext|\([0-9a-f]|\s*"([SHR]-|[^"]*"\[))`)
 	looksLikeNode = regexp.MustCompile(`^(Switch|Ca|Hca|Rt)\s+\d+\s*("|$)`)
 	keyLine       = regexp.MustCompile(`^(vendid|devid|sysimgguid|switchguid|caguid|rtguid)\s*=\s*(\w+)(?:\((\w+)\))?`)
 	originLine    = regexp.MustCompile(`^# Initiated from node (\w+)`)
 	complaint     = regexp.MustCompile(`\(DR path slid \d+; dlid \d+; ([\d,]+) Attr 0x11:0\)`)
+	silentLine    = regexp.MustCompile(`^# no answer behind port (\d+)$`)
 	otherTool     = regexp.MustCompile(`(?m)^\s*(SW|CA) +\d+ +\d+ 0x|\] ==\(|^(Switch|Ca)\s+: 0x`)
 
 	lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -48,10 +50,8 @@ var (
 func Read(file []byte) (Reading, error) {
 	content := decoded(file)
 	r := &reader{builder: newBuilder()}
-	number := 0
-	for line := range strings.Lines(content) {
-		number++
-		if err := r.take(tidy(line)); err != nil {
+	for number, line := range unwrapped(content) {
+		if err := r.take(line); err != nil {
 			return Reading{}, text.Errorf("line %d: %w", number, err)
 		}
 	}
@@ -63,6 +63,9 @@ func Read(file []byte) (Reading, error) {
 		return Reading{}, text.Error("it holds no node; it should be what `ibnetdiscover` prints, or `ibwizard fabric --save` writes")
 	}
 	undescribed, err := r.finish()
+	if r.dumps > 1 && r.disagrees {
+		return Reading{}, text.Error("it holds the fabric more than once, with differences; keep one in each file, and use --compare")
+	}
 	return Reading{r.chart, undescribed, len(slices.DeleteFunc(r.silent, r.placeSilent))}, err
 }
 
@@ -112,6 +115,8 @@ type reader struct {
 	// next collects the lines that come before a node's own.
 	next   heading
 	silent []string
+	// dumps counts the runs of ibnetdiscover that the file holds.
+	dumps int
 }
 
 type heading struct {
@@ -132,6 +137,14 @@ func (r *reader) take(line string) error {
 		return r.takeNode(line)
 	} else if match := originLine.FindStringSubmatch(line); match != nil && r.chart.Origin == 0 {
 		r.chart.Origin = chart.ParseGUID(match[1])
+	} else if match := silentLine.FindStringSubmatch(line); match != nil && r.current != nil {
+		number, err := portNumber(match[1])
+		if err != nil {
+			return err
+		}
+		r.current.Plug(number)
+	} else if strings.HasPrefix(line, "# Topology file") {
+		r.dumps++
 	} else if match := complaint.FindStringSubmatch(line); match != nil && len(r.silent) < mostCandidates {
 		r.silent = append(r.silent, match[1])
 	}
@@ -205,7 +218,7 @@ type remark struct {
 	rate                chart.Rate
 }
 
-var rateWord = regexp.MustCompile(`^(\d{1,2})[xX]([A-Z]{3}(?:10)?)$`)
+var rateWord = regexp.MustCompile(`^(1|2|4|8|12)[xX]([A-Z]{3}(?:10)?)$`)
 
 // parseRemark takes the name from the first quote to the last, since a description may hold some.
 func parseRemark(comment string) remark {
@@ -225,7 +238,7 @@ func parseRemark(comment string) remark {
 				r.lmc = int(number)
 			case word == "enhanced":
 				r.enhanced = true
-			case err != nil && word != "lid":
+			case err != nil && word != "lid" && previous != "lid":
 				if match := rateWord.FindStringSubmatch(word); match != nil {
 					lanes, _ := strconv.Atoi(match[1])
 					r.rate = chart.RateOf(match[2], lanes)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/text/encoding/unicode"
 
 	"ibwizard/probe/fabric/chart"
@@ -63,20 +64,38 @@ func TestPastesGiveTheSameChart(t *testing.T) {
 	eachLine := func(before, after string) string { return before + strings.ReplaceAll(sample, "\n", after+"\n"+before) }
 	want := []string{`机房 "A" leaf/1 one HCA-1/1 lid 1 40 Gb/s FDR10`, `机房 "A" leaf/2 two HCA-1/2 lid 2 2.5 Gb/s 1X SDR`}
 	for name, content := range map[string]string{
-		"as printed":       sample,
-		"Windows":          "\ufeff" + eachLine("", "\r"),
-		"carriage returns": strings.ReplaceAll(sample, "\n", "\r"),
-		"PowerShell":       utf16,
-		"spaces":           strings.ReplaceAll(sample, "\t", "    "),
-		"a web page":       strings.ReplaceAll(sample, "\t", "\u00a0"),
-		"quoted in mail":   eachLine("> > ", ""),
-		"no blank lines":   strings.ReplaceAll(sample, "\n\n", "\n"),
-		"prompt and fence": "Here it is:\n```\n[root@one ~]# ibnetdiscover\n" + eachLine("    ", "") + "```\n[root@one ~]# ",
-		"coloured prompt":  "\x1b[01;32mroot@one\x1b[0m:~# ibnetdiscover\n" + sample,
-		"twice":            sample + sample,
+		"as printed":         sample,
+		"Windows":            "\ufeff" + eachLine("", "\r"),
+		"carriage returns":   strings.ReplaceAll(sample, "\n", "\r"),
+		"PowerShell":         utf16,
+		"spaces":             strings.ReplaceAll(sample, "\t", "    "),
+		"a web page":         strings.ReplaceAll(sample, "\t", "\u00a0"),
+		"quoted in mail":     eachLine("> > ", ""),
+		"no blank lines":     strings.ReplaceAll(sample, "\n\n", "\n"),
+		"prompt and fence":   "Here it is:\n```\n[root@one ~]# ibnetdiscover\n" + eachLine("    ", "") + "```\n[root@one ~]# ",
+		"coloured prompt":    "\x1b[01;32mroot@one\x1b[0m:~# ibnetdiscover\n" + sample,
+		"footnotes and jobs": "[1] 4242\n" + sample + "\n[1] https://example.org\n[2] \"A book\", 2020\n[1]+  Done  opensm\n",
+		"twice":              sample + sample,
 	} {
 		if reading := read(t, content); !slices.Equal(cables(reading.Chart), want) || len(reading.Chart.Nodes) != 3 || reading.Undescribed != 0 {
 			t.Errorf("%s: %d nodes, and %q", name, len(reading.Chart.Nodes), cables(reading.Chart))
+		}
+	}
+}
+
+func TestWrappedLinesAreJoined(t *testing.T) {
+	spaced := strings.NewReplacer("\t", "  ", `机房 "A" leaf`, "leaf").Replace(sample)
+	want := cables(read(t, spaced).Chart)
+	for width := 50; width < 100; width++ {
+		for name, wrap := range map[string]func(string, int, bool) string{
+			"terminal": ansi.Hardwrap, "mail": func(s string, width int, _ bool) string {
+				return ansi.Wordwrap(strings.ReplaceAll(s, "-", "‑"), width, "")
+			},
+		} {
+			got := cables(read(t, strings.ReplaceAll(wrap(spaced, width, true), "‑", "-")).Chart)
+			if squeezed := strings.NewReplacer(" ", "").Replace; squeezed(fmt.Sprint(got)) != squeezed(fmt.Sprint(want)) {
+				t.Errorf("%s at %d: %q", name, width, got)
+			}
 		}
 	}
 }
@@ -90,7 +109,8 @@ func TestWritingGivesTheFileBack(t *testing.T) {
 
 func TestAFileThatIsCutShortSaysSo(t *testing.T) {
 	reading := read(t, sample[:strings.LastIndex(sample, "vendid")])
-	if reading.Undescribed != 1 || len(reading.Chart.Cables()) != 2 {
+	again := read(t, string(topofile.Write(reading.Chart, time.Time{})))
+	if reading.Undescribed != 1 || again.Undescribed != 1 || len(reading.Chart.Cables()) != 2 {
 		t.Errorf("%d undescribed, and %q", reading.Undescribed, cables(reading.Chart))
 	}
 }
@@ -109,7 +129,8 @@ func TestWhatCannotBeReadNamesItsCause(t *testing.T) {
 		"CA 'mlx4_0'\n\tCA type: MT4099": "holds no node",
 		"SW     3  1 0x0002c90300000100 4x FDR - CA     1  1 0x0002c90300000a01 ( 'a' - 'b' )": "ibnetdiscover -p",
 		sample[strings.Index(sample, "[1]"):]:                                                  "line 1: a cable comes before any node",
-		strings.Replace(sample, `b00"[2]`, "b\n00\"[2]", 1):                                    "line 12: a cable's line is cut off or wrapped",
+		sample + strings.ReplaceAll(sample, "1xSDR", "4xFDR"):                                  "more than once",
+		sample[:strings.Index(sample, `b00"[2]`)]:                                              "line 12: a cable's line is cut off or wrapped",
 		strings.Replace(sample, "[2]\t", "[37]\t", 1):                                          "no port 37",
 		strings.Replace(sample, "Switch\t36", "Switch\t999", 1):                                "from 1 to 254",
 		strings.Repeat("Ca 1 \"a\"\n", chart.MaxNodes+1):                                       "limit of 65536 nodes",

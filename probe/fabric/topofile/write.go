@@ -9,7 +9,7 @@ import (
 	"ibwizard/probe/fabric/chart"
 )
 
-// Write gives a chart as ibnetdiscover prints it.
+// Write gives a chart as ibnetdiscover prints it. A node that the chart knows only by a cable gets no block.
 func Write(c *chart.Chart, now time.Time) []byte {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "#\n# Topology file: generated on %s\n#\n", now.Format(time.ANSIC))
@@ -21,7 +21,7 @@ func Write(c *chart.Chart, now time.Time) []byte {
 	}
 	for _, switches := range []bool{true, false} {
 		for _, node := range c.Nodes {
-			if (node.Kind == chart.Switch) == switches {
+			if (node.Kind == chart.Switch) == switches && !c.Lacks(node) {
 				writeNode(&out, node)
 			}
 		}
@@ -45,6 +45,11 @@ func writeNode(out *bytes.Buffer, node *chart.Node) {
 	for _, port := range node.Ports {
 		if port.Far != nil {
 			writePort(out, port)
+		}
+	}
+	for _, port := range node.Ports {
+		if port.Far == nil {
+			fmt.Fprintf(out, "# no answer behind port %d\n", port.Number)
 		}
 	}
 }

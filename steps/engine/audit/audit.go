@@ -154,6 +154,9 @@ var (
 	undescribed = text.Plural(
 		"The file does not describe %d node that a cable leads to; it may be cut short.",
 		"The file does not describe %d nodes that cables lead to; it may be cut short.")
+	unrated = text.Plural(
+		"The file gives no rate for %d cable, so its speed was not judged; the lines may be cut off.",
+		"The file gives no rate for %d cables, so their speed was not judged; the lines may be cut off.")
 	unplaced = text.Plural(
 		"%d node did not answer when the file was made.",
 		"%d nodes did not answer when the file was made.")
@@ -167,6 +170,13 @@ func File(reading topofile.Reading, names topofile.Names) Report {
 	r.judge(0)
 	if reading.Undescribed > 0 {
 		r.Unread = append(r.Unread, undescribed.F(reading.Undescribed))
+	}
+	cables := reading.Chart.Cables()
+	if len(cables) == 0 {
+		r.Unread = append(r.Unread, text.T("The file has no cable; it may be cut short."))
+	}
+	if count := len(steps.Where(cables, func(cable chart.Cable) bool { return cable.Rate().Gbps == 0 })); count > 0 {
+		r.Unread = append(r.Unread, unrated.F(count))
 	}
 	if reading.Unplaced > 0 {
 		r.Unread = append(r.Unread, unplaced.F(reading.Unplaced))

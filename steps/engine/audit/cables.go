@@ -26,11 +26,7 @@ func (r Report) badCables(cables []chart.Cable, waited time.Duration) []Fault {
 			old = append(old, newFault(oldErrors, cable.Ends(), summary).saw(history...))
 		}
 	}
-	var oldLines []string
-	for _, fault := range old {
-		oldLines = append(oldLines, fault.Summary)
-	}
-	old = gathered(old, oldLines, text.F("%d cables have old errors, which do not rise now", len(old)))
+	old = gathered(old, summaries(old), text.F("%d cables have old errors, which do not rise now", len(old)))
 	return slices.Concat(erring, slow.faults(), old)
 }
 
@@ -122,9 +118,9 @@ type slowGroup struct {
 
 func (s *slowCables) add(r Report, cable chart.Cable, short shortfall, history []string) {
 	fault := newFault(linkSlow, cable.Ends(), text.F("the cable from %s runs at only %s", r.ends(cable), cable.Rate())).saw(short.why)
-	if short.doubtful {
+	if short.excuse != "" {
 		fault.Severity, fault.Status = steps.Info, steps.OK
-		fault.Summary = text.F("the cable from %s runs on two lanes, unlike its neighbours; that is right for a card of half the rate", r.ends(cable))
+		fault.Summary = text.F("the cable from %s runs at %s, and most like it at %s. %s", r.ends(cable), cable.Rate(), short.wanted, short.excuse)
 	}
 	for _, port := range cable.Ends() {
 		if limit := port.Enabled.Shared(port.Enabled).Rate(); limit.Below(short.wanted) && port.Enabled.Speeds != port.Supported.Speeds {
@@ -151,6 +147,10 @@ func (s *slowCables) faults() (faults []Fault) {
 	for _, key := range s.order {
 		group := s.groups[key]
 		summary := text.F("%d cables run at only %s, and should at %s", len(group.faults), key.rate, key.wanted)
+		if key.excuse != "" {
+			summary = text.F("%d cables, the first from %s, run at %s, and most like them at %s. %s",
+				len(group.faults), group.lines[0], key.rate, key.wanted, key.excuse)
+		}
 		faults = append(faults, gathered(group.faults, group.lines, summary)...)
 	}
 	return faults

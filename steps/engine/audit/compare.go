@@ -19,23 +19,19 @@ func socketOf(port *chart.Port) socket { return socket{port.Node.GUID, port.Numb
 // side is one of the two charts that are compared.
 type side struct {
 	Report
-	nodes map[chart.GUID]bool
+	nodes map[chart.GUID]*chart.Node
 	// ports has several for a GUID that is not unique.
 	ports map[socket][]*chart.Port
-	// whole is false where some nodes or cables may only seem to be missing.
-	whole bool
 }
 
 func newSide(r Report) side {
-	s := side{Report: r, nodes: map[chart.GUID]bool{}, ports: map[socket][]*chart.Port{}, whole: true}
+	s := side{Report: r, nodes: map[chart.GUID]*chart.Node{}, ports: map[socket][]*chart.Port{}}
 	for _, node := range r.Chart.Nodes {
-		s.nodes[node.GUID] = true
-		s.whole = s.whole && (r.Walked() || !node.Unread)
+		s.nodes[node.GUID] = node
 		for _, port := range node.Ports {
 			s.ports[socketOf(port)] = append(s.ports[socketOf(port)], port)
 		}
 	}
-	s.whole = s.whole && !slices.ContainsFunc(r.Chart.Subnets, func(subnet *chart.Subnet) bool { return subnet.Cut != nil })
 	return s
 }
 
@@ -54,14 +50,25 @@ func (s side) silentAt(port *chart.Port) bool {
 	return slices.ContainsFunc(s.ports[socketOf(port)], func(port *chart.Port) bool { return port.Far == nil })
 }
 
-// here are this side's ports at the ends of another side's cable.
-func (s side) here(cable chart.Cable) []*chart.Port {
-	return slices.Concat(s.ports[socketOf(cable.From)], s.ports[socketOf(cable.To)])
+func (s side) has(node *chart.Node) bool { return s.nodes[node.GUID] != nil }
+
+// here marks this side's switches at the ends of another side's cable. Their ports have no link any more.
+func (s side) here(cable chart.Cable) (marks []*chart.Port) {
+	for _, end := range cable.Ends() {
+		if node := s.nodes[end.Node.GUID]; node != nil && node.Own != nil {
+			marks = append(marks, node.Own)
+		}
+	}
+	return marks
 }
 
 // Since adds what has changed since an earlier report. Nodes are known by their GUIDs, so a new name or LID is no change.
 func (r Report) Since(earlier Report) Report {
 	now, then := newSide(r), newSide(earlier)
+	if !slices.ContainsFunc(r.Chart.Nodes, then.has) {
+		r.Unread = append(slices.Clip(r.Unread), text.T("Nothing was compared, since the two fabrics have no node in common. A redacted bundle has other GUIDs."))
+		return r
+	}
 	var changes []Fault
 	fresh := map[socket]chart.Cable{}
 	for _, cable := range now.cablesNotIn(then) {
@@ -81,7 +88,7 @@ func (r Report) Since(earlier Report) Report {
 			return len(found) > 0
 		})
 	}
-	if now.whole {
+	if now.Chart.Whole() {
 		changes = append(changes, then.nodesNotIn(now, goneWords)...)
 		for _, old := range lost {
 			if !now.silentAt(old.From) && !now.silentAt(old.To) {
@@ -91,7 +98,7 @@ func (r Report) Since(earlier Report) Report {
 	} else {
 		r.Unread = append(slices.Clip(r.Unread), text.T("What is gone cannot be told, since the fabric was not seen whole."))
 	}
-	if then.whole {
+	if then.Chart.Whole() {
 		changes = append(changes, now.nodesNotIn(then, newWords)...)
 		for _, cable := range now.cablesNotIn(then) {
 			if _, unexplained := fresh[socketOf(cable.From)]; unexplained {
@@ -101,8 +108,28 @@ func (r Report) Since(earlier Report) Report {
 	} else {
 		r.Unread = append(slices.Clip(r.Unread), text.T("What is new cannot be told, since the earlier file does not hold the whole fabric."))
 	}
-	r.Faults, r.Compared = slices.Clone(r.Faults), true
-	r.add(changes...)
+	return r.with(changes)
+}
+
+// with adds changes. That a cable has slowed says more than that it is slow, and takes its place.
+func (r Report) with(changes []Fault) Report {
+	ofKind := func(kind *steps.Kind) []Fault {
+		return steps.Where(changes, func(f Fault) bool { return f.Kind == kind })
+	}
+	slower := map[*chart.Port]bool{}
+	for _, fault := range ofKind(slowed) {
+		slower[fault.At[0]], slower[fault.At[1]] = true, true
+	}
+	r.Compared, r.Faults = true, steps.Where(r.Faults, func(f Fault) bool {
+		return f.Kind != linkSlow || slices.ContainsFunc(f.At, func(port *chart.Port) bool { return !slower[port] })
+	})
+	for _, kind := range []*steps.Kind{gone, slowed, moved, came} {
+		found := ofKind(kind)
+		r.add(gathered(found, summaries(found), map[*steps.Kind]string{
+			gone: text.F("%d nodes or cables are gone", len(found)), slowed: text.F("%d cables have slowed", len(found)),
+			moved: text.F("%d cables have moved", len(found)), came: text.F("%d nodes or cables are new", len(found)),
+		}[kind])...)
+	}
 	return r
 }
 
@@ -110,7 +137,7 @@ func (r Report) Since(earlier Report) Report {
 func (s side) cablesNotIn(other side) []chart.Cable {
 	return slices.DeleteFunc(s.Chart.Cables(), func(cable chart.Cable) bool {
 		_, stays := other.same(cable)
-		return stays || !other.nodes[cable.From.Node.GUID] || !other.nodes[cable.To.Node.GUID]
+		return stays || !other.has(cable.From.Node) || !other.has(cable.To.Node)
 	})
 }
 

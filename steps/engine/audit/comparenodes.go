@@ -30,15 +30,16 @@ var (
 func (s side) nodesNotIn(other side, words absence) (faults []Fault) {
 	for _, node := range s.Chart.Nodes {
 		cabled := steps.Where(node.Ports, func(port *chart.Port) bool { return port.Far != nil })
-		staying := steps.Where(cabled, func(port *chart.Port) bool { return other.nodes[port.Far.Node.GUID] })
+		staying := steps.Where(cabled, func(port *chart.Port) bool { return other.has(port.Far.Node) })
 		withItsSwitch := node.Kind != chart.Switch && len(staying) == 0 &&
 			slices.ContainsFunc(cabled, func(port *chart.Port) bool { return port.Far.Node.Kind == chart.Switch })
 		onlySilent := words.kind == gone && slices.ContainsFunc(staying, func(port *chart.Port) bool { return other.silentAt(port.Far) })
-		if other.nodes[node.GUID] || withItsSwitch || onlySilent {
+		if other.has(node) || withItsSwitch || onlySilent {
 			continue
 		}
 		place := text.T("the fabric")
-		if ports := slices.Concat(staying, cabled); len(ports) > 0 {
+		atSwitches := steps.Where(staying, func(port *chart.Port) bool { return port.Far.Node.Kind == chart.Switch })
+		if ports := slices.Concat(atSwitches, staying, cabled); len(ports) > 0 {
 			place = s.End(ports[0].Far)
 		}
 		fault := newFault(words.kind, nil, words.summary(s.Name(node), place))
@@ -46,6 +47,8 @@ func (s side) nodesNotIn(other side, words absence) (faults []Fault) {
 			cable := chart.Cable{From: port, To: port.Far}
 			if fault.Evidence = append(fault.Evidence, words.cable(s.ends(cable))); words.kind == came {
 				fault.At = append(fault.At, cable.Ends()...)
+			} else {
+				fault.At = append(fault.At, other.here(cable)...)
 			}
 		}
 		faults = append(faults, fault)

@@ -42,7 +42,7 @@ var (
 	noMaster = &steps.Kind{
 		Code: "fabric-no-master", Severity: steps.Error, Status: steps.Failed,
 		Symptom: "No subnet manager is the master of the fabric",
-		Cause:   "Ports that are Active stay so, but any that is plugged in or rebooted stays in Initializing, and new connections fail.",
+		Cause:   "Ports that are Active stay so, but any that is plugged in or rebooted stays in Initializing, and new connections fail. It is a warning where that is not sure, as in a file.",
 		ByHand:  "Start one with `ibwizard run opensm`, or turn on that of a managed switch.",
 	}
 	twoMasters = &steps.Kind{

@@ -50,7 +50,8 @@ func (r Report) managers() (faults []Fault) {
 }
 
 func neverConfigured(c *chart.Chart) bool {
-	return !slices.ContainsFunc(c.Cables(), func(cable chart.Cable) bool { return cable.From.HasLID() || cable.To.HasLID() }) &&
+	cables := c.Cables()
+	return len(cables) > 0 && !slices.ContainsFunc(cables, func(cable chart.Cable) bool { return cable.From.HasLID() || cable.To.HasLID() }) &&
 		slices.ContainsFunc(c.Nodes, func(node *chart.Node) bool { return node.LID() != chart.NoLID })
 }
 

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"ibwizard/exec/text"
@@ -12,8 +13,8 @@ import (
 type shortfall struct {
 	wanted chart.Rate
 	why    string
-	// doubtful is true where the rate may be all that the card was built for.
-	doubtful bool
+	// excuse says why the rate may be right all the same.
+	excuse string
 }
 
 // model is what makes nodes alike.
@@ -62,7 +63,7 @@ type neighbourhood map[*chart.Node]map[likeness]tally
 func newNeighbourhood(cables []chart.Cable) neighbourhood {
 	n := neighbourhood{}
 	for _, cable := range cables {
-		if cable.Rate().Gbps == 0 {
+		if cable.Rate().Lanes <= 1 { // however many there are, they are not the usual
 			continue
 		}
 		like := likenessOf(cable)
@@ -102,15 +103,20 @@ func (n neighbourhood) usualFor(cable chart.Cable, like likeness) (usual chart.R
 	return usual, known
 }
 
-// usualAt is the usual rate among all of a switch's cables.
-func (n neighbourhood) usualAt(node *chart.Node) chart.Rate {
-	all := tally{}
-	for _, rates := range n[node] {
-		for rate, count := range rates {
-			all[rate] += count
+// fastestNear is the best rate among the like cables, or where there is no other among those of the cable's switch.
+func (n neighbourhood) fastestNear(cable chart.Cable) (fastest chart.Rate) {
+	tallies := []tally{n[nil][likenessOf(cable)]}
+	if tallies[0].total() < 2 {
+		tallies = slices.Collect(maps.Values(n[cable.From.Node]))
+	}
+	for _, rates := range tallies {
+		for rate := range rates {
+			if fastest.Gbps == 0 || fastest.Below(rate) {
+				fastest = rate
+			}
 		}
 	}
-	return all.usual()
+	return fastest
 }
 
 func (n neighbourhood) shortfallOf(cable chart.Cable) shortfall {
@@ -124,19 +130,31 @@ func (n neighbourhood) shortfallOf(cable chart.Cable) shortfall {
 		return shortfall{wanted: n.higher(cable, allowed, able), why: text.F("both ends can do %s", n.higher(cable, allowed, able))}
 	}
 	usual, known := n.usualFor(cable, like)
-	switch {
+	switch everywhere := n[nil][like]; {
+	case rate.Lanes == 1:
+		return n.onOneLane(cable)
 	case known && rate.Below(usual):
 		return likeOthers(usual)
-	case rate.Lanes == 1:
-		return shortfall{wanted: chart.RateOf(rate.Name, 4), why: text.T("it uses one lane, and a cable has four")}
+	case rate.Name == "SDR" && rate.Below(n.fastestNear(cable)) && n.fastestNear(cable).Name != "SDR":
+		return shortfall{wanted: n.fastestNear(cable), why: text.F("SDR is the speed at which a link starts, and others reach %s", n.fastestNear(cable))}
 	case like.twoLanes:
 		return n.onTwoLanes(cable)
-	case !known && rate.Name == "SDR" && rate.Below(n.usualAt(cable.From.Node)):
-		// Every card can do more than the speed at which a link starts.
-		usual = n.usualAt(cable.From.Node)
-		return shortfall{wanted: usual, why: text.F("most cables of its switch run at %s", usual)}
+	case everywhere.total() >= fewestAlike && rate.Below(everywhere.usual()):
+		short := likeOthers(everywhere.usual())
+		short.excuse = text.T("That is the usual rate on its switch, which may be cabled for less.")
+		return short
 	}
 	return shortfall{}
+}
+
+func (n neighbourhood) onOneLane(cable chart.Cable) shortfall {
+	like := likenessOf(cable)
+	for _, like.twoLanes = range []bool{false, true} {
+		if usual := n[nil][like].usual(); cable.Rate().Below(usual) {
+			return likeOthers(usual)
+		}
+	}
+	return shortfall{wanted: chart.RateOf(cable.Rate().Name, 4), why: text.T("it uses only one of its lanes")}
 }
 
 // builtFor is what a port could do with another cable. The ports of one switch are built alike, whatever each claims.
@@ -180,7 +198,9 @@ func (n neighbourhood) onTwoLanes(cable chart.Cable) shortfall {
 		return shortfall{}
 	}
 	short := likeOthers(usual)
-	short.doubtful = cable.To.Node.Kind != chart.Switch
+	if cable.To.Node.Kind != chart.Switch {
+		short.excuse = text.T("Two lanes are right for a card of half the rate.")
+	}
 	return short
 }
 

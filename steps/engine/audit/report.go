@@ -108,7 +108,7 @@ func (r Report) Worst() map[*chart.Port]steps.Severity {
 // add keeps the worst first, and among equals the single cable before the crowd.
 func (r *Report) add(faults ...Fault) {
 	order := []steps.Severity{steps.Error, steps.Warning, steps.Info}
-	crowded := func(f Fault) int { return min(len(f.At)/crowd, 1) }
+	crowded := func(f Fault) int { return min(len(f.Evidence)/crowd, 1) }
 	r.Faults = append(r.Faults, faults...)
 	slices.SortStableFunc(r.Faults, func(a, b Fault) int {
 		return cmp.Or(slices.Index(order, a.Severity)-slices.Index(order, b.Severity), crowded(a)-crowded(b))
@@ -140,4 +140,11 @@ func gathered(faults []Fault, lines []string, summary string) []Fault {
 		all.At = append(all.At, fault.At...)
 	}
 	return []Fault{all}
+}
+
+func summaries(faults []Fault) (lines []string) {
+	for _, fault := range faults {
+		lines = append(lines, fault.Summary)
+	}
+	return lines
 }

@@ -9,6 +9,7 @@ import (
 	"ibwizard/exec/text"
 	"ibwizard/probe/fabric"
 	"ibwizard/probe/fabric/chart"
+	"ibwizard/probe/fabric/topofile"
 )
 
 type (
@@ -55,12 +56,57 @@ func (p *Port) Fabric() Fabric {
 		if !far.Switch {
 			return p.onFabric().Search(far.Node, far.Err)
 		}
-		// Two ports may share the fabric, and it is to get only so many packets at a time.
-		turn := Fact(p.Host(), "search", func() *sync.Mutex { return new(sync.Mutex) })
-		turn.Lock()
-		defer turn.Unlock()
+		defer p.takeTurn()()
 		return p.Walker().Search(far.Node, nil)
 	})
+}
+
+// FabricMembers lists the adapters' ports on the switched fabric of a port. whole is false where some may be missing.
+func (p *Port) FabricMembers() (guids []GUID, whole bool) {
+	type census struct {
+		guids []GUID
+		whole bool
+	}
+	taken := Fact(p.Host(), "members:"+p.ID.String(), func() (c census) {
+		if far := p.FarEnd(); far.Switch {
+			defer p.takeTurn()()
+			c.guids, c.whole = p.Walker().Members(far.Node)
+		}
+		return c
+	})
+	return taken.guids, taken.whole
+}
+
+// PathTo lists the cables from a port on a switch to an address. It is empty where they cannot be followed.
+func (p *Port) PathTo(lid int) []chart.Cable {
+	return Fact(p.Host(), "path:"+p.ID.String()+":"+strconv.Itoa(lid), func() []chart.Cable {
+		if lid == 0 || !p.FarEnd().Switch {
+			return nil
+		}
+		cables, _ := p.Walker().PathTo(lid) // a verdict can do without
+		names := p.Host().nodeNames()
+		for _, cable := range cables {
+			names.Apply([]*chart.Node{cable.From.Node, cable.To.Node})
+		}
+		return cables
+	})
+}
+
+func (h *Host) nodeNames() topofile.Names {
+	for _, file := range topofile.NameMaps {
+		if content, err := h.Text(file); err == nil {
+			names, _ := topofile.ReadNames(content)
+			return names
+		}
+	}
+	return nil
+}
+
+// takeTurn keeps a host's walks apart. Two ports may share the fabric, and it is to get only so many packets at a time.
+func (p *Port) takeTurn() (done func()) {
+	turn := Fact(p.Host(), "search", func() *sync.Mutex { return new(sync.Mutex) })
+	turn.Lock()
+	return turn.Unlock
 }
 
 // Walker is the port as the start of a walk. A walk asks each question once by itself, so the answers are not kept.

@@ -75,7 +75,30 @@ func TestDoItAllFitsTheMTUToWhatIsKnown(t *testing.T) {
 		s.choose("A switch")
 		s.choose("Keep it")
 		s.choose("Do it all")
-		s.await("10.77.1.1/24", "MTU 2044", "Add another host")
+		s.await("10.78.0.1/16", "MTU 2044", "Add another host")
+	})
+	t.Run("a switch, and then the other host", func(t *testing.T) {
+		here, peer := fixtures.Pair("ib", "ib")
+		steptest.Near(here).ThroughSwitch()
+		s := open(t, here, Options{}, false)
+		s.addPeer("peer")
+		s.choose("Keep it")
+		s.choose("Do it all")
+		s.await("10.78.0.1/16 on demo, 10.78.1.1/16 on peer", "MTU 2044", "Measured")
+		if len(steptest.Started(peer, "opensm")) > 0 {
+			t.Errorf("the peer got a second opensm: %q", peer.Ran)
+		}
+	})
+	t.Run("a managed switch", func(t *testing.T) {
+		here := demo("switched")
+		s := open(t, here, Options{}, false)
+		s.choose("A switch")
+		s.choose("Keep it")
+		s.choose("Do it all")
+		s.await("10.78.0.1/16", "leaf1", "Add another host")
+		if started := steptest.Started(here, "start opensm"); len(started) > 0 {
+			t.Errorf("a rival was started: %q", started)
+		}
 	})
 }
 

@@ -3,6 +3,7 @@ package fabric
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"ibwizard/probe/fabric/chart"
 )
@@ -20,6 +21,18 @@ type Fabric struct {
 	Seen *chart.Chart
 	// Home is the node that the manager runs on, where that is behind a switch.
 	Home Node
+	// Unanswered counts the nodes that the walk came to, and could not read.
+	Unanswered int
+	// CouldManage is true where no manager answered, and the nearest switch has a processor to run one.
+	CouldManage bool
+}
+
+// Label names a node in a sentence. Descriptions are often alike, so the GUID is part of it.
+func (n Node) Label() string {
+	if n.Description == "" {
+		return n.PortGUID.String()
+	}
+	return fmt.Sprintf("%q (%s)", n.Description, n.PortGUID)
 }
 
 // Search looks for a live subnet manager, starting from what Neighbour returned.
@@ -45,8 +58,17 @@ func (p Port) Search(neighbour Node, neighbourErr error) Fabric {
 	if s.Manager != nil && neighbour.Switch {
 		home, _ := p.nodeAt(s.home) // the manager is known all the same
 		s.Home, s.Home.Description = home.Node, p.descriptionAt(s.home)
+		s.Home.PortGUID = s.Manager.GUID
 	}
+	s.CouldManage = s.Manager == nil && neighbour.Switch && p.managedAt(p.farRoute())
 	return s.Fabric
+}
+
+// Members lists the adapters' ports behind a switch, this one included. whole is false where some node did not answer.
+func (p Port) Members(neighbour Node) (members []GUID, whole bool) {
+	s := &search{from: p, Fabric: Fabric{Members: []GUID{p.GUID}}}
+	s.explore(NewWalk(), neighbour)
+	return s.Members, s.Err == nil
 }
 
 type search struct {
@@ -88,7 +110,6 @@ func (s *search) askNeighbour(node Node) {
 // walk ends at the first master.
 func (s *search) walk(neighbour Node) {
 	w, asked := NewWalk(), 0
-	w.nameless = true
 	w.enough = func() bool {
 		for ; asked < len(w.claims); asked++ {
 			if claim := w.claims[asked]; len(claim.route.hops) > 0 {
@@ -97,19 +118,27 @@ func (s *search) walk(neighbour Node) {
 		}
 		return s.hasMaster()
 	}
+	s.explore(w, neighbour)
+}
+
+func (s *search) explore(w *Walk, neighbour Node) {
+	w.nameless = true
 	s.Err = w.explore(s.from, &neighbour).Cut
 	s.Seen = w.Chart
 	for _, node := range w.Chart.Nodes[1:] {
 		if node.Unread {
-			s.Err = cmp.Or(s.Err, ErrNoReply)
+			s.Unanswered++
 		}
 		for _, port := range node.Ports {
 			if port.Far == nil {
-				s.Err = cmp.Or(s.Err, ErrNoReply)
+				s.Unanswered++
 			}
 			if node.Kind != chart.Switch {
 				s.Members = append(s.Members, port.GUID)
 			}
 		}
+	}
+	if s.Unanswered > 0 {
+		s.Err = cmp.Or(s.Err, ErrNoReply)
 	}
 }

@@ -27,6 +27,26 @@ func (g *Graph) Reaches(a, b *probe.Port) bool {
 	return shareManager(a, b)
 }
 
+// Opposite is the port that a port is set up to talk to: the Sure end of its cable, or another host's port behind its switch.
+// Where the hosts have several ports on one fabric, they pair up in order, and named ones go first.
+func (g *Graph) Opposite(port *probe.Port) *probe.Port {
+	if far := g.Sure(port); far != nil || len(g.Hosts) < 2 || !port.FarEnd().Switch {
+		return far
+	}
+	onFabric := g.where(func(other *probe.Port) bool { return other == port || shareSwitches(port, other) })
+	onFabric = append(filter(onFabric, g.named), filter(onFabric, func(other *probe.Port) bool { return !g.named(other) })...)
+	here := filter(onFabric, func(other *probe.Port) bool { return !onOtherHost(port, other) })
+	there := filter(onFabric, func(other *probe.Port) bool { return onOtherHost(port, other) })
+	if rank := slices.Index(here, port); rank < len(there) {
+		return there[rank]
+	}
+	return nil
+}
+
+func shareSwitches(a, b *probe.Port) bool {
+	return b.FarEnd().Switch && (a.FarEnd().GUID == b.FarEnd().GUID || shareManager(a, b) || Fabric{Fabric: a.Fabric()}.met(b))
+}
+
 func shareManager(a, b *probe.Port) bool {
 	here, there := a.Fabric().Manager, b.Fabric().Manager
 	return here != nil && there != nil && here.GUID == there.GUID

@@ -24,7 +24,7 @@ var (
 	low = &steps.Kind{
 		Code: "bandwidth-low", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungTraffic,
 		Symptom: "The result is under 90% of what the link and the slots allow.",
-		Cause:   "Something else limits it: a busy or slowed processor, far memory, or other traffic.",
+		Cause:   "Something else limits it: a slow cable between switches, a busy or slowed processor, far memory, or other traffic.",
 		ByHand:  "Run `ibwizard run tune`, and measure again on idle hosts, with --queue-pairs 4.",
 	}
 	linkLost = &steps.Kind{

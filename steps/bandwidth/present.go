@@ -63,6 +63,9 @@ func fellShort(port *probe.Port, m steps.Measurement, shown string) steps.Findin
 		finding = low.OnPort(port, "%s reached only %s, since RoCE had to retransmit lost packets", m.Test, shown).
 			Do("Turn on flow control (PFC or pause) at both ends and on every switch between them, and measure again.")
 	}
+	if m.Why.Code == byCable.With().Code || m.Why.Code == belowCable.With().Code {
+		finding = finding.Do("Reseat that cable, then swap it. `ibwizard fabric` shows what its ends could do, and their error counters.")
+	}
 	return finding.Saw("%s", m.Verdict).Wanted("about %.1f Gb/s", m.ExpectedGbps)
 }
 

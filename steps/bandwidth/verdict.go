@@ -12,6 +12,9 @@ import (
 // passMark is the share of the lowest limit that counts as reaching it.
 const passMark = 0.9
 
+// infiniBandEfficiency is the share of a link's data rate that the packets' headers leave.
+const infiniBandEfficiency = 0.98
+
 // smallestBulk is the message size from which the link, not the message rate, sets the pace.
 const smallestBulk = 64 << 10
 
@@ -40,7 +43,7 @@ var (
 )
 
 func linkLimit(port *probe.Port) limit {
-	efficiency := 0.98
+	efficiency := infiniBandEfficiency
 	if link := port.Link(); port.Layer == probe.Ethernet && link != nil {
 		// RoCE's packets are the largest power of two that fits the MTU, each with 82 bytes around it.
 		payload := 256.0

@@ -60,6 +60,10 @@ func askAddress(env steps.Env) *steps.Question {
 		}
 		// With several addresses in place, none of them is the obvious one to keep.
 		question.Recommended = len(port.Addresses()) == 0 || len(port.Link().Prefixes()) == 1
+		if subnet, found := unguessable(env, port, configs); found {
+			question.Recommended = false
+			question.Help = text.F("A free one in %s, which other hosts on the switch may use too. Leave it empty for none.", subnet)
+		}
 		return question
 	}
 	return nil

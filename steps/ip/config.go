@@ -69,6 +69,12 @@ func wantedConfigs(env steps.Env) ([]config, error) {
 			if !typed && (asked.any || hasConfiguredPartner(env, port, configs)) {
 				address, _ = proposal(env, port, configs)
 			}
+			if !address.IsValid() && asked.any {
+				if subnet, found := unguessable(env, port, configs); found {
+					return nil, steps.BadInput("other hosts on the switch may have any address in %s; name a free one with --address %s=ADDRESS",
+						subnet, port.Label())
+				}
+			}
 			if !address.IsValid() {
 				continue
 			}
@@ -84,7 +90,7 @@ func wantedConfigs(env steps.Env) ([]config, error) {
 }
 
 func remoteEnd(env steps.Env, port *probe.Port) *probe.Port {
-	if other := env.Map.Sure(port); other != nil && other.ID.Host != port.ID.Host {
+	if other := env.Map.Opposite(port); other != nil && other.ID.Host != port.ID.Host {
 		return other
 	}
 	return nil

@@ -41,6 +41,13 @@ var (
 		Cause:    "The subnet manager has not put the port in the interface's partition, or has made both ends limited members.",
 		ByHand:   "In its partitions.conf, write `Default=0x7fff,ipoib : ALL=full ;` and the like for the P_Key, and send opensm SIGHUP.",
 	}
+	onlyLimited = &steps.Kind{
+		Code: "pkey-limited", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungAddress,
+		HiddenBy: []string{"sm-partition", "pkey-not-member"},
+		Symptom:  "The port is Active on a switch, and reaches few of the other hosts, or none.",
+		Cause:    "No partition has the port as a full member, and two limited members cannot talk.",
+		ByHand:   "Unless that is meant, add the port's GUID with `=full` to a partition of the subnet manager.",
+	}
 	ipoibDown = &steps.Kind{
 		Code: "ipoib-down", Severity: steps.Error, Status: steps.Todo, Rung: steps.RungAddress,
 		Symptom: "The port is Active and its interface has an address, but nothing answers.",

@@ -21,8 +21,8 @@ func (Step) Describe() steps.Description {
 		Optional: true, InSetUp: true, Triggers: []string{optionAddress.Name},
 		Options: []steps.Option{optionAddress.Option, optionMode.Option, optionMTU.Option, optionPKey.Option, optionManager.Option},
 		Findings: append([]*steps.Kind{
-			notPersistent, fileNotRead, differsAtBoot, leftBehind, subnetOverlap, notMember, noCarrier, ipoibDown, bridged,
-			mtuCapped, mtuMismatch, subnetMismatch, shaped,
+			notPersistent, fileNotRead, differsAtBoot, leftBehind, subnetOverlap, notMember, onlyLimited, noCarrier, ipoibDown,
+			bridged, mtuCapped, mtuMismatch, subnetMismatch, shaped,
 		}, reach.Kinds...),
 	}
 }

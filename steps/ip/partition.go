@@ -37,7 +37,8 @@ func shutOut(env steps.Env, port *probe.Port) []partitions.Need {
 		addressed := link.Name != port.Netdev || len(link.Prefixes()) > 0
 		// RDMA needs no address, and cannot pass between two limited members either.
 		inUse := addressed || len(port.Children()) == 0
-		if link.PKey != 0 && ((!member && addressed) || (inUse && bothLimited(port, env.Map.Across(port), link.PKey))) {
+		leftOut := !member && (addressed || (inUse && onSwitch(port)))
+		if link.PKey != 0 && (leftOut || (inUse && bothLimited(port, partitions.FarPort(env, port), link.PKey))) {
 			needs = append(needs, partitions.NeedOf(env, port, link.Name, link.PKey))
 		}
 	}
@@ -46,7 +47,7 @@ func shutOut(env steps.Env, port *probe.Port) []partitions.Need {
 
 func judgePartitions(env steps.Env, port *probe.Port, result *steps.Result) {
 	for _, need := range shutOut(env, port) {
-		key, other := need.Key|fullMember, env.Map.Across(port)
+		key, other := need.Key|fullMember, partitions.FarPort(env, port)
 		finding := notMember.OnPort(port, "%s uses partition 0x%04x, which %s is not a member of", need.Name, key, port.Label())
 		if bothLimited(port, other, key) {
 			if result.HasFor(port, notMember) {
@@ -59,9 +60,36 @@ func judgePartitions(env steps.Env, port *probe.Port, result *steps.Result) {
 		if file, ours := partitions.Of(env.Map.ManagerOf(port)); ours {
 			finding = finding.Saw("%s", file.WhyOut(need)).As(steps.Error, steps.Todo).
 				Do("`ibwizard doctor --fix` has the opensm on %s make the port a full member.", file.Manager.Host().Label())
+		} else if place := managerPlace(port); place != "" {
+			finding = finding.Do("Have %s made a full member of partition 0x%04x, in the subnet manager on %s.", port.GUID, key, place)
 		}
 		result.Find(finding)
 	}
+	judgeLimited(env, port, result)
+}
+
+// judgeLimited is for a port on a switch that is a full member of nothing, as opensm leaves one that no rule names.
+// It may be meant so, and it is no fault where the host that it is to talk to is a full member.
+func judgeLimited(env steps.Env, port *probe.Port, result *steps.Result) {
+	keys := port.PKeys()
+	anyFull := slices.ContainsFunc(keys, func(key uint16) bool { return key&fullMember != 0 })
+	if port.State != probe.Active || len(keys) == 0 || anyFull || !onSwitch(port) || partitions.FarPort(env, port) != nil {
+		return
+	}
+	finding := onlyLimited.OnPort(port, "%s is a full member of no partition, so it reaches only the hosts that are", port.Label()).
+		Saw("the port's P_Keys are %#04x", keys).Wanted("0x%04x, or another with the top bit set", keys[0]|fullMember)
+	if place := managerPlace(port); place != "" {
+		finding = finding.Do("Unless that is meant, have %s made a full member in the subnet manager on %s.", port.GUID, place)
+	}
+	result.Find(finding)
+}
+
+// managerPlace is empty unless the manager was found behind a switch.
+func managerPlace(port *probe.Port) string {
+	if !onSwitch(port) || port.Fabric().Manager == nil {
+		return ""
+	}
+	return port.Fabric().Home.Label()
 }
 
 // planPartitions has an opensm of ours admit each port that is shut out, or is to get a child.

@@ -22,20 +22,33 @@ func proposal(env steps.Env, port *probe.Port, configs []config) (netip.Prefix, 
 			}
 		}
 	}
-	other := remoteEnd(env, port)
-	if c, configured := findConfig(configs, other); configured {
-		if i := slices.IndexFunc(own, func(p netip.Prefix) bool { return p.Masked() == c.Address.Masked() && p != c.Address }); i >= 0 {
-			return own[i], true
-		}
-		return partner(c.Address), true
-	}
-	if len(own) > 0 {
+	other, known := otherAddress(env, port, configs)
+	_, configured := findConfig(configs, remoteEnd(env, port))
+	fitting := slices.IndexFunc(own, func(p netip.Prefix) bool { return p.Masked() == other.Masked() && p != other })
+	switch {
+	case configured && fitting >= 0:
+		return own[fitting], true
+	// On a switch, other hosts may know a port by its address.
+	case len(own) > 0 && (!configured || onSwitch(port)):
 		return own[0], true
-	}
-	if other != nil && len(other.Link().Prefixes()) > 0 && optionPKey.For(env, port) == 0 {
-		return partner(other.Link().Prefixes()[0]), true
+	case known:
+		return beside(env, port, other)
+	case onSwitch(port):
+		return suggestOnSwitch(port, takenRanges(env, configs))
 	}
 	return suggest(takenRanges(env, configs))
+}
+
+// otherAddress is the one that the other host's end is to get, or has.
+func otherAddress(env steps.Env, port *probe.Port, configs []config) (netip.Prefix, bool) {
+	other := remoteEnd(env, port)
+	if c, configured := findConfig(configs, other); configured {
+		return c.Address, true
+	}
+	if other != nil && len(other.Link().Prefixes()) > 0 && optionPKey.For(env, port) == 0 {
+		return other.Link().Prefixes()[0], true
+	}
+	return netip.Prefix{}, false
 }
 
 func takenRanges(env steps.Env, configs []config) []netip.Prefix {

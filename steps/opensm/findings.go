@@ -68,8 +68,14 @@ var (
 	unheard = &steps.Kind{
 		Code: "sm-not-reaching", Severity: steps.Error, Status: steps.Blocked, Rung: steps.RungManager,
 		Symptom: "The port is LinkUp and not Active, and the cause is not on this host, or cannot be seen.",
-		Cause:   "No subnet manager has configured the port: there is none, it is stuck, or it does not serve virtual functions.",
+		Cause:   "No subnet manager has configured the port: there is none, it is stuck or a standby, or it does not serve virtual functions.",
 		ByHand:  "Look at the subnet manager's own log, on its host or switch. Given that host with --peer, the doctor looks there for you.",
+	}
+	noMaster = &steps.Kind{
+		Code: "sm-standby-only", Severity: steps.Warning, Status: steps.Warn, Rung: steps.RungManager,
+		Symptom: "The port is Active, and new connections fail. A port that is plugged in now stays in Initializing.",
+		Cause:   "The fabric's master is gone, and the manager that is left has not taken over.",
+		ByHand:  "Look again in a minute. If it is still no master, read its log, on its host or switch.",
 	}
 	stalePort = &steps.Kind{
 		Code: "sm-stale-port", Severity: steps.Info, Status: steps.OK, Rung: steps.RungManager,

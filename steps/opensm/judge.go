@@ -21,8 +21,8 @@ func (s subnet) judge(env steps.Env, result *steps.Result) {
 	case home == nil || s.state == probe.Down:
 		result.Find(s.finding(env, unheard, "%s has a physical link, but is %s", first.Label(), s.state).
 			Do("A virtual function needs GUIDs, and NVIDIA's subnet manager with virtualization on. On a BlueField, look at the Arm side."))
-	case s.Manager != nil && s.owner == nil:
-		result.Find(s.finding(env, unheard, "the subnet manager at %s answers, but has not brought %s up", s.Manager.GUID, first.Label()))
+	case s.hasForeignManager() || s.passedOver():
+		result.Find(s.unconfigured(env))
 	case home.Host().UmadMissing():
 		result.WaitAt(home, steps.Packages, "ib_umad is not loaded")
 	default:
@@ -55,8 +55,9 @@ func (s subnet) judgeWorking(env steps.Env, result *steps.Result) {
 		s.judgeSettings(result)
 		s.judgeGroups(env, result)
 	} else {
-		manager = text.F("the fabric has its own, at %s with priority %d", s.Manager.GUID, s.Manager.Priority)
+		manager = s.foreignManager()
 		s.set(result, steps.Skipped, text.T("the fabric has its own subnet manager"))
+		s.judgeMaster(result)
 	}
 	for _, port := range s.ports {
 		result.Pass(port, steps.RungManager, "%s", manager)
@@ -117,9 +118,9 @@ func (s subnet) finding(env steps.Env, kind *steps.Kind, format string, args ...
 		Saw("%s is %s; the cable is fine (%s)", first.Label(), s.state, env.Map.Describe(first))
 	switch {
 	case s.Err != nil:
-		finding = finding.Saw("%s", whyUnasked(s.Err))
+		finding = s.withUnheard(finding.Saw("%s", whyUnasked(s.Err)))
 	case s.Manager == nil:
-		finding = finding.Saw("no subnet manager answers on the link")
+		finding = s.withSearch(finding)
 	}
 	return finding
 }

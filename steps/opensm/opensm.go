@@ -23,7 +23,8 @@ func (Step) Describe() steps.Description {
 		Work:    "start opensm if an InfiniBand link has none",
 		Options: []steps.Option{optionPlace.Option, optionSecond.Option},
 		Findings: []*steps.Kind{
-			notInstalled, stopped, wrongPort, failing, misconfigured, noGroup, stale, gone, notAtBoot, flawed, unheard, stalePort, tooOld,
+			notInstalled, stopped, wrongPort, failing, misconfigured, noGroup, stale, gone, notAtBoot, flawed, unheard, noMaster,
+			stalePort, tooOld,
 		},
 	}
 }

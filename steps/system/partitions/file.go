@@ -53,14 +53,22 @@ func (f File) Edited() bool {
 type Need struct {
 	Port *probe.Port
 	probe.IPoIB
-	// Far is the port at the other end of the cable; 0 for a switch, and where it is not known.
+	// Far is the port that it has to talk to; 0 where that is not known.
 	Far probe.GUID
+}
+
+// FarPort is the port on the map that has to share a partition with a port: across its cable, or behind its switch.
+func FarPort(env steps.Env, port *probe.Port) *probe.Port {
+	if across := env.Map.Across(port); across != nil {
+		return across
+	}
+	return env.Map.Opposite(port)
 }
 
 // NeedOf is a port's need of one partition.
 func NeedOf(env steps.Env, port *probe.Port, name string, key uint16) Need {
 	need := Need{Port: port, IPoIB: probe.IPoIB{Name: name, Key: key & probe.DefaultPartition}}
-	if across := env.Map.Across(port); across != nil {
+	if across := FarPort(env, port); across != nil {
 		need.Far = across.GUID
 	} else if far := port.FarEnd(); !far.Switch {
 		need.Far = far.PortGUID

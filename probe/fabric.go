@@ -84,22 +84,25 @@ func (p *Port) PathTo(lid int) []chart.Cable {
 			return nil
 		}
 		cables, _ := p.Walker().PathTo(lid) // a verdict can do without
-		names := p.Host().nodeNames()
-		for _, cable := range cables {
-			names.Apply([]*chart.Node{cable.From.Node, cable.To.Node})
-		}
 		return cables
 	})
 }
 
-func (h *Host) nodeNames() topofile.Names {
+// NameEnds gives the nodes at the ends of some cables their names from the host's node name map.
+func (h *Host) NameEnds(cables []chart.Cable) []chart.Cable {
+	if len(cables) == 0 {
+		return nil
+	}
 	for _, file := range topofile.NameMaps {
 		if content, err := h.Text(file); err == nil {
 			names, _ := topofile.ReadNames(content)
-			return names
+			for _, cable := range cables {
+				names.Apply([]*chart.Node{cable.From.Node, cable.To.Node})
+			}
+			break
 		}
 	}
-	return nil
+	return cables
 }
 
 // takeTurn keeps a host's walks apart. Two ports may share the fabric, and it is to get only so many packets at a time.

@@ -37,7 +37,7 @@ func (t trial) conclude(env steps.Env, output exec.Output, seen lap, earlier []s
 		}
 		if m.Gbps > 0 {
 			t.judge(&m, seen)
-			t.judgePath(&m, t.cables(output.Text))
+			t.judgePath(&m, env.Hosts[0].NameEnds(t.cables(output.Text)))
 			m.Low = m.Low && i == len(samples)-1 // of a sweep, only the largest size has to get there
 		}
 		for _, old := range slices.Backward(earlier) {

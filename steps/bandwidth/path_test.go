@@ -45,7 +45,7 @@ func TestThePeersOwnSlowCableIsNamed(t *testing.T) {
 }
 
 func TestALowResultOverEvenCablesClearsThem(t *testing.T) {
-	here, peer, _ := acrossLeaves()
-	here.Reply("ib_write_bw", 0, " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n 1048576 100 0.00 20.00 0.002\n")
+	here, peer, fabric := acrossLeaves()
+	fabric.Node("leaf1").Ports[35].BusyGbps = 30
 	steptest.On(t, here, peer).Run("bandwidth").Says("no cable on the path is slower")
 }

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	switchesSeen = text.Plural("no subnet manager answers on the %d switch or behind it",
+	switchesSeen = text.Plural("no subnet manager answers on the switch or behind it",
 		"no subnet manager answers on any of the %d switches or behind them")
 	nodesUnheard = text.Plural("%d node does not answer; a management key may protect it, and it may run the manager",
 		"%d nodes do not answer; a management key may protect them, and one may run the manager")

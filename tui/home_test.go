@@ -11,6 +11,7 @@ import (
 
 	"ibwizard/exec"
 	"ibwizard/fixtures"
+	"ibwizard/fixtures/switched"
 	"ibwizard/steps/steptest"
 	"ibwizard/tui/look"
 )
@@ -90,12 +91,14 @@ func TestDoItAllFitsTheMTUToWhatIsKnown(t *testing.T) {
 		}
 	})
 	t.Run("a managed switch", func(t *testing.T) {
-		here := demo("switched")
+		here, _ := fixtures.Pair("ib", "ib")
+		core := steptest.Near(here).ThroughSwitch().Nodes[0]
+		core.Name, core.Managed, core.Ports[0].Manager = "core", true, &switched.Manager{}
 		s := open(t, here, Options{}, false)
 		s.choose("A switch")
 		s.choose("Keep it")
 		s.choose("Do it all")
-		s.await("10.78.0.1/16", "leaf1", "Add another host")
+		s.await("10.78.0.1/16", "core", "Add another host")
 		if started := steptest.Started(here, "start opensm"); len(started) > 0 {
 			t.Errorf("a rival was started: %q", started)
 		}

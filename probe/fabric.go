@@ -93,14 +93,9 @@ func (h *Host) NameEnds(cables []chart.Cable) []chart.Cable {
 	if len(cables) == 0 {
 		return nil
 	}
-	for _, file := range topofile.NameMaps {
-		if content, err := h.Text(file); err == nil {
-			names, _ := topofile.ReadNames(content)
-			for _, cable := range cables {
-				names.Apply([]*chart.Node{cable.From.Node, cable.To.Node})
-			}
-			break
-		}
+	names := topofile.NamesOn(h.View)
+	for _, cable := range cables {
+		names.Apply([]*chart.Node{cable.From.Node, cable.To.Node})
 	}
 	return cables
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ibwizard/exec"
@@ -18,6 +19,8 @@ var (
 	// fixedFields hold our own words, which a later run compares.
 	fixedFields = []string{"step", "test", "key", "code", "hardware", "settings", "limited_by", "summary", "verdict", "prompt"}
 
+	// quotedNode is a node's name in a measurement's verdict.
+	quotedNode = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	hostOfPort = regexp.MustCompile(`(?:^|[\s(=])([\w.@-]+?):(?:(?:[0-9a-f]{4}:)?[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]|mlx\d_\d)\b`)
 	hostOfSlot = regexp.MustCompile(`(?:slot of|above) [0-9a-f:]+\.[0-7] on ([\w.-]+)`)
 	// notAHost is what those two patterns also catch: an address, a time, the name of a burn's job, and "this host".
@@ -74,6 +77,12 @@ func (r *redactor) stored(text string) string {
 		return r.prose(text)
 	}
 	return mapStored(text, func(field, value string) string {
+		if field == "verdict" || field == "values" {
+			value = quotedNode.ReplaceAllStringFunc(value, func(quoted string) string {
+				name, _ := strconv.Unquote(quoted) // a damaged one is dropped
+				return strconv.Quote(r.description(name))
+			})
+		}
 		switch {
 		case hostField.MatchString(field):
 			return r.host(value)

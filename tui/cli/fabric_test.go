@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	bundles "ibwizard/exec/bundle"
 	"ibwizard/exec/exectest/check"
 	"ibwizard/fixtures"
 	"ibwizard/fixtures/switched"
@@ -271,6 +272,28 @@ func TestFabricNamesComeFromTheMapAndStayText(t *testing.T) {
 	drawn, err := dot.Output()
 	if svg := string(drawn); err != nil || strings.Count(svg, `class="edge"`) != 38 || !strings.Contains(svg, `a&quot;];\N &lt;b&gt;&amp;lt;`) {
 		t.Errorf("%v:\n%.2000s", err, svg)
+	}
+}
+
+func TestARedactedVerdictNamesNoSwitch(t *testing.T) {
+	host, fabric := inFatTree()
+	fabric.Node("leaf2").Ports[35].Run("FDR", 1)
+	run(t, host, "run", "bandwidth", "--yes", "--connect", "192.0.2.9").says(`of "leaf2"`)
+	bundle := filepath.Join(t.TempDir(), "bundle")
+	run(t, host, "report", "--redact", bundle).exits(0)
+	file, err := os.Open(bundle)
+	check.Must(t, err)
+	defer file.Close()
+	recorded, err := bundles.Read(file)
+	check.Must(t, err)
+	var verdicts string
+	for _, reading := range recorded.Hosts[0].Reads {
+		if strings.HasSuffix(reading.Request.Subject, "measurements.json") {
+			verdicts += string(reading.Response.Data)
+		}
+	}
+	if !strings.Contains(verdicts, "slowest cable") || strings.Contains(verdicts, "leaf2") || strings.Contains(verdicts, "c00000") {
+		t.Errorf("the bundle has:\n%s", verdicts)
 	}
 }
 

@@ -161,7 +161,11 @@ func (h *Home) nextSteps() []component.Entry {
 	case isMeasured(report) || !hasWorkingPort(overview):
 		return nil
 	case leavesHost && overview.Peer == "":
-		return []component.Entry{entry(text.T("Add another host, to measure the link to it"), component.AddPeer{})}
+		entries := []component.Entry{entry(text.T("Add another host, to measure the link to it"), component.AddPeer{})}
+		if slices.ContainsFunc(overview.Ports, func(port survey.PortLine) bool { return port.Working && len(h.now.Sketch[port.ID].Addresses) == 0 }) {
+			entries = append(entries, entry(text.T("Give this end an address"), showOutline{}))
+		}
+		return entries
 	}
 	return []component.Entry{entry(text.T("Give the ends addresses, and measure the link"), showOutline{})}
 }

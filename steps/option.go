@@ -2,6 +2,7 @@ package steps
 
 import (
 	"path"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -18,6 +19,8 @@ type Option struct {
 	PerPort, Repeats bool
 	// Path values are made absolute, unless they are an address, and are otherwise kept as typed.
 	Path bool
+	// OnHost paths may start with HOST:, and are absolute then. SplitHost takes them apart.
+	OnHost bool
 	// Transient answers, such as an image or a consent, are never stored.
 	Transient bool
 	// Values are offered for completion.
@@ -33,9 +36,14 @@ func Consent(name, help string) Option { return Option{Name: name, Help: help, T
 
 // Read parses one value as a person typed it. A relative path starts at the place's Dir. The port's name is left as it was typed.
 func (o Option) Read(typed string, place exec.Self) (Answer, error) {
-	if o.Path {
+	switch host, rest := SplitHost(unquoted(typed)); {
+	case o.OnHost && host != "" && path.IsAbs(rest):
+		typed = host + ":" + path.Clean(rest)
+	case o.OnHost && host != "":
+		return Answer{}, text.Errorf("give the whole path on %s, from /", host)
+	case o.Path:
 		typed = cleanPath(typed, place)
-	} else {
+	default:
 		typed = Tidy(typed)
 	}
 	if strings.ContainsFunc(typed, unicode.IsControl) {
@@ -73,13 +81,27 @@ func (o Option) Clean(typed string, place exec.Self) (string, error) {
 	return answer.String(), err
 }
 
-func cleanPath(typed string, place exec.Self) string {
-	typed = strings.TrimSpace(typed)
-	// Dragging a file into a terminal wraps its name in quotes.
-	if last := len(typed) - 1; last > 0 && typed[0] == typed[last] && (typed[0] == '"' || typed[0] == '\'') {
-		typed = typed[1:last]
+var hostBeforePath = regexp.MustCompile(`^((?:[\w.-]+@)?(?:\w[\w.-]*|\[[0-9a-fA-F:.]+\]))[:：]\s*(.*)$`)
+
+// SplitHost takes [HOST:]PATH apart.
+func SplitHost(value string) (host, rest string) {
+	if match := hostBeforePath.FindStringSubmatch(value); match != nil {
+		return match[1], match[2]
 	}
-	typed = strings.Replace(typed, "～/", "~/", 1)
+	return "", value
+}
+
+// unquoted drops the quotes that dragging a file into a terminal wraps its name in.
+func unquoted(typed string) string {
+	typed = strings.TrimSpace(typed)
+	if last := len(typed) - 1; last > 0 && typed[0] == typed[last] && (typed[0] == '"' || typed[0] == '\'') {
+		return typed[1:last]
+	}
+	return typed
+}
+
+func cleanPath(typed string, place exec.Self) string {
+	typed = strings.Replace(unquoted(typed), "～/", "~/", 1)
 	switch {
 	case typed == "" || strings.Contains(typed, "://"):
 		return typed

@@ -40,8 +40,10 @@ type Result struct {
 	// WaitsFor names the step that must come first.
 	WaitsFor string
 	// Ports has each port's own status.
-	Ports    []PortStatus
-	Details  []string
+	Ports   []PortStatus
+	Details []string
+	// ToPaste are shell lines that follow the details. They are printed whole, however long.
+	ToPaste  []string
 	Findings []Finding
 	// Passed are the rungs of the doctor's ladder that hold.
 	Passed []Passed

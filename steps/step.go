@@ -95,6 +95,8 @@ type Description struct {
 	InSetUp bool
 	// OfferedAfter lists the finding codes after which the wizard suggests an optional step. Others it always suggests.
 	OfferedAfter []string
+	// Offer is the summary's entry for an optional step that puts the link to use. It is suggested only after a good measurement.
+	Offer string
 	// FindsCards marks the one step that works with no card. The others wait for it then.
 	FindsCards bool
 	// Reports marks a step whose result is there to be read, so the wizard stays on its page.

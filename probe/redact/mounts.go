@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-const mountsFile = "/proc/mounts"
+func isMountTable(file string) bool { return file == "/proc/mounts" || file == "/etc/fstab" }
 
 var (
 	// A source is //SERVER/share, or [USER@]SERVER:path. Ceph and Lustre list several servers, with ports or networks.

@@ -46,8 +46,12 @@ func (r *redactor) learn(recording bundle.Recording) {
 			r.learnFolder(reading.Response.Self.Dir)
 		case reading.Request.Subject == probe.HostnameFile:
 			r.learnHost(strings.TrimSpace(string(data)))
-		case reading.Request.Subject == mountsFile:
+		case isMountTable(reading.Request.Subject):
 			r.learnMounts(string(data))
+			for _, match := range reading.Response.Names {
+				_, line, _ := strings.Cut(match, ":")
+				r.learnMounts(strings.Join(strings.Fields(line), " "))
+			}
 		case reading.Request.Kind == exec.ReadDevice:
 			if match := namedNode.FindStringSubmatch(fabric.DescriptionIn(data)); match != nil {
 				r.learnHost(match[2] + match[5])

@@ -48,10 +48,11 @@ func TestANameFromAnyStoredFileOrMountIsReplacedEverywhere(t *testing.T) {
 		{"reverted.json", `{"host": "alice@NAME", "cut sho`},
 		{"jobs/revert.json", `{"argv": ["ibwizard", "--peer", "alice@NAME"]}`},
 		{"/proc/9/cmdline", "ibwizard\x00--connect\x00NAME\x00"},
-		{mountsFile, "alice@NAME:data /mnt fuse.sshfs rw 0 0\n"},
-		{mountsFile, "//NAME/x /mnt cifs rw,username=alice 0 0\n"},
-		{mountsFile, "mon1:6789,NAME:6789:/ /mnt ceph rw 0 0\n"},
-		{mountsFile, "NAME@o2ib:/fs /mnt lustre rw 0 0\n"},
+		{"/etc/fstab", "NAME:/data /mnt nfs rdma 0 0\n"},
+		{"/proc/mounts", "alice@NAME:data /mnt fuse.sshfs rw 0 0\n"},
+		{"/proc/mounts", "//NAME/x /mnt cifs rw,username=alice 0 0\n"},
+		{"/proc/mounts", "mon1:6789,NAME:6789:/ /mnt ceph rw 0 0\n"},
+		{"/proc/mounts", "NAME@o2ib:/fs /mnt lustre rw 0 0\n"},
 	} {
 		for _, name := range []string{"storage7.corp.test", "Storage7", "zebrafish"} {
 			file := source[0]

@@ -130,7 +130,7 @@ func (r *redactor) data(request exec.Request, data exec.Blob) exec.Blob {
 		text = r.stored(text)
 	case slices.Contains(topofile.NameMaps, file):
 		text = r.nameMap(data)
-	case file == mountsFile:
+	case isMountTable(file):
 		text = r.mounts(text)
 	case file == probe.HostnameFile:
 		text = r.host(strings.TrimSpace(text)) + "\n"

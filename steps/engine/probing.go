@@ -100,7 +100,7 @@ func settle(r *steps.Result, step string, doctor bool) {
 			r.Summary = andMoreLikeIt.F(len(alike)-1, r.Summary)
 		}
 	}
-	r.Summary, r.Details = text.Clean(r.Summary), cleanAll(r.Details)
+	r.Summary, r.Details, r.ToPaste = text.Clean(r.Summary), cleanAll(r.Details), cleanAll(r.ToPaste)
 }
 
 func cleanAll(lines []string) []string {

@@ -65,6 +65,7 @@ func (s *StepList) resultLines(step survey.Outcome, width int) []string {
 		}
 		lines = append(lines, s.look.Finding(finding, width, look.Voice{})...)
 	}
+	step.Details, step.ToPaste = slices.Concat(step.Details, step.ToPaste), nil // a box would cut them off
 	if details := s.look.Details(step.Result, width); len(details) > 0 {
 		lines = slices.Concat(lines, []string{""}, details)
 	}

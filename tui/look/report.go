@@ -121,7 +121,7 @@ func (l Look) Details(result steps.Result, width int) []string {
 		words := strings.TrimLeft(detail, " ")
 		lines = append(lines, Wrap(strings.TrimSuffix(detail, words), words, width)...)
 	}
-	return lines
+	return append(lines, result.ToPaste...)
 }
 
 // Diff colours a change's effect on a file.

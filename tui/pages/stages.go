@@ -159,7 +159,11 @@ func (h *Home) nextSteps() []component.Entry {
 	case len(report.WaitingForReboot()) > 0:
 		return []component.Entry{entry(text.T("Reboot now"), component.Finish{Choice: walk.Reboot})}
 	case isMeasured(report) || !hasWorkingPort(overview):
-		return nil
+		var offers []component.Entry
+		for _, step := range steps.Where(report.Steps, func(step survey.Outcome) bool { return step.Offer != "" && report.Suggests(step) }) {
+			offers = append(offers, entry(text.T(step.Offer), component.RunStep{Name: step.Name}))
+		}
+		return offers
 	case leavesHost && overview.Peer == "":
 		entries := []component.Entry{entry(text.T("Add another host, to measure the link to it"), component.AddPeer{})}
 		if slices.ContainsFunc(overview.Ports, func(port survey.PortLine) bool { return port.Working && len(h.now.Sketch[port.ID].Addresses) == 0 }) {

@@ -151,7 +151,7 @@ func NewDocument(report survey.Report, err error) Document {
 		}
 	}
 	for _, s := range report.Steps {
-		document.Steps = append(document.Steps, step{s.Name, s.Status, s.Summary, list(s.Details), s.Plan})
+		document.Steps = append(document.Steps, step{s.Name, s.Status, s.Summary, append(list(s.Details), s.ToPaste...), s.Plan})
 	}
 	for _, m := range report.Measurements() {
 		document.Measurements = append(document.Measurements, measurement{

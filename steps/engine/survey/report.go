@@ -121,7 +121,7 @@ func (r Report) Start() int {
 	// With the link working, an optional step that comes before it is of no more interest.
 	start = len(r.Steps)
 	for i := len(r.Steps) - 1; i >= 0 && r.Steps[i].Optional && len(r.WaitingForReboot()) == 0; i-- {
-		if r.Suggests(r.Steps[i]) {
+		if r.Suggests(r.Steps[i]) && r.Steps[i].Offer == "" {
 			start = i
 		}
 	}
@@ -132,6 +132,9 @@ func (r Report) Start() int {
 func (r Report) Suggests(step Outcome) bool {
 	if !step.Optional || step.Status != steps.Skipped {
 		return false
+	}
+	if step.Offer != "" {
+		return slices.ContainsFunc(r.Measurements(), func(m steps.Measurement) bool { return m.OK && !m.Low && m.From.Host != m.To.Host })
 	}
 	return len(step.OfferedAfter) == 0 || slices.ContainsFunc(r.Findings(), func(f steps.Finding) bool {
 		return slices.Contains(step.OfferedAfter, f.Kind.Code)

@@ -11,6 +11,7 @@ import (
 	"ibwizard/steps/mft"
 	"ibwizard/steps/opensm"
 	"ibwizard/steps/packages"
+	"ibwizard/steps/share"
 	"ibwizard/steps/tune"
 )
 
@@ -26,5 +27,6 @@ func Steps() []steps.Step {
 		ip.Step{},
 		bandwidth.Step{},
 		tune.Step{},
+		share.Step{},
 	}
 }

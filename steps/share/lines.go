@@ -1,0 +1,47 @@
+package share
+
+import (
+	"fmt"
+	"strings"
+
+	"ibwizard/exec"
+	"ibwizard/steps"
+)
+
+// presentClientLines is for a far end that ibwizard cannot reach.
+func (s share) presentClientLines(result *steps.Result) {
+	own := []string{"ibwizard", "run", "share", "--export", s.source(), "--mount", s.mountPoint}
+	if s.readOnly {
+		own = append(own, "--read-only")
+	}
+	options := strings.Join(s.transportOptions(), ",")
+	inTable := strings.NewReplacer(" ", `\040`).Replace
+	entry := fmt.Sprintf("%s %s nfs %s,nofail,_netdev,x-systemd.automount,x-systemd.mount-timeout=%.0f 0 0",
+		inTable(s.source()), inTable(s.mountPoint), options, mountLimit.Seconds())
+	result.Detail("With ibwizard on the other host, `%s` does the rest and proves it.", exec.Quote(own...))
+	result.Detail("Or install nfs-common or nfs-utils there, and paste these as root. The last must show proto=rdma.")
+	result.ToPaste = []string{
+		exec.Quote("mkdir", "-p", s.mountPoint),
+		exec.Quote("mount", "-t", "nfs", "-o", options, s.source(), s.mountPoint) + " && " + exec.Quote("printf", `%s\n`, entry) + " >> /etc/fstab",
+		exec.Quote("findmnt", "-o", "OPTIONS", s.mountPoint),
+	}
+}
+
+func (s share) presentServerLines(result *steps.Result) {
+	own := []string{"ibwizard", "run", "share", "--export", s.folder, "--far-address", s.clientAddress.String()}
+	if s.readOnly {
+		own = append(own, "--read-only")
+	}
+	write := func(path, content string) string {
+		return exec.WriteFile{Path: path, Content: exec.Blob(content), Mode: 0o644}.Shell()
+	}
+	result.Detail("With ibwizard on the other host, `%s` exports it. Then run this step again, for the proof.", exec.Quote(own...))
+	result.Detail("Or install nfs-kernel-server or nfs-utils there, and paste these as root.")
+	result.ToPaste = []string{
+		write(exportsDir+"/rdma-"+shortName(s.folder, s.export().client)+".exports", s.export().line()+"\n"),
+		write("/etc/nfs.conf.d/rdma.conf", "[nfsd]\nrdma=y\n"),
+		exec.Quote("systemctl", "enable", "--now", serverUnit),
+		exec.Quote("grep", "-qx", listener, portList) + " || " + exec.SetAttribute{Path: portList, Value: listener}.Shell(),
+		exec.Quote("exportfs", "-i", "-o", s.export().options, s.export().target()),
+	}
+}

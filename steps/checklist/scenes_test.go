@@ -40,6 +40,19 @@ func addressedPair(mode string) func(steptest.Tester) []*fixtures.Host {
 	}
 }
 
+func withFolders(installed bool) func(steptest.Tester) []*fixtures.Host {
+	return func(t steptest.Tester) []*fixtures.Host {
+		hosts := addressedPair("ib")(t)
+		for _, h := range hosts {
+			h.Write("/srv/a b/file", "data")
+			if h.MakeFolder("/srv/other"); installed {
+				h.Install("nfs-kernel-server")
+			}
+		}
+		return hosts
+	}
+}
+
 func addressedEthernet(t steptest.Tester) *fixtures.Host {
 	h := steptest.Ethernet()
 	steptest.On(t, h).Apply("address=" + steptest.FirstPort + "=10.9.0.1/24").Exits(0)
@@ -68,6 +81,13 @@ func scenes() []scene {
 			[][]string{{"fec=baser"}}},
 		{"a pair", addressedPair("ib"), true, [][]string{{"address=10.8.0.1/24", "ipoib-mode=connected"}}},
 		{"an Ethernet pair", addressedPair("eth"), false, [][]string{{"link-type=ib"}, {"speed=56G"}}},
+		{"a pair with a folder each", withFolders(false), false, [][]string{{"export=/srv/a b"}, {"export=peer:/srv/a b", "mount=/srv/new/deep"}}},
+		{"a pair with NFS at rest", withFolders(true), false, [][]string{{"export=/srv/a b"}}},
+		{"a pair with a share", func(t steptest.Tester) []*fixtures.Host {
+			hosts := withFolders(false)(t)
+			steptest.On(t, hosts...).Run("share", "export=/srv/a b").Exits(0)
+			return hosts
+		}, false, [][]string{{"export=/srv/a b", "read-only=true"}, {"export=/srv/other", "mount=/mnt/a b"}}},
 		{"a bare pair", func(steptest.Tester) []*fixtures.Host {
 			here, peer := fixtures.Pair("ib", "eth")
 			return []*fixtures.Host{here, peer}

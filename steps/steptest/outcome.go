@@ -24,7 +24,7 @@ type Outcome struct {
 func (o Outcome) conclusion() string {
 	var lines strings.Builder
 	for _, step := range o.Steps {
-		fmt.Fprintf(&lines, "%s %s: %s %s\n", step.Name, step.Status, step.Summary, strings.Join(step.Details, " | "))
+		fmt.Fprintf(&lines, "%s %s: %s %s\n", step.Name, step.Status, step.Summary, strings.Join(slices.Concat(step.Details, step.ToPaste), " | "))
 	}
 	for _, f := range o.Findings() {
 		fmt.Fprintf(&lines, "%s %s: %s | %s | %s\n", f.Severity, f.Kind.Code, f.Summary, strings.Join(f.Evidence, " | "), f.Fix)

@@ -131,7 +131,7 @@ func asSlowQuestion(host string, request Request, left time.Duration) (slowQuest
 		exchange := *request.Exchange
 		exchange.Timeout = min(exchange.Timeout, left)
 		q.Exchange, q.source.name, q.limit = &exchange, request.Subject, exchange.Timeout
-	case request.Kind == ReadModule || request.Kind == ReadFEC || request.Kind == ReadLinkFault:
+	case slices.Contains([]ReadKind{ReadModule, ReadFEC, ReadLinkFault, ReadPause, ReadPFC}, request.Kind):
 		q.source.name = request.Subject // the driver asks the card
 	case request.Kind == ReadFile && strings.HasPrefix(request.Subject, "/sys/"):
 		// The driver may ask the card. Most attributes come at once, so they are read even when no time is left.

@@ -28,6 +28,8 @@ const (
 	ReadSpeeds    ReadKind = "speeds"
 	ReadFEC       ReadKind = "fec"
 	ReadLinkFault ReadKind = "link-fault"
+	ReadPause     ReadKind = "pause"
+	ReadPFC       ReadKind = "pfc"
 	ReadModule    ReadKind = "module"
 	ReadProcesses ReadKind = "processes"
 	ReadKernelLog ReadKind = "kernel-log"
@@ -66,6 +68,8 @@ type Response struct {
 	Speeds    *Speeds        `json:"speeds,omitempty"`
 	FEC       *FEC           `json:"fec,omitempty"`
 	LinkFault *LinkFault     `json:"link_fault,omitempty"`
+	Pause     *Pause         `json:"pause,omitempty"`
+	PFC       *PFC           `json:"pfc,omitempty"`
 	Processes []Process      `json:"processes,omitempty"`
 	Self      *Self          `json:"self,omitempty"`
 	RDMA      []RDMAResource `json:"rdma,omitempty"`

@@ -69,6 +69,10 @@ func (*Machine) Read(ctx context.Context, request exec.Request) exec.Response {
 		r.FEC, err = readFEC(subject)
 	case exec.ReadLinkFault:
 		r.LinkFault, err = readLinkFault(subject)
+	case exec.ReadPause:
+		r.Pause, err = readPause(subject)
+	case exec.ReadPFC:
+		r.PFC, err = readPFC(subject)
 	case exec.ReadModule:
 		r.Data, err = readModule(subject, request.Offset, int(request.Limit))
 	case exec.ReadProcesses:

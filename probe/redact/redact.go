@@ -113,6 +113,8 @@ var (
 	// A host called "debian" must not change its os-release, and a release can look like an address.
 	releaseFile = regexp.MustCompile(`/(os-?release|fw_ver|version|modules\.builtin)$`)
 	serialFile  = regexp.MustCompile(`(serial|/product_uuid|/machine-id|/vpd)$`)
+
+	nvidiaOpenMark = regexp.MustCompile(probe.NVIDIAOpenMark)
 )
 
 func (r *redactor) data(request exec.Request, data exec.Blob) exec.Blob {
@@ -125,6 +127,10 @@ func (r *redactor) data(request exec.Request, data exec.Blob) exec.Blob {
 		text = r.kernelLog(text)
 	case request.Kind != exec.ReadFile && request.Kind != exec.ReadTail && request.Kind != exec.ReadMatches:
 		text = r.text(text)
+	case file == probe.NVIDIAVersionFile: // it names the user and the host that built the driver
+		text = nvidiaOpenMark.FindString(text)
+	case strings.HasPrefix(file, "/sys/") && path.Base(file) == "config":
+		return probe.OnlyACS(data)
 	case releaseFile.MatchString(file):
 	case isStored(request):
 		text = r.stored(text)

@@ -24,6 +24,7 @@ func (Step) Describe() steps.Description {
 		Options: []steps.Option{
 			optionTest.Option, optionSize.Option, optionQueuePairs.Option, optionDuration.Option, optionTransport.Option,
 			optionBothWays.Option, optionSweep.Option, optionMatrix.Option, optionConnect.Option, optionTCPPort.Option,
+			optionCPUs.Option,
 		},
 		Findings: []*steps.Kind{
 			memlockLow, portBlocked, portLeftOpen, low, linkLost, errorsRose, offCable, testFailed, connectionFailed,

@@ -46,7 +46,9 @@ func plot(last steps.Measurement, all []steps.Measurement) steps.Plot {
 func grids(measurements []steps.Measurement) []steps.Figure {
 	var figures []steps.Figure
 	for rest := measurements; len(rest) > 0; {
-		same := func(m steps.Measurement) bool { return m.Test == rest[0].Test && m.Settings == rest[0].Settings }
+		same := func(m steps.Measurement) bool {
+			return m.Test == rest[0].Test && unpinned(m.Settings) == unpinned(rest[0].Settings)
+		}
 		group := steps.Where(rest, same)
 		rest = steps.Where(rest, func(m steps.Measurement) bool { return !same(m) })
 
@@ -54,7 +56,7 @@ func grids(measurements []steps.Measurement) []steps.Figure {
 		for _, m := range steps.Where(group, func(m steps.Measurement) bool { return m.OK }) {
 			gbps, latencies = append(gbps, m.Gbps), append(latencies, m.LatencyUS)
 		}
-		title := text.F("%s, from each row to each column", strings.TrimSpace(group[0].Test+" "+group[0].Settings))
+		title := text.F("%s, from each row to each column", strings.TrimSpace(group[0].Test+" "+unpinned(group[0].Settings)))
 		grid := steps.Grid{Title: title, Cells: map[[2]string]steps.Cell{}}
 		for _, m := range group {
 			grid.Rows, grid.Columns = append(grid.Rows, m.From.Label()), append(grid.Columns, m.To.Label())

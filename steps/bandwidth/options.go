@@ -46,13 +46,14 @@ type settings struct {
 	queuePairs, seconds, tcpPort int
 	transport, connect           string
 	bothWays, sweep, matrix      bool
+	cpus                         pinning
 }
 
 func settingsOf(env steps.Env) settings {
 	return settings{
 		size: optionSize.Get(env), queuePairs: optionQueuePairs.Get(env), seconds: cmp.Or(optionDuration.Get(env), 5),
 		tcpPort: optionTCPPort.Get(env), transport: cmp.Or(optionTransport.Get(env), "RC"), connect: optionConnect.Get(env),
-		bothWays: optionBothWays.Get(env), sweep: optionSweep.Get(env), matrix: optionMatrix.Get(env),
+		bothWays: optionBothWays.Get(env), sweep: optionSweep.Get(env), matrix: optionMatrix.Get(env), cpus: pinningOf(env),
 	}
 }
 
@@ -121,5 +122,5 @@ func (Step) Validate(env steps.Env) error {
 	case asked.connect != "" && (steps.Peer.Get(env) != "" || asked.matrix):
 		return steps.BadInput("--connect measures one link to a host without ssh; leave out --peer and --matrix")
 	}
-	return nil
+	return asked.cpus.check(env.Ports)
 }

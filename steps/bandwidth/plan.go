@@ -91,6 +91,12 @@ func trialsOf(env steps.Env) ([]trial, error) {
 			}
 		}
 	}
+	for i, t := range trials {
+		if err := t.asked.cpus.check(t.ends()); err != nil {
+			return nil, err
+		}
+		trials[i] = t.withPinning()
+	}
 	return trials, nil
 }
 

@@ -150,14 +150,14 @@ func (t trial) meetingPoint() string {
 	return cmp.Or(t.to.ID.Host, t.to.Host().Hostname())
 }
 
-// command runs a tool next to the card, and with its output unbuffered: perftest does not flush into a pipe.
+// command runs a tool on its CPUs, and with its output unbuffered: perftest does not flush into a pipe.
 func (t trial) command(port *probe.Port, argv ...string) exec.Command {
 	if port != nil {
 		host := port.Host()
 		if host.Has("stdbuf") {
 			argv = append([]string{"stdbuf", "-oL"}, argv...)
 		}
-		if cpus := port.LocalCPUs(); port.NUMANode() >= 0 && cpus != "" && host.Has("taskset") {
+		if cpus := t.asked.cpus.cpusFor(port); cpus != "" {
 			argv = append([]string{"taskset", "-c", cpus}, argv...)
 		}
 	}

@@ -2,6 +2,7 @@ package bandwidth
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -80,7 +81,7 @@ func (t trial) withPinning() trial {
 	if t.settings != "" {
 		t.settings += ", "
 	}
-	t.settings += settingCPUs + strings.Join(lists, "/")
+	t.settings += fmt.Sprint(settingCPUs, strings.Join(lists, "/"))
 	return t
 }
 

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"path"
 	"strconv"
 	"sync"
@@ -45,6 +46,9 @@ func (p *Port) FarEnd() FarEnd {
 		if err != nil {
 			return FarEnd{Err: err}
 		}
+		if node.Switch {
+			node = p.Host().named(node)
+		}
 		return FarEnd{Node: node, Best: port.BestRate(node)}
 	})
 }
@@ -57,8 +61,16 @@ func (p *Port) Fabric() Fabric {
 			return p.onFabric().Search(far.Node, far.Err)
 		}
 		defer p.takeTurn()()
-		return p.Walker().Search(far.Node, nil)
+		found := p.Walker().Search(far.Node, nil)
+		found.Home = p.Host().named(found.Home)
+		return found
 	})
+}
+
+// named gives a node its name from the host's node name map.
+func (h *Host) named(node Node) Node {
+	node.Description = cmp.Or(topofile.NamesOn(h.View)[node.GUID], node.Description)
+	return node
 }
 
 // FabricMembers lists the adapters' ports on the switched fabric of a port. whole is false where some may be missing.

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"slices"
 	"time"
 
 	"ibwizard/probe"
@@ -17,7 +18,9 @@ type Whole struct {
 	// Own has the hosts' ports by their GUIDs, and Unasked those from which no packet could be sent.
 	Own     map[chart.GUID]probe.PortID
 	Unasked []Unasked
-	starts  []*probe.Port
+	// Apart are the hosts that have no InfiniBand link.
+	Apart  []*probe.Host
+	starts []*probe.Port
 }
 
 // Unasked is a port that could not start a walk.
@@ -29,13 +32,20 @@ type Unasked struct {
 // NewWhole prepares the walk from the chosen ports that have an InfiniBand link.
 func NewWhole(ports []*probe.Port, chosen func(*probe.Port) bool) *Whole {
 	w := &Whole{Walk: fabric.NewWalk(), Own: map[chart.GUID]probe.PortID{}}
-	for _, port := range filter(ports, func(port *probe.Port) bool { return port.Layer == probe.InfiniBand && port.Linked() }) {
+	for _, port := range filter(ports, isOnFabric) {
 		if w.Own[port.GUID] = port.ID; chosen(port) {
 			w.starts = append(w.starts, port)
 		}
 	}
+	for _, port := range ports {
+		if !slices.Contains(w.Apart, port.Host()) && !slices.ContainsFunc(port.Host().Ports(), isOnFabric) {
+			w.Apart = append(w.Apart, port.Host())
+		}
+	}
 	return w
 }
+
+func isOnFabric(port *probe.Port) bool { return port.Layer == probe.InfiniBand && port.Linked() }
 
 // Starts are the ports that it walks from.
 func (w *Whole) Starts() []*probe.Port { return w.starts }

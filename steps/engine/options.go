@@ -69,7 +69,7 @@ func (e *Engine) withOption(option steps.Option, typed string) (steps.Sheet, err
 	}
 	values := []string{typed}
 	if option.PerPort {
-		values = strings.Split(steps.Tidy(typed), ",")
+		values = perPort(option, steps.Tidy(typed))
 	}
 	place, _ := e.hosts[0].Self()
 	sheet, err := answers.Read(e.options(), steps.Answers{option.Name: values}, place)
@@ -77,4 +77,16 @@ func (e *Engine) withOption(option steps.Option, typed string) (steps.Sheet, err
 		return nil, err
 	}
 	return answers.WithLastingNames(sheet.Over(given), e.options(), e.hosts)
+}
+
+// perPort splits at commas, but not at those within a list such as 0-3,8.
+func perPort(option steps.Option, typed string) (values []string) {
+	for part := range strings.SplitSeq(typed, ",") {
+		if continues := strings.HasSuffix(option.Argument, "LIST") && !strings.Contains(part, "="); continues && len(values) > 0 {
+			values[len(values)-1] += "," + part
+		} else {
+			values = append(values, part)
+		}
+	}
+	return values
 }

@@ -64,7 +64,7 @@ func unitFiles(m mount) []system.File {
 	literal := strings.NewReplacer("%", "%%").Replace
 	mountName, automountName := unitOf(m.point, mountUnit), unitOf(m.point, automountUnit)
 	file := func(name, format string, args ...any) system.File {
-		return system.File{Path: path.Join(services.UnitDir, name), Content: system.Header + fmt.Sprintf(format, args...)}
+		return system.File{Path: path.Join(services.UnitDir, name), Content: fmt.Sprint(system.Header, fmt.Sprintf(format, args...))}
 	}
 	return []system.File{
 		file(mountName, "[Unit]\nStartLimitIntervalSec=0\n\n[Mount]\nWhat=%s\nWhere=%s\nType=%s\nOptions=%s\nTimeoutSec=%.0f\n",
@@ -99,7 +99,7 @@ func (s share) planClient(env steps.Env) (exec.Plan, error) {
 			return nil
 		}
 	}
-	return slices.Concat(leaving, planFolder(host, s.mountPoint), files, joining).On(host.Name()), nil
+	return slices.Concat(planFolder(host, s.mountPoint), files, leaving, joining).On(host.Name()), nil
 }
 
 // planFolder journals each folder that it makes, deepest first, as rmdir needs them.

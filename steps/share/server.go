@@ -17,13 +17,13 @@ const (
 	serverUnit = "nfs-server.service"
 	portList   = "/proc/fs/nfsd/portlist"
 	rdmaPort   = "20049"
-	listener   = "rdma " + rdmaPort
+	listener   = "rdma 20049"
 )
 
 // listenerFile works with every nfs-utils, and leaves a person's nfs.conf as it is. A failure must not stop their TCP clients.
 var listenerFile = system.File{
 	Path:    services.UnitDir + "/" + serverUnit + ".d/ibwizard-rdma.conf",
-	Content: system.Header + fmt.Sprintf("[Service]\nExecStartPost=-/bin/sh -c 'grep -qx \"%s\" %s || echo %[1]s > %[2]s'\n", listener, portList),
+	Content: fmt.Sprintf("%s[Service]\nExecStartPost=-/bin/sh -c 'grep -qx \"%s\" %s || echo %[2]s > %[3]s'\n", system.Header, listener, portList),
 }
 
 var staysListening = text.Define("nfs-rdma-listener", "the NFS server's listening for RDMA, which ends when it next stops")
@@ -31,7 +31,7 @@ var staysListening = text.Define("nfs-rdma-listener", "the NFS server's listenin
 func (s share) export() export {
 	options := "rw,sync,root_squash,no_subtree_check"
 	if s.readOnly {
-		options = "ro" + strings.TrimPrefix(options, "rw")
+		options = strings.Replace(options, "rw", "ro", 1)
 	}
 	// Other file systems, such as mergerfs and tmpfs, have no id that file handles could use.
 	withID := []string{"", "ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs"}
@@ -43,12 +43,12 @@ func (s share) export() export {
 
 func (s share) exportFile() system.File {
 	e := s.export()
-	return system.File{Path: ownPrefix + shortName(e.folder, e.client) + ".exports", Content: system.Header + e.line() + "\n", Needs: []string{e.client}}
+	return system.File{Path: ownPrefix + shortName(e.folder, e.client) + ".exports", Content: fmt.Sprint(system.Header, e.line(), "\n"), Needs: []string{e.client}}
 }
 
 func listens(host *probe.Host, port string) bool {
 	listeners, _ := host.Text(portList) // it is not there before the server has run
-	return slices.Contains(strings.Split(listeners, "\n"), "rdma "+port)
+	return slices.Contains(strings.Split(listeners, "\n"), strings.Replace(listener, rdmaPort, port, 1))
 }
 
 func (s share) isExported() bool {

@@ -140,6 +140,7 @@ func TestUndoRefusesWhileTheMountIsBusy(t *testing.T) {
 func TestWithoutAPeerEachEndIsDoneByItself(t *testing.T) {
 	here, peer, _ := withMedia(t, "ib")
 	peer.Label = ""
+	peer.Provide("journalctl")
 	steptest.On(t, peer).Run("share", "export=10.9.0.1:/tank/media").Exits(0).NeverSays("Proved").
 		Says("waits for its server", "Connection refused", "--far-address 10.9.0.2", "exportfs -i -o rw,sync,root_squash,no_subtree_check 10.9.0.2:/tank/media")
 	steptest.On(t, here).Run("share", media, "far-address=10.8.0.2").Refuses("no-address")

@@ -131,12 +131,16 @@ var fabricCases = map[string]fabricCase{
 		f.Node("leaf3").GUID, f.Node("leaf3").Ports[0].GUID = f.Node("leaf2").GUID, f.Node("leaf2").GUID
 	}, "error duplicate-guid: leaf2, leaf3"),
 	"no manager": {
-		func(f *switched.Fabric) { hostPort(f, 1).Manager = nil }, []string{"error no-master: demo"}, []string{"warning no-master: no port had an address"},
+		func(f *switched.Fabric) { hostPort(f, 1).Manager = nil }, []string{"error no-master: has no master"}, []string{"warning no-master: no port had an address"},
 	},
 	"a master that has gone": onlyWalked(func(f *switched.Fabric) {
 		f.Sweep()
 		hostPort(f, 1).Manager = nil
-	}, "error no-master: demo"),
+	}, "error no-master: has no master"),
+	"a master that hangs": onlyWalked(func(f *switched.Fabric) {
+		f.Sweep()
+		hostPort(f, 1).Manager.Silent = true
+	}, "error no-master: has no master"),
 	"a protected master": {func(f *switched.Fabric) {
 		f.Sweep()
 		hostPort(f, 1).Node.Silent = true
@@ -245,6 +249,7 @@ func TestFabricNamesComeFromTheMapAndStayText(t *testing.T) {
 	hostPort(fabric, 3).Node.Name, hostPort(fabric, 4).Node.Name = "MT4099", "MT4099"
 	host.Write("/etc/rdma/ib-node-name-map", fmt.Sprintf("# Smith's rack\n%#x \"机房一\"\n", fabric.Node("leaf1").GUID))
 	plain := run(t, host, "fabric").exits(0).says("机房一 port 35", "[this host]", "[master]", "MT4099 (0x0002c90300c00500) port 1")
+	run(t, host, "run", "linktype", "--dry-run").says("机房一")
 	run(t, nil, "demo", "switched", "--", "fabric", "--peer", "peer").says("[peer]")
 	other := filepath.Join(t.TempDir(), "names")
 	check.Must(t, os.WriteFile(other, fmt.Appendf(nil, "%#x \"top of rack\"\n", fabric.Node("leaf1").GUID), 0o644))

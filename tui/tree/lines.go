@@ -130,6 +130,8 @@ func (t Tree) marksOf(port *chart.Port) (marks []string) {
 		marks = append(marks, text.T("master"))
 	case manager.State == chart.Standby:
 		marks = append(marks, text.T("standby"))
+	case manager.State == chart.Silent:
+		marks = append(marks, text.T("silent manager"))
 	default:
 		marks = append(marks, text.T("idle manager"))
 	}

@@ -50,8 +50,10 @@ func (t Tree) Verdict() string {
 // Remarks say who manages the fabric, and what the verdict does not cover.
 func (t Tree) Remarks(width int) (lines []string) {
 	var sentences []string
-	if t.Compared && !t.Changed() {
+	if t.Compared && !t.Changed() && len(t.Unread) == 0 {
 		sentences = append(sentences, text.T("No node or cable came, went, moved or slowed."))
+	} else if t.Compared && !t.Changed() {
+		sentences = append(sentences, text.T("Nothing has changed in what could be read."))
 	}
 	for _, manager := range t.Chart.Managers() {
 		sentences = append(sentences, lang.Sentence(t.Manager(manager)))

@@ -94,6 +94,9 @@ func (w *walk) report(c *chart.Chart) Report {
 		return r
 	}
 	r.judge(w.waited)
+	for _, host := range w.Apart {
+		r.Unread = append(r.Unread, text.F("There is no InfiniBand link on %s, so it is not in the fabric; `ibwizard doctor` says why.", host.Label()))
+	}
 	for _, unasked := range w.Unasked {
 		r.Unread = append(r.Unread, text.F("The fabric of %s was not walked: %s.", unasked.Port.Label(), text.Clean(unasked.Err.Error())))
 	}

@@ -56,14 +56,20 @@ func neverConfigured(c *chart.Chart) bool {
 }
 
 func (r Report) withoutMaster(subnet *chart.Subnet) Fault {
-	fault := newFault(noMaster, []*chart.Port{subnet.From}, text.F("no subnet manager is the master of the fabric at %s", r.End(subnet.From)))
+	fault := newFault(noMaster, nil, text.T("the fabric has no master subnet manager"))
+	if len(r.Chart.Subnets) > 1 {
+		fault.Summary = text.F("the fabric behind %s has no master subnet manager", r.End(subnet.From))
+	}
 	for _, manager := range subnet.Managers {
-		fault = fault.saw(r.Manager(manager))
+		fault.Evidence, fault.At = append(fault.Evidence, r.Manager(manager)), append(fault.At, manager.Port)
+	}
+	if silent := subnet.InState(chart.Silent); len(silent) > 0 {
+		fault.Fix = text.F("Restart the subnet manager on %s.", r.Name(silent[0].Port.Node))
 	}
 	if subnet.From.State != chart.Active {
 		return fault.saw(text.F("%s is %s", r.End(subnet.From), subnet.From.State))
 	}
-	if subnet.Cut != nil || len(subnet.InState(chart.Silent)) > 0 || r.hasSilence(subnet) {
+	if subnet.Cut != nil || r.hasSilence(subnet) {
 		fault.Severity, fault.Status = steps.Warning, steps.Warn
 		fault.Summary = text.F("no master was found from %s; it may be among those that did not answer", r.End(subnet.From))
 		fault.Fix = text.T("Ask for it with `sminfo`, before you start another.")

@@ -130,6 +130,8 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return m.noteGlance(msg)
 	case sampled:
 		return m.noteSample(msg)
+	case recipesRead:
+		m.now.Recipes = msg
 	case historyRead:
 		m.now.History = msg
 	case engine.Event:

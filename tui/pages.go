@@ -42,6 +42,7 @@ func (m *model) addPages(checklist []steps.Description) {
 		component.Home: m.home, component.Steps: m.bench, component.Options: m.options, component.Help: m.help,
 		component.Output:  component.NewPane(m.Look, m.bridge.console),
 		component.History: pages.NewHistory(m.Look), component.Watch: pages.NewWatch(m.Look),
+		component.Recipes: pages.NewRecipes(m.Look),
 	}
 	key := func(name, action, meaning string) component.Key {
 		return component.Bind(name).OnLine(name, action).OnPage(name, meaning)
@@ -108,8 +109,12 @@ func (m *model) goTo(place component.Place) tea.Cmd {
 	}
 	m.above = append(m.above, m.pages[place])
 	m.show(m.pages[place])
-	if place == component.History {
+	switch place {
+	case component.History:
 		return m.work(component.Looking, m.readHistory)
+	case component.Recipes:
+		m.now.Recipes = nil
+		return m.work(component.Looking, m.readRecipes)
 	}
 	return nil
 }

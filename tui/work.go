@@ -9,6 +9,7 @@ import (
 	"ibwizard/steps"
 	"ibwizard/steps/engine"
 	"ibwizard/steps/engine/history"
+	"ibwizard/steps/engine/recipes"
 	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/component"
 )
@@ -32,6 +33,14 @@ func (m *model) readHistory(ctx context.Context) error {
 	actions, err := m.engine.History(ctx)
 	m.bridge.send(historyRead(actions))
 	return err
+}
+
+// recipesRead has every topic.
+type recipesRead []recipes.Recipe
+
+func (m *model) readRecipes(ctx context.Context) error {
+	m.bridge.send(recipesRead(m.engine.Recipes(ctx)))
+	return nil
 }
 
 // work does something with the engine, off the event loop, and surveys afterwards.

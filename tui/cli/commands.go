@@ -48,8 +48,8 @@ func (a *App) commands() *cobra.Command {
 	undo := command("undo [STEP]", text.T("Take back the last change, or a step's last change"), 0, 1, a.undo)
 	keep := command("keep", text.T("Keep a change that would otherwise revert after a minute"), 0, 0, a.keep)
 	report := command("report [FILE]", text.T("Write a support bundle of all that the probes read"), 0, 1, a.report)
-	watch, fabric := a.watchCommand(), a.fabricCommand()
-	root.AddCommand(status, doctor, watch, fabric, run, apply, undo, keep, report, a.demoCommand())
+	watch, fabric, use := a.watchCommand(), a.fabricCommand(), a.useCommand()
+	root.AddCommand(status, doctor, watch, fabric, use, run, apply, undo, keep, report, a.demoCommand())
 	root.AddCommand(a.hiddenCommands(root)...)
 
 	run.ValidArgsFunction = cobra.FixedCompletions(a.stepNames(), cobra.ShellCompDirectiveNoFileComp)
@@ -59,11 +59,11 @@ func (a *App) commands() *cobra.Command {
 	doctor.Flags().BoolVar(&a.flags.fix, "fix", false, text.T("fix what software can fix, cause after cause"))
 	undo.Flags().BoolVar(&a.flags.list, "list", false, text.T("list the past actions with their diffs, and take nothing back"))
 	report.Flags().BoolVar(&a.flags.redact, "redact", false, text.T("replace host names, addresses, GUIDs and serial numbers"))
-	for _, cmd := range []*cobra.Command{status, doctor} {
+	for _, cmd := range []*cobra.Command{status, doctor, use} {
 		cmd.Flags().StringVar(&a.flags.from, "from", "",
 			text.T("read a bundle, or a folder that holds sys/, at `PATH`, and run nothing"))
 	}
-	a.addFlags(root, status, doctor, watch, fabric, run, apply, undo, keep, report)
+	a.addFlags(root, status, doctor, watch, fabric, use, run, apply, undo, keep, report)
 	return root
 }
 

@@ -18,6 +18,7 @@ import (
 	"ibwizard/steps/engine"
 	"ibwizard/steps/engine/answers"
 	"ibwizard/steps/engine/audit"
+	"ibwizard/steps/engine/recipes"
 	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/look"
 	"ibwizard/tui/plain"
@@ -113,9 +114,10 @@ func (a *App) record(ctx context.Context) (bundle.Bundle, error) {
 			return bundle.Bundle{}, err
 		}
 		report := e.FirstSurvey(ctx)
-		// These two are called for what they read, which the recorders keep.
+		// These are called for what they read, which the recorders keep.
 		report.Overview()
 		plain.NewDocument(report, nil)
+		recipes.Write(report.Env)
 		if recorded.Ports = steps.NamedPorts.All(e.Answers()); doctor {
 			_, _ = walkFabric(ctx, e, audit.Options{}) // so is this, last, since a large fabric fills the recorder
 		}

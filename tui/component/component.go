@@ -76,5 +76,6 @@ const (
 	Options
 	History
 	Watch
+	Recipes
 	Help
 )

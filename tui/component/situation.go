@@ -10,6 +10,7 @@ import (
 	"ibwizard/steps"
 	"ibwizard/steps/engine"
 	"ibwizard/steps/engine/history"
+	"ibwizard/steps/engine/recipes"
 	"ibwizard/steps/engine/survey"
 	"ibwizard/steps/engine/watch"
 	"ibwizard/tui/lang"
@@ -40,9 +41,10 @@ type Situation struct {
 	Doctor bool
 	// Prompt is the question that waits for an answer, if any.
 	Prompt *Prompt
-	// Traffic is fresh only while it is on show. History is read when its page opens.
+	// Traffic is fresh only while it is on show. History and Recipes are read when their pages open.
 	Traffic []watch.Port
 	History []history.Action
+	Recipes []recipes.Recipe
 	// Outdated names the steps whose results date from before a change.
 	Outdated map[string]bool
 	Waits    []engine.Waiting

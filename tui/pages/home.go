@@ -1,4 +1,4 @@
-// Package pages holds the screen's pages other than the workbench: home, more options, history, watch and help.
+// Package pages holds the screen's pages other than the workbench: home, more options, history, watch, recipes and help.
 package pages
 
 import (

@@ -9,6 +9,7 @@ import (
 	"ibwizard/exec/text"
 	"ibwizard/steps"
 	"ibwizard/steps/engine"
+	"ibwizard/steps/engine/recipes"
 	"ibwizard/steps/engine/survey"
 	"ibwizard/tui/component"
 	"ibwizard/tui/look"
@@ -141,6 +142,7 @@ func (h *Home) outline(width int) stage {
 func (h *Home) summary(width int) stage {
 	entries := append(h.nextSteps(),
 		entry(text.T("Watch the traffic"), component.Open{Place: component.Watch}),
+		entry(text.F("Recipes: %s", text.Series(recipes.Topics())), component.Open{Place: component.Recipes}),
 		entry(text.T("Go through the steps"), component.Open{Place: component.Steps}),
 		entry(text.T("What was changed"), component.Open{Place: component.History}),
 		entry(text.T("Save the answers for `ibwizard apply`"), component.Finish{Choice: walk.Save}),

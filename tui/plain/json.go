@@ -29,10 +29,11 @@ type Document struct {
 	// RevertInSeconds is the time left for `ibwizard keep`.
 	RevertInSeconds *int    `json:"revert_in_seconds"`
 	Log             *string `json:"log"`
-	// Traffic is there for `watch`, History for `undo --list`, and Fabric for `fabric`.
+	// Traffic is there for `watch`, History for `undo --list`, Fabric for `fabric`, and Recipes for `use`.
 	Traffic []Traffic `json:"traffic,omitzero"`
 	History []Action  `json:"history,omitzero"`
 	Fabric  *fabric   `json:"fabric,omitzero"`
+	Recipes []Recipe  `json:"recipes,omitzero"`
 }
 
 type problem struct {

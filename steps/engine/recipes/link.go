@@ -9,6 +9,7 @@ import (
 	"ibwizard/exec"
 	"ibwizard/exec/text"
 	"ibwizard/probe"
+	"ibwizard/probe/topology"
 	"ibwizard/steps"
 )
 
@@ -74,7 +75,10 @@ func farPorts(env steps.Env, port *probe.Port) []*probe.Port {
 	if len(env.Hosts) == 1 || !port.Linked() {
 		return nil
 	}
-	reached := steps.Where(env.Ports, func(other *probe.Port) bool { return other.Linked() && env.Map.Reaches(port, other) })
+	reached := steps.Where(env.Ports, func(other *probe.Port) bool {
+		// Without root a fabric cannot be asked, and the addresses are all there is to go by.
+		return other.Linked() && other.Layer == port.Layer && (topology.ShareSubnet(port, other) || env.Map.Reaches(port, other))
+	})
 	candidates := append([]*probe.Port{env.Map.Opposite(port), env.Map.Across(port)}, reached...)
 	return steps.Where(candidates, func(far *probe.Port) bool { return far != nil && far.Host() != port.Host() })
 }

@@ -29,7 +29,7 @@ func (l link) broken() []Obstacle {
 		}}
 	}
 	if len(l.env.Hosts) > 1 && l.far.port == nil {
-		return l.askDoctor(text.F("Port %s reaches no port of %s.", l.near.port.Label(), l.env.Hosts[1].Label()))
+		return l.askDoctor(text.F("Port %s is not known to reach a port of %s.", l.near.port.Label(), l.env.Hosts[1].Label()))
 	}
 	return nil
 }
@@ -77,7 +77,7 @@ func (l link) lacksRDMA() []Obstacle {
 		}
 	}
 	if l.near.port.Layer == probe.InfiniBand {
-		return nil
+		return l.outsidePartition()
 	}
 	for _, e := range l.ends() {
 		if e.address.IsValid() && !slices.Contains(e.port.Addresses(), e.address) {
@@ -92,6 +92,17 @@ func (l link) lacksRDMA() []Obstacle {
 	}
 	if near, far := l.near.port.DefaultRoCE(), l.far.port.DefaultRoCE(); near != far && min(near, far) > 0 {
 		return l.askDoctor(text.F("Port %s speaks RoCE v%d, and port %s RoCE v%d.", l.near.port.Label(), near, l.far.port.Label(), far))
+	}
+	return nil
+}
+
+func (l link) outsidePartition() []Obstacle {
+	for _, e := range l.ends() {
+		if key := e.partition(); key != 0 && len(e.port.PKeys()) > 0 {
+			if _, member := e.port.PKeyIndex(key); !member {
+				return l.askDoctor(text.F("Port %s is no member of partition %#x, which has its address.", e.port.Label(), key))
+			}
+		}
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func pair(t *testing.T, mode string, modern bool, addresses [2]string, build ...
 	}
 	steptest.On(t, here, peer).Apply("address=10.9.0.1/24").Exits(0)
 	for i, h := range []*fixtures.Host{here, peer} {
-		h.Write("/etc/pve/datacenter.cfg", "")
+		h.Write("/etc/pve", "")
 		h.Modules["nvidia"] = true
 		steptest.Near(h).Addresses = nil
 		port := probe.NewHost(exec.NewView(t.Context(), h)).Ports()[0].Netdev
@@ -179,7 +179,7 @@ func TestATopicThatCannotWorkSaysWhy(t *testing.T) {
 		"no device":   {ipv4, func(here, _ *fixtures.Host) { delete(here.Modules, "mlx4_ib") }, wanted{"iser": {"has no RDMA device"}}},
 		"no module": {ipv4, func(_, peer *fixtures.Host) { peer.Reply("^modinfo -n nvme_rdma", 1, "not found") },
 			wanted{"nvme": {"of peer has no module nvme_rdma"}, "nfs": {"mount -t nfs"}}},
-		"no Proxmox": {ipv4, func(_, peer *fixtures.Host) { peer.Remove("/etc/pve/datacenter.cfg") }, wanted{"proxmox": {"does not run on peer"}}},
+		"no Proxmox": {ipv4, func(_, peer *fixtures.Host) { peer.Remove("/etc/pve") }, wanted{"proxmox": {"does not run on peer"}}},
 		"no GPU":     {ipv4, func(here, _ *fixtures.Host) { delete(here.Modules, "nvidia") }, wanted{"nccl": {"no NVIDIA GPU in this host"}}},
 		"no GPU driver": {ipv4, func(here, _ *fixtures.Host) {
 			delete(here.Modules, "nvidia")

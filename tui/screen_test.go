@@ -218,10 +218,10 @@ func TestTheWizardGetsThroughAtEverySize(t *testing.T) {
 			s.await("50.1 Gb/s", "enter go on")
 			s.idle("enter")
 			s.await("Reboot now")
-			s.idle("down", "down", "down", "down", "enter")
+			s.idle("down", "down", "down", "down", "down", "enter")
 			s.on("ibwizard.yaml", "enter")
 			s.on(approving, "enter")
-			s.idle("up", "up", "up", "up", "enter")
+			s.idle("up", "up", "up", "up", "up", "enter")
 			s.on("Reboot now?", "down", "enter")
 			s.await("took effect", "Nothing is left")
 

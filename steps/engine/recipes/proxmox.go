@@ -10,7 +10,7 @@ import (
 
 func proxmox() topic {
 	return topic{
-		name: "proxmox", title: text.T("Proxmox migration and Ceph, over TCP"), unfit: notProxmox, unready: lacksOneSubnet, write: writeProxmox,
+		name: "proxmox", title: text.T("Migration and Ceph, over TCP"), unfit: notProxmox, unready: lacksOneSubnet, write: writeProxmox,
 	}
 }
 

@@ -179,7 +179,7 @@ func TestATopicThatCannotWorkSaysWhy(t *testing.T) {
 		"no device":   {ipv4, func(here, _ *fixtures.Host) { delete(here.Modules, "mlx4_ib") }, wanted{"iser": {"has no RDMA device"}}},
 		"no module": {ipv4, func(_, peer *fixtures.Host) { peer.Reply("^modinfo -n nvme_rdma", 1, "not found") },
 			wanted{"nvme": {"of peer has no module nvme_rdma"}, "nfs": {"mount -t nfs"}}},
-		"no Proxmox": {ipv4, func(_, peer *fixtures.Host) { peer.Remove("/etc/pve") }, wanted{"proxmox": {"does not run on peer"}}},
+		"no Proxmox": {ipv4, func(_, peer *fixtures.Host) { delete(peer.Files, "/etc/pve") }, wanted{"proxmox": {"does not run on peer"}}},
 		"no GPU":     {ipv4, func(here, _ *fixtures.Host) { delete(here.Modules, "nvidia") }, wanted{"nccl": {"no NVIDIA GPU in this host"}}},
 		"no GPU driver": {ipv4, func(here, _ *fixtures.Host) {
 			delete(here.Modules, "nvidia")

@@ -39,7 +39,8 @@ func (s share) presentServerLines(result *steps.Result) {
 	result.Detail("Or install nfs-kernel-server or nfs-utils there, and paste these as root.")
 	result.ToPaste = []string{
 		write(exportsDir+"/rdma-"+shortName(s.folder, s.export().client)+".exports", s.export().line()+"\n"),
-		write("/etc/nfs.conf.d/rdma.conf", "[nfsd]\nrdma=y\n"),
+		// Without the number, Debian's server looks for a name that /etc/services lacks, and listens for TCP alone.
+		write("/etc/nfs.conf.d/rdma.conf", fmt.Sprintf("[nfsd]\nrdma=y\nrdma-port=%s\n", rdmaPort)),
 		exec.Quote("systemctl", "enable", "--now", serverUnit),
 		exec.Quote("grep", "-qx", listener, portList) + " || " + exec.SetAttribute{Path: portList, Value: listener}.Shell(),
 		exec.Quote("exportfs", "-i", "-o", s.export().options, s.export().target()),

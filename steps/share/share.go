@@ -97,7 +97,7 @@ func (Step) Plan(_ context.Context, env steps.Env, result steps.Result) (exec.Pl
 	}
 	for _, round := range []func(steps.Env) (exec.Plan, error){s.planSoftware, s.planBothEnds, s.planProof} {
 		if plan, err := round(env); err != nil || len(plan) > 0 {
-			return plan, err
+			return withWakingNotes(env, plan), err
 		}
 	}
 	return nil, nil

@@ -176,6 +176,13 @@ func TestATCPMountOfTheSameServerGetsNoCompany(t *testing.T) {
 	rig.Run("share", media).Exits(0).Keeps(peer, "/etc/systemd/system/mnt-media.mount", "vers=4.1")
 }
 
+func TestAnOpensmThatNFSWouldWakeIsNamed(t *testing.T) {
+	_, peer, rig := withMedia(t, "ib")
+	rig.Run("share", media).Says("start opensm.service on peer").NeverSays("opensm.service on this host")
+	peer.Purge("opensm")
+	rig.Run("share", media, "mount=/mnt/other").NeverSays("opensm")
+}
+
 func TestTheQuestionsNeedNoFlag(t *testing.T) {
 	here, _, rig := withMedia(t, "ib")
 	rig.AtKeyboard("/etc\n/tank/media\n\ny\ny\ny\ny\n").Run("share").Exits(0).Says("folder of the system", "/mnt/media").Keeps(here, "/var/lib/nfs/etab", "10.9.0.2(ro,")

@@ -1,11 +1,16 @@
 package share
 
 import (
+	"slices"
+	"strings"
+
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 	"ibwizard/steps/system"
 	"ibwizard/steps/system/packages"
+	"ibwizard/steps/system/services"
 )
 
 const module = "rpcrdma"
@@ -62,4 +67,21 @@ func lacksModule(host *probe.Host) bool {
 	}
 	file, known := host.ModuleFile(module)
 	return known && file == ""
+}
+
+// withWakingNotes tells of Debian's opensm. It is enabled, and sleeps only until something asks for the network, as NFS does.
+func withWakingNotes(env steps.Env, plan exec.Plan) exec.Plan {
+	for _, host := range env.Hosts {
+		first := slices.IndexFunc(plan, func(c exec.Change) bool { return c.Host == host.Name() && !c.Passive })
+		unit := services.SubnetManager(host).Unit
+		if first < 0 || !host.Has("opensm") || services.UnitActive(host, unit) {
+			continue
+		}
+		if wantedBy, _ := services.UnitProperty(host, unit, "WantedBy"); strings.Contains(wantedBy, "network-online.target") {
+			plan[first].Note = text.Paragraph(plan[first].Note, text.F(
+				"NFS also makes systemd start %s on %s, which is enabled there. If the link has its subnet manager, `systemctl disable %[1]s` first keeps a second away.",
+				unit, host.Label()))
+		}
+	}
+	return plan
 }

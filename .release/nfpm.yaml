@@ -12,6 +12,7 @@ umask: 0o022
 contents:
   - {src: ibwizard, dst: /usr/bin/ibwizard, file_info: {mode: 0o755}}
   - {src: out/ibwizard.1.gz, dst: /usr/share/man/man1/ibwizard.1.gz}
+  - {src: out/ibwizard.zh_CN.1.gz, dst: /usr/share/man/zh_CN/man1/ibwizard.1.gz}
   - {src: out/ibwizard.bash, dst: /usr/share/bash-completion/completions/ibwizard}
   - {src: out/ibwizard.fish, dst: /usr/share/fish/vendor_completions.d/ibwizard.fish}
   - {src: out/ibwizard.zsh, dst: /usr/share/zsh/vendor-completions/_ibwizard, packager: deb}

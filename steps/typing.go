@@ -56,7 +56,7 @@ func Number(least, most int) func(string) (int, error) {
 	}
 }
 
-var yesOrNo = OneOf(map[string][]string{"true": {"yes", "y", "on", "1"}, "false": {"no", "n", "off", "0"}})
+var yesOrNo = OneOf(map[string][]string{"true": {"yes", "y", "on", "1", "是"}, "false": {"no", "n", "off", "0", "否"}})
 
 // ParseSwitch reads yes or no.
 func ParseSwitch(typed string) (bool, error) {

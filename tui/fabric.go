@@ -86,6 +86,9 @@ func (m *mapper) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (m *mapper) press(msg tea.KeyMsg) (quit bool) {
+	if !m.page.TakesLetters() {
+		msg = halfWidth(msg)
+	}
 	// On a slow link, several letters arrive as one message.
 	if msg.Type == tea.KeyRunes && len(msg.Runes) > 1 && !m.page.TakesLetters() {
 		return !msg.Paste && slices.ContainsFunc(msg.Runes, func(letter rune) bool {

@@ -1,23 +1,30 @@
 package tui
 
 import (
+	"slices"
+
 	tea "github.com/charmbracelet/bubbletea"
+	"golang.org/x/text/width"
 
 	"ibwizard/exec/text"
 	"ibwizard/tui/component"
 )
 
 // screenKeys work on every page. A prompt needs the letters, so only interrupt works there.
-type screenKeys struct{ quit, interrupt component.Key }
+type screenKeys struct{ quit, interrupt, language component.Key }
 
 func newScreenKeys() screenKeys {
 	return screenKeys{
 		quit:      component.Bind("q").OnLine("q", text.T("quit")).OnPage("q", text.T("quit")),
 		interrupt: component.Bind("ctrl+c"),
+		language:  component.Bind("L", "l"),
 	}
 }
 
 func (m *model) handleKeys(msg tea.KeyMsg) tea.Cmd {
+	if typing := m.prompting() && m.prompt.TakesLetters(); !typing {
+		msg = halfWidth(msg)
+	}
 	several := msg.Type == tea.KeyRunes && len(msg.Runes) > 1
 	switch {
 	case component.Pressed(msg, m.keys.interrupt):
@@ -41,6 +48,10 @@ func (m *model) handleKeys(msg tea.KeyMsg) tea.Cmd {
 func (m *model) press(msg tea.KeyMsg) tea.Cmd {
 	if component.Pressed(msg, m.keys.quit) {
 		return m.quit()
+	}
+	if component.Pressed(msg, m.keys.language) && m.otherLanguage() != "" {
+		m.language = m.otherLanguage()
+		return tea.Quit
 	}
 	for _, link := range m.liveLinks() {
 		if component.Pressed(msg, link.key) {
@@ -73,4 +84,21 @@ func (m *model) quit() tea.Cmd {
 	m.quitting = true
 	m.interrupt()
 	return nil
+}
+
+// halfWidth lets keys work while an input method gives their full-width forms.
+func halfWidth(msg tea.KeyMsg) tea.KeyMsg {
+	if msg.Type == tea.KeyRunes {
+		msg.Runes = []rune(width.Fold.String(string(msg.Runes)))
+	}
+	return msg
+}
+
+// otherLanguage is offered on the first page, where the terminal can draw it.
+func (m *model) otherLanguage() string {
+	if m.page != page(m.home) || m.asking() || m.now.Phase == component.Acting || (!m.Look.Unicode && text.Speaking() == text.English) {
+		return ""
+	}
+	codes := text.Languages()
+	return codes[(slices.Index(codes, text.Speaking())+1)%len(codes)]
 }

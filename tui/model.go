@@ -61,6 +61,9 @@ type model struct {
 	// ended is how the last action did.
 	ended error
 
+	// language is the one that the user has asked for. Every text is made anew then, with a new screen.
+	language string
+
 	quitting, rebooting, stopping bool
 }
 

@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
+	"ibwizard/exec/text"
 	"ibwizard/tui/component"
 )
 
@@ -57,6 +58,9 @@ func (m *model) situation() component.Situation {
 // View implements tea.Model.
 func (m *model) View() string {
 	header := component.Header{Look: m.Look, Width: m.size.Width, Simulated: m.Simulated, Overview: m.now.Overview, Position: m.page.Title()}
+	if other := m.otherLanguage(); other != "" {
+		header.Position = text.NameOf(other) + ": L"
+	}
 	return frame(m.size, slices.Concat([]string{header.View()}, m.page.View(), []string{m.helpLine().View()}))
 }
 

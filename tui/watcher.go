@@ -54,7 +54,7 @@ func (w *watcher) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case sampled:
 		w.ports, cmd = msg.ports, sample(w.ctx, w.Monitor, w.Interval)
 	case tea.KeyMsg:
-		if component.Pressed(msg, w.keys.quit, w.keys.interrupt) || len(w.page.Press(msg)) > 0 {
+		if msg = halfWidth(msg); component.Pressed(msg, w.keys.quit, w.keys.interrupt) || len(w.page.Press(msg)) > 0 {
 			cmd = tea.Quit
 		}
 	}

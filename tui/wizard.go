@@ -31,6 +31,8 @@ type Options struct {
 // Ending is how things stood when the screen closed.
 type Ending struct {
 	Report survey.Report
+	// Language is set where the user has left for the same screen in that one.
+	Language string
 	// current lacks the results that were being probed again.
 	current   survey.Report
 	sketch    survey.Sketch
@@ -108,6 +110,6 @@ func (m *model) ending() Ending {
 	report.Changed = m.engine.Changed()
 	return Ending{
 		Report: report, current: m.now.Current(), sketch: m.now.Sketch, doctor: m.engine.Doctor(),
-		rebooting: m.rebooting, cutShort: m.stopping && m.now.Phase == component.Acting,
+		Language: m.language, rebooting: m.rebooting, cutShort: m.stopping && m.now.Phase == component.Acting,
 	}
 }

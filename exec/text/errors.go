@@ -14,16 +14,20 @@ func (e *fixedError) Error() string { return T(e.sentence) }
 
 // Errorf is fmt.Errorf for a sentence that people read.
 func Errorf(format string, args ...any) error {
-	return &formattedError{render(format, strings.ReplaceAll(format, "%w", "%v"), args), fmt.Errorf(format, args...)}
+	return &formattedError{format, args, fmt.Errorf(format, args...)}
 }
 
+// formattedError is worded late, since one may be made before the language is known.
 type formattedError struct {
-	sentence string
+	format string
+	args   []any
 	// original knows which errors the format wraps.
 	original error
 }
 
-func (e *formattedError) Error() string { return e.sentence }
+func (e *formattedError) Error() string {
+	return render(e.format, strings.ReplaceAll(e.format, "%w", "%v"), e.args)
+}
 
 func (e *formattedError) Unwrap() error { return e.original }
 

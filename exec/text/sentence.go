@@ -13,10 +13,8 @@ import (
 	"golang.org/x/text/message/catalog"
 )
 
-var (
-	sentences = catalog.NewBuilder()
-	printer   = message.NewPrinter(language.English, message.Catalog(sentences))
-)
+// sentences has the English plurals.
+var sentences = catalog.NewBuilder()
 
 // F writes one whole sentence, or a label. Its arguments are names, numbers and other sentences, and never a part of its grammar.
 func F(format string, args ...any) string {
@@ -27,14 +25,22 @@ func F(format string, args ...any) string {
 }
 
 // T is F for a sentence that was declared ahead of its use, and has no placeholders.
-func T(sentence string) string { return render(sentence, strings.ReplaceAll(sentence, "%", "%%"), nil) }
+func T(sentence string) string {
+	if translation, has := current().plain[sentence]; has {
+		return translation
+	}
+	return sentence
+}
 
 func render(key, format string, args []any) string {
+	if !strings.Contains(key, "%") && len(args) == 0 {
+		return T(key)
+	}
 	verbatim := make([]any, len(args))
 	for i, arg := range args {
 		verbatim[i] = argument{arg}
 	}
-	return printer.Sprintf(message.Key(key, format), verbatim...)
+	return withoutGaps(current().printer.Sprintf(message.Key(key, format), verbatim...))
 }
 
 // argument is printed as fmt would print it. The printer would group its digits, and people paste MTUs and ports into commands.

@@ -63,6 +63,10 @@ func (a *App) onTerminal(options tui.Options) tui.Options {
 
 func (a *App) show(ctx context.Context, screen *tui.Screen, e *engine.Engine, options tui.Options) error {
 	ending, err := screen.Run(ctx, e, a.onTerminal(options))
+	for err == nil && ending.Language != "" {
+		a.switchLanguage(ctx, ending.Language)
+		ending, err = screen.Run(ctx, e, a.onTerminal(options))
+	}
 	if !a.mentionJob(ctx, e) && err == nil && len(ending.Report.Steps) > 0 {
 		a.print(ending.Lines(a.text().Look, a.text().Width)...)
 	}

@@ -66,6 +66,13 @@ func (f flags) unattended() bool { return f.json || f.yes || f.dryRun }
 func (a *App) Run(ctx context.Context, args []string) (exitCode int) {
 	a.flags = flags{answers: steps.Answers{}}
 	output := a.watchOutput()
+	args, language, err := takeLanguage(args)
+	if !a.simulated {
+		defer text.Speak(a.chooseLanguage(args, language))()
+	}
+	if err != nil {
+		return a.fail(args, err)
+	}
 	if caught := exec.Catch(func() { exitCode = a.execute(exec.RememberWaits(ctx), args) }); caught != nil {
 		_, _ = fmt.Fprintf(a.Err, "%s\n", caught.Stack)
 		exitCode = a.fail(args, text.Errorf("ibwizard has a bug, and stopped: %v; please report it with the lines above", caught.Value))

@@ -33,6 +33,7 @@ func (a *App) commands() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage, root.Args = true, true, a.unknownCommand
 	root.SetVersionTemplate(a.versionLine() + "\n")
 	root.SetUsageTemplate(usageTemplate)
+	root.SetHelpTemplate(helpTemplate)
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)

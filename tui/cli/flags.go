@@ -36,6 +36,7 @@ func (f answerFlag) Type() string {
 // addFlags lets every command take every answer, and lists in its help only those that it uses.
 func (a *App) addFlags(commands ...*cobra.Command) {
 	options := answers.Options(a.Steps)
+	defer addLanguageFlag(commands...)
 	for _, cmd := range commands {
 		set := cmd.Flags()
 		set.SortFlags = false
@@ -77,14 +78,27 @@ func (a *App) completion(option steps.Option) cobra.CompletionFunc {
 
 func explainFlag(cmd *cobra.Command, err error) error {
 	var unknown *pflag.NotExistError
-	if !errors.As(err, &unknown) {
+	var lacking *pflag.ValueRequiredError
+	var invalid *pflag.InvalidValueError
+	var malformed *pflag.InvalidSyntaxError
+	switch {
+	case errors.As(err, &lacking):
+		return steps.BadInput("flag needs an argument: --%s", lacking.GetFlag().Name)
+	case errors.As(err, &invalid) && invalid.GetFlag().Value.Type() == "bool":
+		return steps.BadInput("--%s takes true or false, and not %q", invalid.GetFlag().Name, invalid.GetValue())
+	case errors.As(err, &invalid):
+		return steps.BadInput("invalid argument %q for --%s: %v", invalid.GetValue(), invalid.GetFlag().Name, invalid.Unwrap())
+	case errors.As(err, &malformed):
+		return steps.BadInput("bad flag syntax: %s", malformed.GetSpecifiedFlag())
+	case !errors.As(err, &unknown):
 		return steps.BadInput("%v", err)
 	}
 	var names []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
 	typed := "--" + unknown.GetSpecifiedName()
+	shown := typed
 	if short := unknown.GetSpecifiedShortnames(); short != "" {
-		typed = "--" + short
+		typed, shown = "--"+short, "-"+short
 	}
-	return steps.BadInput("%v", steps.Suggest(text.Errorf("%w (see `%s --help`)", err, cmd.CommandPath()), typed, names))
+	return steps.BadInput("%v", steps.Suggest(text.Errorf("unknown flag: %s (see `%s --help`)", shown, cmd.CommandPath()), typed, names))
 }

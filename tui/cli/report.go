@@ -55,6 +55,9 @@ func (a *App) report(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	// A bundle is for somebody else, who may read it in any language.
+	speakAgain := text.Speak(text.English)
+	defer speakAgain()
 	recorded, err := a.record(ctx)
 	if err != nil {
 		return err
@@ -66,6 +69,7 @@ func (a *App) report(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	speakAgain()
 	archive, err := recorded.Archive(files)
 	if err == nil && !a.flags.dryRun {
 		err = new(local.Machine).Apply(ctx, exec.WriteFile{Path: file, Content: archive, Mode: 0o644}, exec.Discard).Failed()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,25 +11,43 @@ import (
 )
 
 // usageTemplate is cobra's own, with its words passed through exec/text.
-const usageTemplate = `{{T "Usage:"}}{{if .Runnable}}
+const usageTemplate = `{{(headings).usage}}{{if .Runnable}}
   {{.UseLine}}{{end}}{{if .HasAvailableSubCommands}}
   {{.CommandPath}} [command]{{end}}{{if .HasExample}}
 
-{{T "Examples:"}}
+{{(headings).examples}}
 {{.Example}}{{end}}{{if .HasAvailableSubCommands}}
 
-{{T "Available Commands:"}}{{range .Commands}}{{if or .IsAvailableCommand (eq .Name "help")}}
+{{(headings).commands}}{{range .Commands}}{{if or .IsAvailableCommand (eq .Name "help")}}
   {{rpad .Name .NamePadding}} {{short .}}{{end}}{{end}}{{end}}{{if .HasAvailableLocalFlags}}
 
-{{T "Flags:"}}
+{{(headings).flags}}
 {{flagUsages . | trimTrailingWhitespaces}}{{end}}{{if .HasAvailableSubCommands}}
 
 {{moreHelp .}}{{end}}
 `
 
+const helpTemplate = `{{with long .}}{{. | trimTrailingWhitespaces}}
+
+{{end}}{{if or .Runnable .HasSubCommands}}{{.UsageString}}{{end}}`
+
+// longHelp leaves out cobra's own long texts, which it has only in English.
+func longHelp(cmd *cobra.Command) string {
+	if !cmd.HasParent() || text.Speaking() == text.English {
+		return cmp.Or(cmd.Long, cmd.Short)
+	}
+	return shortHelp(cmd)
+}
+
 func init() {
 	cobra.EnableCommandSorting = false
-	cobra.AddTemplateFuncs(map[string]any{"T": text.T, "short": shortHelp, "flagUsages": flagUsages, "moreHelp": moreHelp})
+	cobra.AddTemplateFuncs(map[string]any{"headings": headings, "long": longHelp, "short": shortHelp, "flagUsages": flagUsages, "moreHelp": moreHelp})
+}
+
+func headings() map[string]string {
+	return map[string]string{
+		"usage": text.T("Usage:"), "examples": text.T("Examples:"), "commands": text.T("Available Commands:"), "flags": text.T("Flags:"),
+	}
 }
 
 // shortHelp has the words for the commands that cobra adds.
@@ -52,6 +71,9 @@ func flagUsages(cmd *cobra.Command) string {
 	}
 	if version := flags.Lookup("version"); version != nil {
 		version.Usage = text.F("version for %s", cmd.Name())
+	}
+	if bare := flags.Lookup("no-descriptions"); bare != nil {
+		bare.Usage = text.T("disable completion descriptions")
 	}
 	return flags.FlagUsages()
 }

@@ -28,8 +28,8 @@ type Plan struct {
 // NewPlan shows a proposal. The progress of its commands comes from the console.
 func NewPlan(l look.Look, proposed engine.Proposed, console *Console) *Plan {
 	plan := &Plan{look: l, console: console, proposed: proposed, current: -1}
-	plan.keys.run = Bind("enter", "y").OnLine(text.T("enter"), text.T("run the plan"))
-	plan.keys.decline = Bind("esc", "n", "s").OnLine(text.T("esc"), text.T("back"))
+	plan.keys.run = Bind("enter", "y", "是").OnLine(text.T("enter"), text.T("run the plan"))
+	plan.keys.decline = Bind("esc", "n", "s", "否").OnLine(text.T("esc"), text.T("back"))
 	plan.keys.commands = Bind("d").OnLine("d", text.T("commands and diffs"))
 	return plan
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"ibwizard/exec/text"
 )
 
 // programs keep their small first letter.
@@ -20,11 +22,11 @@ func Sentence(message string) string {
 	if message == "" {
 		return ""
 	}
-	if first, _, _ := strings.Cut(message, " "); isPlainWord(first) {
+	if first, _, _ := strings.Cut(message, " "); isPlainWord(first) && text.Speaking() == text.English {
 		message = strings.ToUpper(message[:1]) + message[1:]
 	}
 	if last, _ := utf8.DecodeLastRuneInString(message); !unicode.Is(unicode.Sentence_Terminal, last) {
-		message += "."
+		message += text.T(".")
 	}
 	return message
 }

@@ -17,7 +17,7 @@ type Look struct{ Unicode, Colour bool }
 
 // Detect reads the locale and the terminal's type. Consoles and serial lines lack the marks even in a UTF-8 locale.
 func Detect(getenv func(string) string) Look {
-	locale, term := strings.ToLower(cmp.Or(getenv("LC_ALL"), getenv("LC_CTYPE"), getenv("LANG"))), getenv("TERM")
+	locale, term := strings.ToLower(cmp.Or(getenv("LC_ALL"), getenv("LC_CTYPE"), getenv("LANG"), getenv("LC_MESSAGES"))), getenv("TERM")
 	basic := term == "linux" || term == "dumb" || strings.HasPrefix(term, "vt")
 	utf8 := strings.Contains(strings.ReplaceAll(locale, "-", ""), "utf8")
 	return Look{Unicode: utf8 && !basic, Colour: getenv("NO_COLOR") == ""}
@@ -78,19 +78,6 @@ func (l Look) Mark(status steps.Status) string {
 		return l.Faint("?")
 	}
 	return l.Faint(l.Pick("·", "."))
-}
-
-// Wrap breaks a text into lines. Those after the first are indented as far as the lead is wide.
-func Wrap(lead, text string, width int) []string {
-	indent := lipgloss.Width(lead)
-	var lines []string
-	// Hyphens belong to flags and codes, so they must not end a line.
-	protected := strings.ReplaceAll(text, "-", "\u2011")
-	for line := range strings.SplitSeq(ansi.Wrap(protected, max(width-indent, 10), ""), "\n") {
-		lines = append(lines, lead+strings.ReplaceAll(line, "\u2011", "-"))
-		lead = strings.Repeat(" ", indent)
-	}
-	return lines
 }
 
 // Centre puts a text into the middle of a width, with a filling on both sides.

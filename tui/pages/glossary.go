@@ -3,6 +3,8 @@ package pages
 import (
 	"slices"
 	"strings"
+
+	"ibwizard/exec/text"
 )
 
 // term is a word of the trade. Its other spellings, and its kin, count as the word.
@@ -12,7 +14,7 @@ type term struct {
 }
 
 func (t term) isIn(page string) bool {
-	return slices.ContainsFunc(append([]string{t.word}, t.kin...), func(word string) bool { return strings.Contains(page, word) })
+	return slices.ContainsFunc(append([]string{t.word, text.T(t.word)}, t.kin...), func(word string) bool { return strings.Contains(page, word) })
 }
 
 var glossary = []term{

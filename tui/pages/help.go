@@ -57,7 +57,7 @@ func (h *Help) Layout(_ component.Situation, size component.Size) {
 	width := size.Width - component.FrameWidth
 	var here, elsewhere, keys [][2]string
 	for _, term := range glossary {
-		if row := [2]string{term.word, text.T(term.meaning)}; term.isIn(h.page) {
+		if row := [2]string{text.T(term.word), text.T(term.meaning)}; term.isIn(h.page) {
 			here = append(here, row)
 		} else {
 			elsewhere = append(elsewhere, row)

@@ -138,7 +138,7 @@ func (u *UI) Approve(ctx context.Context) error {
 }
 
 func isYes(line string) bool {
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(steps.Tidy(line)))
+	return slices.Contains([]string{"y", "yes", "是", "是的", "好", "确定", "确认"}, strings.TrimSuffix(strings.ToLower(steps.Tidy(line)), "."))
 }
 
 // Ask implements engine.UI.

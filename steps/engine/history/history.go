@@ -63,7 +63,7 @@ func insert(actions []*Action, action *Action, local bool) []*Action {
 func (a *Action) add(host string, entry exec.Entry) {
 	a.Undone = a.Undone && entry.Undone
 	for _, title := range entry.Titles {
-		a.Changes = append(a.Changes, text.Clean(text.OnHost(host, title)))
+		a.Changes = append(a.Changes, text.Clean(text.OnHost(host, text.Recast(title))))
 	}
 	for _, lasting := range entry.Lasting() {
 		a.Stays = append(a.Stays, text.Clean(text.OnHost(host, lasting)))

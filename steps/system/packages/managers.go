@@ -180,7 +180,7 @@ func WhyNone(host *probe.Host) string {
 	case host.OFED().Installed:
 		return text.F("Install it from %s; the system's packages must not be mixed into that stack.", host.OFED().String())
 	case !found:
-		return "Install it by hand: ibwizard knows apt, dnf, yum, zypper and pacman, and none of them manages this host."
+		return text.T("Install it by hand: ibwizard knows apt, dnf, yum, zypper and pacman, and none of them manages this host.")
 	}
 	return text.F("Install it by hand: %s's own repositories lack it (on Arch it is in the AUR).", manager.Program)
 }

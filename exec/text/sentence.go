@@ -84,8 +84,13 @@ func List(names []string) string {
 func Series(names []string) string { return strings.Join(names, T(", ")) }
 
 // Paragraph puts whole sentences one after another, without the empty ones.
-func Paragraph(sentences ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(sentences), func(s string) bool { return s == "" }), T(" "))
+func Paragraph(sentences ...string) string { return joined(sentences, T(" ")) }
+
+// Clauses is Paragraph for sentences that have no full stop.
+func Clauses(clauses ...string) string { return joined(clauses, T("; ")) }
+
+func joined(parts []string, between string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), between)
 }
 
 // OnHost says where a sentence holds. This host needs no word.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 )
 
@@ -88,5 +88,5 @@ func (l lap) losses(t trial) string {
 	for _, name := range slices.Sorted(maps.Keys(l.retransmissions)) {
 		rises = append(rises, fmt.Sprintf("%s +%d", name, l.retransmissions[name]))
 	}
-	return strings.Join(rises, ", ")
+	return text.Series(rises)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 	"ibwizard/steps/checklist"
 	"ibwizard/steps/engine/audit"
@@ -17,9 +18,11 @@ import (
 	"ibwizard/steps/steptest"
 )
 
-var update = flag.Bool("update", false, "write docs/findings.md anew")
+var update = flag.Bool("update", false, "write the pages of findings and the catalogues anew")
 
 const findingsIntroduction = `# Findings
+
+[中文](findings.zh.md)
 
 A finding names one cause. Its code is in the output of ` + "`status` and `doctor`" + `, and does not change between releases.
 
@@ -30,12 +33,30 @@ The severity given here is the usual one; a finding weighs more or less where th
 <!-- Generated from each step's findings: go test ./steps/checklist -run FindingsPage -update -->
 `
 
-func findingsPage() string {
+const findingsIntroductionZH = `# 诊断结果
+
+[English](findings.md)
+
+每条诊断结果指出一个原因。它的代码出现在 ` + "`status` 和 `doctor`" + ` 的输出中，各版本之间保持不变。
+
+表中是通常的严重程度，实际可能随主机的情况而升降。出现 ` + "`error` 时，`doctor`" + ` 的退出码为 1。
+标有 * 的不影响端口能否工作，` + "`doctor` 会把它们降为 `info`" + `。译文由模型完成，尚未经母语读者校对。
+
+<!-- Generated from each step's findings: go test ./steps/checklist -run FindingsPage -update -->
+`
+
+// findingsPages have the words that the program itself has no use for.
+var findingsPages = []struct{ language, file, introduction, columns, anyStep, wholeFabric string }{
+	{"en", "findings.md", findingsIntroduction, "Code | Severity | Symptom | Cause | Fix by hand", "Any step", "The whole fabric (`ibwizard fabric`)"},
+	{"zh", "findings.zh.md", findingsIntroductionZH, "代码 | 严重程度 | 症状 | 原因 | 手动修复", "任意步骤", "整个 IB 网络 (`ibwizard fabric`)"},
+}
+
+func findingsPage(introduction, columns, anyStep, wholeFabric string) string {
 	var page strings.Builder
-	page.WriteString(findingsIntroduction)
-	cell := strings.NewReplacer("|", `\|`).Replace
+	page.WriteString(introduction)
+	cell := func(sentence string) string { return strings.ReplaceAll(text.T(sentence), "|", `\|`) }
 	section := func(title string, kinds ...*steps.Kind) {
-		fmt.Fprintf(&page, "\n## %s\n\n| Code | Severity | Symptom | Cause | Fix by hand |\n|---|---|---|---|---|\n", title)
+		fmt.Fprintf(&page, "\n## %s\n\n| %s |\n|---|---|---|---|---|\n", title, columns)
 		for _, k := range kinds {
 			severity := string(k.Severity)
 			if k.Aside {
@@ -46,22 +67,26 @@ func findingsPage() string {
 	}
 	for _, step := range checklist.Steps() {
 		d := step.Describe()
-		section(fmt.Sprintf("%s (`%s`)", d.Title, d.Name), d.Findings...)
+		section(fmt.Sprintf("%s (`%s`)", text.T(d.Title), d.Name), d.Findings...)
 	}
-	section("Any step", reboot.PowerCycleNeeded, unfinished.Kind)
-	section("The whole fabric (`ibwizard fabric`)", audit.Kinds...)
+	section(anyStep, reboot.PowerCycleNeeded, unfinished.Kind)
+	section(wholeFabric, audit.Kinds...)
 	return page.String()
 }
 
 func TestFindingsPageMatchesTheCode(t *testing.T) {
-	const file = root + "/docs/findings.md"
-	if *update {
-		if err := os.WriteFile(file, []byte(findingsPage()), 0o644); err != nil {
-			t.Fatal(err)
+	for _, p := range findingsPages {
+		restore := text.Speak(p.language)
+		file, page := root+"/docs/"+p.file, findingsPage(p.introduction, p.columns, p.anyStep, p.wholeFabric)
+		restore()
+		if *update {
+			if err := os.WriteFile(file, []byte(page), 0o644); err != nil {
+				t.Fatal(err)
+			}
 		}
-	}
-	if written, err := os.ReadFile(file); err != nil || string(written) != findingsPage() {
-		t.Errorf("docs/findings.md is out of date (%v); run: go test ./steps/checklist -run FindingsPage -update", err)
+		if written, err := os.ReadFile(file); err != nil || string(written) != page {
+			t.Errorf("docs/%s is out of date (%v); run: go test ./steps/checklist -run FindingsPage -update", p.file, err)
+		}
 	}
 }
 

@@ -5,7 +5,6 @@ package linktype
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"ibwizard/exec/text"
 	"ibwizard/probe"
@@ -114,7 +113,7 @@ func summary(ports []*probe.Port) string {
 			parts = append(parts, part)
 		}
 	}
-	return strings.Join(parts, "; ")
+	return text.Clauses(parts...)
 }
 
 func describeDPUs(env steps.Env, result *steps.Result) {

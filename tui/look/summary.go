@@ -78,7 +78,7 @@ func (l Look) possessions(report survey.Report, sketch survey.Sketch, width int)
 		}
 	}
 	row(addresses, text.Series(held))
-	row(rate, strings.Join(rates, "; "))
+	row(rate, text.Clauses(rates...))
 	best := steps.First(report.Measurements(), func(m steps.Measurement) bool { return m.OK && m.Gbps > 0 && !m.Sweep })
 	if best.OK {
 		row(measured, l.measuredBar(best, width-column))

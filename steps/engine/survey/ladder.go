@@ -2,8 +2,8 @@ package survey
 
 import (
 	"slices"
-	"strings"
 
+	"ibwizard/exec/text"
 	"ibwizard/probe"
 	"ibwizard/steps"
 )
@@ -46,7 +46,7 @@ func (r Report) ladder(port *probe.Port, faults []steps.Finding) Ladder {
 		for _, step := range r.Steps {
 			for _, passed := range step.Passed {
 				if passed.Port == port.ID && passed.Rung == rung {
-					entry.Status, entry.Text = steps.OK, strings.TrimPrefix(entry.Text+"; "+passed.Text, "; ")
+					entry.Status, entry.Text = steps.OK, text.Clauses(entry.Text, passed.Text)
 				}
 			}
 		}

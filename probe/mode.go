@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"ibwizard/exec/text"
 )
 
 // Mode is a port's LINK_TYPE, as mlx4's sysfs files spell it; empty if unknown.
@@ -19,7 +21,7 @@ const (
 
 // Name is the mode as the vendor spells it. It is stored too, so it is not translated.
 func (m Mode) Name() string {
-	return map[Mode]string{ModeIB: string(InfiniBand), ModeEth: string(Ethernet), ModeAuto: "auto", "": "unknown"}[m]
+	return map[Mode]string{ModeIB: InfiniBand.Name(), ModeEth: Ethernet.Name(), ModeAuto: "auto", "": text.T("unknown")}[m]
 }
 
 // modeAttribute shows an mlx4 port's mode. It is empty for other cards.

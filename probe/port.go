@@ -3,6 +3,8 @@ package probe
 import (
 	"strconv"
 	"strings"
+
+	"ibwizard/exec/text"
 )
 
 // PortID is the lasting name of a port. Device and interface names change with packages and with the mode.
@@ -42,6 +44,14 @@ const (
 	InfiniBand Layer = "InfiniBand"
 	Ethernet   Layer = "Ethernet"
 )
+
+// Name is the layer's in a sentence.
+func (l Layer) Name() string {
+	if l == Ethernet {
+		return text.T("Ethernet")
+	}
+	return string(l)
+}
 
 // State is a logical or physical state, spelled as ibstat spells it; empty if unknown.
 type State string

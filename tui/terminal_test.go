@@ -221,3 +221,23 @@ func TestLeavingInMidRunNeverSaysThatNothingChanged(t *testing.T) {
 		t.Errorf("it ended with:\n%q", term.text()[len(term.text())-300:])
 	}
 }
+
+func TestTheFirstPageOffersChineseAndRemembersIt(t *testing.T) {
+	t.Parallel()
+	env := "TERM=xterm LANG=en_US.UTF-8 HOME=" + t.TempDir()
+	term := launch(t, env, usual, "demo", "pair")
+	term.await("What is at the other end")
+	term.await("中文: L")
+	term.send("L")
+	term.await("线缆的对端是什么？")
+	term.await("English: L")
+	term.send("ｑ") // as an input method gives it
+	term.exitCode()
+	term.expectClean()
+
+	launch(t, env, usual, "demo", "pair").await("线缆的对端是什么？")
+	console := launch(t, env+" TERM=linux", usual, "demo", "pair")
+	if console.await("What is at the other end"); strings.Contains(console.text(), "中文") {
+		t.Error("the console is offered what it cannot draw")
+	}
+}

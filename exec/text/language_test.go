@@ -15,7 +15,7 @@ func TestChinese(t *testing.T) {
 	for got, want := range map[string]string{
 		text.F("write %s", "/etc/电影 备份 100%"):         "写入 /etc/电影 备份 100%",
 		text.F("load %s", text.T("this host")):        "加载本机",
-		text.OnHost("node2", text.F("load %s", "a")):  "node2 上：加载 a",
+		text.OnHost("node2", text.F("load %s", "a")):  "在 node2 上：加载 a",
 		text.F("a step of somebody else's, %d", 9000): "a step of somebody else's, 9000",
 		early.Error():     "无法读取 /x：file does not exist",
 		text.NameOf("zh"): "中文",

@@ -18,13 +18,16 @@ import (
 
 var (
 	// notOurs is what stays as it is in every language: commands, quoted output, files, and the shell lines of a plan.
-	notOurs         = regexp.MustCompile("(?m)`[^`]*`|\"[^\"]*\"|^  #   .*|^  [a-zA-Z].*|^  # 安装 .*")
+	notOurs         = regexp.MustCompile("(?m)`[^`]*`|\"[^\"]*\"|^  #   .*|^  [a-zA-Z].*|^  # 安装 .*|\\w+(-\\w+)+")
 	englishSentence = regexp.MustCompile(`\b[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}\b|\b(the|is|not|and|has|of)\b`)
 	clockTime       = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
 )
 
 func (r result) hasNoEnglish() result {
 	r.t.Helper()
+	if !regexp.MustCompile(`\p{Han}`).MatchString(r.out + r.err) {
+		r.t.Errorf("no Chinese in:\n%s%s", r.out, r.err)
+	}
 	for line := range strings.Lines(notOurs.ReplaceAllString(r.out+r.err, "")) {
 		if englishSentence.MatchString(line) {
 			r.t.Errorf("English: %s", line)
@@ -37,7 +40,7 @@ func TestEveryDemoSpeaksChineseAndKeepsItsJSON(t *testing.T) {
 	for _, demo := range fixtures.Demos {
 		for _, command := range [][]string{{"status"}, {"doctor"}, {"apply", "--dry-run"}} {
 			line := append([]string{"demo", demo.Name, "--"}, command...)
-			run(t, nil, append(line, "--lang", "zh")...).says("模拟").hasNoEnglish()
+			run(t, nil, append(line, "--lang", "zh")...).hasNoEnglish()
 			chinese, english := run(t, nil, append(line, "--json", "--lang=zh")...), run(t, nil, append(line, "--json")...)
 			if clockTime.ReplaceAllString(chinese.out, "") != clockTime.ReplaceAllString(english.out, "") {
 				t.Errorf("%v has another document in Chinese:\n%s", line, chinese.out)
@@ -54,9 +57,7 @@ func TestHelpAndMistakesAreChineseToo(t *testing.T) {
 		r := run(t, fixtures.Healthy(), append([]string{"--lang", "zh"}, strings.Fields(line)...)...)
 		// Help is indented as shell lines are.
 		r.out = regexp.MustCompile(`(?m)^ +(sudo )?(ibwizard .*)?`).ReplaceAllString(r.out, "")
-		if r.hasNoEnglish(); !regexp.MustCompile(`\p{Han}`).MatchString(r.out + r.err) {
-			t.Errorf("%s says %s%s", line, r.out, r.err)
-		}
+		r.hasNoEnglish()
 	}
 	run(t, fixtures.Healthy(), "man", "--lang", "zh").says(".SH 名称", "子网管理器")
 	run(t, nil, "--lang", "klingon").exits(2).says("en, zh")

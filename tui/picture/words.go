@@ -55,14 +55,14 @@ func (p Picture) portWords(port *survey.PortLine) string {
 	case len(addresses) > 0:
 		return addresses[0].Addr().String()
 	}
-	return string(port.Layer)
+	return port.Layer.Name()
 }
 
 // cableWords has a long form and a short one.
 func (p Picture) cableWords(port *survey.PortLine) (long, short string) {
 	switch {
 	case port.Working:
-		return text.F("%s %g Gb/s", port.Layer, port.Speed.Gbps), text.F("%g Gb/s", port.Speed.Gbps)
+		return text.F("%s %g Gb/s", port.Layer.Name(), port.Speed.Gbps), text.F("%g Gb/s", port.Speed.Gbps)
 	case port.Linked:
 		return text.T("needs a subnet manager"), text.T("not ready")
 	case p.Doctor:

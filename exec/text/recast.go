@@ -36,8 +36,7 @@ func Parse(format string) (parts []string, placeholders []Placeholder) {
 
 // Recast puts a stored sentence into the language in use, whichever it was written in. One that no catalogue has stays as it is.
 func Recast(sentence string) string {
-	mayBeEnglish := !strings.ContainsFunc(sentence, func(r rune) bool { return r > '~' })
-	if mayBeEnglish && current() == english {
+	if isASCII(sentence) && current() == english {
 		return sentence
 	}
 	var best reading
@@ -57,14 +56,16 @@ func Recast(sentence string) string {
 	recast := parts[0]
 	for i, placeholder := range placeholders {
 		value := best.values[placeholder.Argument]
-		// A value may be a sentence itself, such as "this host". A lone word is more likely a name.
-		if strings.Contains(value, " ") && len(value) < len(sentence) && !strings.HasPrefix(value, "/") {
+		// A value may be a sentence itself, such as "this host". A lone English word is more likely a name.
+		if (strings.Contains(value, " ") || !isASCII(value)) && len(value) < len(sentence) && !strings.HasPrefix(value, "/") {
 			value = Recast(value)
 		}
 		recast += value + parts[i+1]
 	}
 	return withoutGaps(recast)
 }
+
+func isASCII(s string) bool { return !strings.ContainsFunc(s, func(r rune) bool { return r > '~' }) }
 
 // reading is a sentence, taken for one message. The more of its own words the message explains, the better.
 type reading struct {

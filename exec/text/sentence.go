@@ -13,10 +13,8 @@ import (
 	"golang.org/x/text/message/catalog"
 )
 
-var (
-	sentences = catalog.NewBuilder()
-	printer   = message.NewPrinter(language.English, message.Catalog(sentences))
-)
+// sentences has the English plurals.
+var sentences = catalog.NewBuilder()
 
 // F writes one whole sentence, or a label. Its arguments are names, numbers and other sentences, and never a part of its grammar.
 func F(format string, args ...any) string {
@@ -27,14 +25,22 @@ func F(format string, args ...any) string {
 }
 
 // T is F for a sentence that was declared ahead of its use, and has no placeholders.
-func T(sentence string) string { return render(sentence, strings.ReplaceAll(sentence, "%", "%%"), nil) }
+func T(sentence string) string {
+	if translation, has := current().plain[sentence]; has {
+		return translation
+	}
+	return sentence
+}
 
 func render(key, format string, args []any) string {
+	if !strings.Contains(key, "%") && len(args) == 0 {
+		return T(key)
+	}
 	verbatim := make([]any, len(args))
 	for i, arg := range args {
 		verbatim[i] = argument{arg}
 	}
-	return printer.Sprintf(message.Key(key, format), verbatim...)
+	return withoutGaps(current().printer.Sprintf(message.Key(key, format), verbatim...))
 }
 
 // argument is printed as fmt would print it. The printer would group its digits, and people paste MTUs and ports into commands.
@@ -78,8 +84,13 @@ func List(names []string) string {
 func Series(names []string) string { return strings.Join(names, T(", ")) }
 
 // Paragraph puts whole sentences one after another, without the empty ones.
-func Paragraph(sentences ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(sentences), func(s string) bool { return s == "" }), T(" "))
+func Paragraph(sentences ...string) string { return joined(sentences, T(" ")) }
+
+// Clauses is Paragraph for sentences that have no full stop.
+func Clauses(clauses ...string) string { return joined(clauses, T("; ")) }
+
+func joined(parts []string, between string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), between)
 }
 
 // OnHost says where a sentence holds. This host needs no word.

@@ -3,6 +3,7 @@ package share
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -167,7 +168,11 @@ func whyNotMounted(host *probe.Host, name string, output exec.Output) error {
 	return output.Failed()
 }
 
-var globEscapes = strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`)
+var (
+	globEscapes = strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`)
+	// linkOfProcess passes over find's complaints about processes that have just ended.
+	linkOfProcess = regexp.MustCompile(`(?m)^/proc/(\d+)/`)
+)
 
 // usersOf names the mounts and processes that keep a mount busy. It reads links under /proc, and so never waits for the server.
 func usersOf(host *probe.Host, point string) (users []string) {
@@ -181,10 +186,8 @@ func usersOf(host *probe.Host, point string) (users []string) {
 	pattern := globEscapes.Replace(point)
 	found := host.Query(exec.Run("find", "/proc", "-maxdepth", "3", "-path", "/proc/[a-z]*", "-prune", "-o",
 		"(", "-lname", pattern, "-o", "-lname", pattern+"/*", ")", "-print"))
-	for line := range strings.Lines(found.Text) {
-		if parts := strings.Split(line, "/"); len(parts) > 3 && parts[0] == "" {
-			users = append(users, text.F("%s (process %s)", host.Value("/proc", parts[2], "comm"), parts[2]))
-		}
+	for _, match := range linkOfProcess.FindAllStringSubmatch(found.Text, -1) {
+		users = append(users, text.F("%s (process %s)", host.Value("/proc", match[1], "comm"), match[1]))
 	}
 	users = slices.Compact(users)
 	return users[:min(len(users), enough)]

@@ -132,6 +132,7 @@ func TestUndoRefusesWhileTheMountIsBusy(t *testing.T) {
 		steptest.SameConfiguration(t, before, here)
 		steptest.SameConfiguration(t, peerBefore, peer)
 		delete(client.Files, "/proc/77/cwd")
+		client.Reply("^find /proc", 1, "/usr/bin/find: '/proc/912/fd/5': No such file or directory\n")
 		o := rig.Undo("share").Succeeds("once it is free")
 		o.Want(strings.Index(o.Text, "umount") < strings.Index(o.Text, "exportfs -u"), "the unmount first")
 	}

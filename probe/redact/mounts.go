@@ -7,6 +7,8 @@ import (
 
 func isMountTable(file string) bool { return file == "/proc/mounts" || file == "/etc/fstab" }
 
+func isMountUnit(file string) bool { return strings.HasSuffix(file, ".mount") }
+
 var (
 	// A source is //SERVER/share, or [USER@]SERVER:path. Ceph and Lustre list several servers, with ports or networks.
 	sharedFolder = regexp.MustCompile(`^//([\w.-]+)/`)

@@ -52,6 +52,12 @@ func (r *redactor) learn(recording bundle.Recording) {
 				_, line, _ := strings.Cut(match, ":")
 				r.learnMounts(strings.Join(strings.Fields(line), " "))
 			}
+		case isMountUnit(reading.Request.Subject):
+			for _, match := range reading.Response.Names {
+				if _, source, found := strings.Cut(match, "What="); found {
+					r.learnMounts(source)
+				}
+			}
 		case reading.Request.Kind == exec.ReadDevice:
 			if match := namedNode.FindStringSubmatch(fabric.DescriptionIn(data)); match != nil {
 				r.learnHost(match[2] + match[5])

@@ -104,17 +104,27 @@ const mountUnit, automountUnit = ".mount", ".automount"
 
 func unitOf(point, suffix string) string { return unit.UnitNamePathEscape(point) + suffix }
 
-var unitLine = regexp.MustCompile(`^(# Written by ibwizard|\s*(What|Where|Type|Options)\s*=)`)
+var (
+	unitOutline = regexp.MustCompile(`^\s*(Where|Type)\s*=`)
+	unitWhole   = regexp.MustCompile(`^(# Written by ibwizard|\s*(What|Where|Type|Options)\s*=)`)
+)
 
+// mountUnits reads only those of NFS whole, since the options of others may hold passwords.
 func mountUnits(host *probe.Host) (mounts []mount) {
 	for _, file := range host.Glob(services.UnitDir + "/*" + mountUnit) {
-		matches, _ := host.Matches(file, unitLine) // a masked one has no lines
-		var content strings.Builder
-		for _, match := range matches {
-			_, line, _ := strings.Cut(match, ":")
-			content.WriteString(line + "\n")
+		read := func(wanted *regexp.Regexp) mount {
+			matches, _ := host.Matches(file, wanted) // a masked one has no lines
+			var content strings.Builder
+			for _, match := range matches {
+				_, line, _ := strings.Cut(match, ":")
+				content.WriteString(line + "\n")
+			}
+			return parseMountUnit(content.String())
 		}
-		m := parseMountUnit(content.String())
+		m := read(unitOutline)
+		if m.isNFS() {
+			m = read(unitWhole)
+		}
 		m.place = file
 		mounts = append(mounts, m)
 	}

@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -143,7 +144,7 @@ func (s share) checkConflicts() error {
 	for _, theirs := range configuredMounts(s.client) {
 		if theirs.point == s.mountPoint && !theirs.own {
 			return steps.Refuse("cannot-configure", "%s on %s mounts %s at %s, and stays as it is; choose another --mount",
-				theirs.place, s.client.Label(), theirs.source, s.mountPoint)
+				theirs.place, s.client.Label(), cmp.Or(theirs.source, theirs.kind), s.mountPoint)
 		}
 	}
 	if _, remote := remoteAbove(s.client, s.mountPoint); !remote {

@@ -19,7 +19,7 @@ func (Step) Describe() steps.Description {
 	return steps.Description{
 		Name: "share", Title: "Share", Purpose: "Shares a folder over NFS with RDMA, and proves that RDMA is used. Optional.",
 		Work: "export a folder, and mount it over RDMA", Offer: "Share a folder over this link",
-		Optional: true, Reports: true, Triggers: []string{optionExport.Name},
+		Optional: true, Reports: true, Triggers: []string{optionExport.Name, optionMount.Name},
 		Options:  []steps.Option{optionExport.Option, optionMount.Option, optionReadOnly.Option, optionFarAddress.Option},
 		Findings: []*steps.Kind{notProved, notLasting, nfsOverTCP, nvmeOverTCP, nfsWithoutRDMA, nvmeWithoutRDMA},
 	}

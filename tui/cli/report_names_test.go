@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	osexec "os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -126,5 +127,18 @@ func TestAHostNamedSourceGetsNoFalseFinding(t *testing.T) {
 	got, want := run(t, h, "status", "--json", "--from", file).document(), run(t, h, "status", "--json").document()
 	if !slices.Equal(withoutWords(got.Findings), withoutWords(want.Findings)) {
 		t.Errorf("got %v, want %v", got.Findings, want.Findings)
+	}
+}
+
+func TestABundleHasNoPasswordOrServerOfAMount(t *testing.T) {
+	host := fixtures.Healthy()
+	host.Write("/etc/fstab", "//files/x /mnt/a cifs password=hunter2 0 0\nvault7.corp.example:/x\t/mnt/b\tnfs\trdma 0 0\n")
+	host.Write("/etc/systemd/system/mnt-c.mount", "[Mount]\nWhat=//files/y\nWhere=/mnt/c\nType=cifs\nOptions=password=hunter2\n")
+	host.Write("/etc/systemd/system/mnt-d.mount", "[Mount]\nWhat=attic9:/y\nWhere=/mnt/d\nType=nfs\n")
+	file := filepath.Join(t.TempDir(), "bundle")
+	run(t, host, "report", "--redact", file).exits(0)
+	packed, err := osexec.Command("tar", "-xzOf", file).Output()
+	if found := regexp.MustCompile(`hunter2|vault7|attic9|/mnt/[bd]`).FindAllString(string(packed), -1); err != nil || fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(found)))) != "[/mnt/b /mnt/d]" {
+		t.Errorf("the bundle has %q (%v)", found, err)
 	}
 }

@@ -78,7 +78,8 @@ func nearest(typed string, candidates []string) string {
 	best, least := "", len(typed)/2+1
 	for _, candidate := range candidates {
 		distance := levenshtein.ComputeDistance(typed, candidate)
-		if len(typed) > 2 && strings.Contains(candidate, typed) {
+		lettersSwapped := slices.Equal(slices.Sorted(slices.Values([]rune(typed))), slices.Sorted(slices.Values([]rune(candidate))))
+		if lettersSwapped || (len(typed) > 2 && strings.Contains(candidate, typed)) {
 			distance = 1
 		}
 		if distance < least {

@@ -38,3 +38,20 @@ func ErrorOn(host string, err error) error {
 	}
 	return Errorf("on %s: %w", host, err)
 }
+
+// systemsWords end the commonest errors that come from the system.
+var systemsWords = []string{
+	"no such file or directory", "file does not exist", "permission denied", "is a directory", "not a directory",
+	"no space left on device", "read-only file system",
+}
+
+// Explain is an error's text, with the system's own words translated too.
+func Explain(err error) string {
+	said := fmt.Sprint(err)
+	for _, words := range systemsWords {
+		if start, found := strings.CutSuffix(said, words); found {
+			return start + T(words)
+		}
+	}
+	return said
+}

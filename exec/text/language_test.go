@@ -17,7 +17,7 @@ func TestChinese(t *testing.T) {
 		text.F("load %s", text.T("this host")):        "加载本机",
 		text.OnHost("node2", text.F("load %s", "a")):  "在 node2 上：加载 a",
 		text.F("a step of somebody else's, %d", 9000): "a step of somebody else's, 9000",
-		early.Error():     "无法读取 /x：file does not exist",
+		early.Error():     "无法读取 /x：文件不存在",
 		text.NameOf("zh"): "中文",
 	} {
 		if got != want {

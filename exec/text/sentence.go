@@ -4,6 +4,7 @@ package text
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -47,6 +48,10 @@ func render(key, format string, args []any) string {
 type argument struct{ value any }
 
 func (a argument) Format(state fmt.State, verb rune) {
+	if err, isError := a.value.(error); isError && verb == 'v' {
+		_, _ = io.WriteString(state, Explain(err))
+		return
+	}
 	_, _ = fmt.Fprintf(state, fmt.FormatString(state, verb), a.value)
 }
 

@@ -26,7 +26,7 @@ func judgeSlot(card *probe.Card, result *steps.Result) {
 		finding = pcieLimited.OnCard(card, "the slots of %s carry about %.0f Gb/s together, since that of %s is only %s",
 			card.Label(), total, narrow.Label(), pcie.Narrowest)
 	}
-	finding = finding.Saw("%s at %s", pcie.Narrowest, pcie.Slot).Wanted("%s", pcie.Capable)
+	finding = finding.Saw("%[1]s at %[2]s", pcie.Narrowest, pcie.Slot).Wanted("%s", pcie.Capable)
 	linked := steps.Where(card.Ports, (*probe.Port).Linked)
 	outrunsSlot := func(port *probe.Port) bool { return port.Rate.DataGbps() > total }
 	if len(linked) > 0 && !slices.ContainsFunc(linked, outrunsSlot) {

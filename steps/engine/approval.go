@@ -53,6 +53,9 @@ func checkRoot(hosts []*probe.Host, plan exec.Plan) error {
 
 func (e *Engine) askWord(ctx context.Context, change exec.Change) error {
 	matches := func(typed string) (string, error) {
+		if yes, err := steps.ParseSwitch(steps.Tidy(typed)); err == nil && !yes && steps.Tidy(typed) != change.Confirm {
+			return "", nil
+		}
 		if typed = steps.Tidy(typed); typed != change.Confirm && typed != "" {
 			return "", text.Errorf("type %s to go on, or nothing to stop", change.Confirm)
 		}

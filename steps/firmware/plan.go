@@ -100,6 +100,7 @@ func (b burn) plan(env steps.Env, allowed consents) (exec.Plan, error) {
 	burning := b.burning()
 	if allowed.noBackup {
 		burning.Stays = staysBurned.With(card.Label())
+		burning.Note = text.Paragraph(burning.Note, text.T("There will be no backup to go back to."))
 	} else {
 		backup := b.newBackupName()
 		backingUp, err := b.backingUp(backup)

@@ -55,7 +55,7 @@ func withCause(env steps.Env, finding steps.Finding, ports []*probe.Port) steps.
 	general := finding.Fix
 	for _, port := range ports {
 		earlier := finding.Fix
-		finding = withSettings(finding.Saw("%s: %s, %s", port.Label(), port.Layer, steps.PortState(port)), port)
+		finding = withSettings(finding.Saw("%s: %s, %s", port.Label(), port.Layer.Name(), steps.PortState(port)), port)
 		finding = withKernelLog(withDriversReason(env, finding, port), port)
 		if earlier != general { // the first port with advice of its own keeps it
 			finding.Fix = earlier

@@ -12,7 +12,7 @@ import (
 func (m mode) describe(env steps.Env, result *steps.Result) {
 	port, now := m.port, m.now.Name()
 	if m.now == probe.ModeAuto {
-		now = text.F("%s (%s)", now, port.Layer)
+		now = text.F("%s (%s)", now, port.Layer.Name())
 	}
 	switch {
 	case m.now == "":

@@ -105,7 +105,7 @@ func summary(ports []*probe.Port) string {
 	for _, port := range ports {
 		part := string(port.Layer)
 		if port.Linked() && part != "" {
-			part = text.F("%s at %s", port.Layer, port.Rate)
+			part = text.F("%s at %s", port.Layer.Name(), port.Rate)
 		} else if port.Linked() {
 			part = port.Rate.String()
 		}

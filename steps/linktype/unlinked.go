@@ -118,7 +118,7 @@ func judgeMismatch(env steps.Env, port *probe.Port) (steps.Finding, bool) {
 	if (far.Host() == port.Host() && !env.Chosen(far)) || !mayBeCabled(port, far) {
 		return steps.Finding{}, false
 	}
-	return modeMismatch.OnPort(port, "%s is %s, and %s is %s", port.Label(), port.Layer, far.Label(), far.Layer).
+	return modeMismatch.OnPort(port, "%s is %s, and %s is %s", port.Label(), port.Layer.Name(), far.Label(), far.Layer.Name()).
 		Saw("neither has a link, and they are the likely ends of one cable: %s", cable.Why).Wanted("the same mode at both ends"), true
 }
 

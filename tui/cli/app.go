@@ -71,7 +71,7 @@ func (a *App) Run(ctx context.Context, args []string) (exitCode int) {
 		defer text.Speak(a.chooseLanguage(args, language))()
 	}
 	if err != nil {
-		return a.fail(args, err)
+		return a.fail(args, steps.BadInput("%v", err))
 	}
 	if caught := exec.Catch(func() { exitCode = a.execute(exec.RememberWaits(ctx), args) }); caught != nil {
 		_, _ = fmt.Fprintf(a.Err, "%s\n", caught.Stack)
@@ -103,7 +103,7 @@ func (a *App) fail(args []string, err error) int {
 	if errors.Is(err, context.Canceled) {
 		err = text.Error("interrupted; `ibwizard status` shows where things stand")
 	}
-	for line := range strings.Lines(err.Error()) {
+	for line := range strings.Lines(text.Explain(err)) {
 		a.complain(text.Clean(strings.TrimSpace(line)))
 	}
 	if steps.Refused(err) {

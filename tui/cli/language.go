@@ -36,7 +36,7 @@ func takeLanguage(args []string) (rest []string, code string, err error) {
 			value = args[i]
 		}
 		if code = languageOf(steps.Tidy(value)); code == "" {
-			err = steps.BadInput("--lang takes one of %s, and not %q", text.Series(text.Languages()), value)
+			err = text.Errorf("--lang takes one of %s, and not %q", strings.Join(text.Languages(), ", "), value)
 		}
 	}
 	return rest, code, err

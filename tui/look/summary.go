@@ -68,7 +68,7 @@ func (l Look) possessions(report survey.Report, sketch survey.Sketch, width int)
 			held = append(held, text.F("%s on %s", l.Bold(address.String()), text.Clean(hostOrInterface(report, port.ID.Host, sketch[port.ID]))))
 		}
 		if port = report.Latest(port); port.Linked() && port.Layer != "" {
-			described := text.F("%s at %s", port.Layer, port.Rate)
+			described := text.F("%s at %s", port.Layer.Name(), port.Rate)
 			if mtu := sketch[port.ID].MTU; len(sketch[port.ID].Addresses) > 0 {
 				described = text.F("%s at %s, MTU %d", port.Layer, port.Rate, mtu)
 			}

@@ -18,6 +18,8 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    misspell:
+      ignore-rules: [exportfs]
     staticcheck:
       # Quick fixes are matters of taste, and messages may start with a proper name.
       checks: [all, -QF1*, -ST1000, -ST1003, -ST1005, -ST1016, -ST1020, -ST1021, -ST1022]

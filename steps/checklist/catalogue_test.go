@@ -88,7 +88,8 @@ func rewrite(t *testing.T, code string, messages []string) text.Catalogue {
 }
 
 func TestCataloguesMatchTheSource(t *testing.T) {
-	messages, _ := messagesInSource(t)
+	skipUnderRace(t)
+	messages := messagesInSource(t)
 	for _, code := range text.Languages()[1:] {
 		catalogue := text.Load(code)
 		if *update {

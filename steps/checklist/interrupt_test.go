@@ -118,7 +118,7 @@ func everyCut(changes int, manners []fixtures.Manner, try func(when string, mish
 
 func skipUnderRace(t *testing.T) {
 	if raceDetector {
-		t.Skip("thousands of runs; the other tests cover the same code under the race detector")
+		t.Skip("it is slow, and the other tests cover the same code under the race detector")
 	}
 }
 

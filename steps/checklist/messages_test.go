@@ -136,8 +136,8 @@ func selectorOf(e ast.Expr) *ast.SelectorExpr {
 	return selector
 }
 
-// messagesInSource lists them in the order of the source, each with its folder and file.
-func messagesInSource(t *testing.T) (messages []string, files map[string]string) {
+// messagesInSource lists them in the order of the source.
+func messagesInSource(t *testing.T) (messages []string) {
 	imports, packages := compiledPackages(t), map[string][]*ast.File{}
 	for file, parsed := range sources(t) {
 		if !within(file, rigs...) && !within(file, "fixtures/lab") {
@@ -161,9 +161,9 @@ func messagesInSource(t *testing.T) (messages []string, files map[string]string)
 			}
 		}
 	}
-	files = map[string]string{}
+	files := map[string]string{}
 	for message, at := range h.messages {
-		messages, files[message] = append(messages, message), strings.TrimPrefix(positions.Position(at).Filename, root+"/")
+		messages, files[message] = append(messages, message), positions.Position(at).Filename
 	}
 	slices.SortFunc(messages, func(a, b string) int {
 		if files[a] != files[b] {
@@ -171,5 +171,5 @@ func messagesInSource(t *testing.T) (messages []string, files map[string]string)
 		}
 		return int(h.messages[a] - h.messages[b])
 	})
-	return messages, files
+	return messages
 }

@@ -88,8 +88,8 @@ func planUnmounts(env steps.Env, undoing steps.Undoing) (plan exec.Plan, err err
 // stopUnits ends the automount, and has systemd forget a mount that failed at boot.
 func stopUnits(host *probe.Host, entry exec.Entry) (plan exec.Plan) {
 	for _, c := range steps.Where(mountChanges(entry), func(c change[mount]) bool { return c.before.point == "" }) {
-		if automount := unitOf(c.after.point, automountUnit); services.UnitActive(host, automount) {
-			plan = append(plan, exec.Do(text.F("stop mounting %s on demand", c.after.point), "systemctl", "stop", automount)...)
+		if slices.ContainsFunc(allMounts(host), func(m mount) bool { return m.point == c.after.point && m.kind == "autofs" }) {
+			plan = append(plan, exec.Do(text.F("stop mounting %s on demand", c.after.point), "systemctl", "stop", unitOf(c.after.point, automountUnit))...)
 		}
 		name := unitOf(c.after.point, mountUnit)
 		if state, _ := services.UnitProperty(host, name, "ActiveState"); state == "failed" {

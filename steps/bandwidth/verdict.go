@@ -35,7 +35,9 @@ var (
 	byTCP    = text.Define("limited-by-tcp",
 		"TCP is bound by the processor and the MTU before the link; check those, or try more streams")
 	byMessages = text.Define("limited-by-messages", "small messages are bound by the message rate, not by the link; try --size 1M over RC")
-	byLoss     = text.Define("limited-by-loss",
+	byAtomics  = text.Define("limited-by-atomics",
+		"atomic operations move 8 bytes each, so they are bound by the message rate; write_bw measures the link")
+	byLoss = text.Define("limited-by-loss",
 		"%s%% of what the link and the slots allow: packets were lost and sent again (%s), as without flow control")
 	tooLow     = text.Define("below-limits", "%s%% of what the link and the slots allow; check the processor's load and governor, and NUMA")
 	tooLowHere = text.Define("below-near-limits",
@@ -105,6 +107,8 @@ func (t trial) judge(m *steps.Measurement, seen lap) {
 		m.Why = byTCP.With()
 	case seen.losses(t) != "":
 		m.Low, m.Why = t.bulk && m.Bytes >= smallestBulk, byLoss.With(share, seen.losses(t))
+	case t.name == "atomic_bw":
+		m.Why = byAtomics.With()
 	case !t.bulk || m.Bytes < smallestBulk:
 		m.Why = byMessages.With()
 	case t.to == nil:

@@ -29,6 +29,10 @@ type export struct {
 
 func (e export) readOnly() bool { return !slices.Contains(strings.Split(e.options, ","), "rw") }
 
+func (e export) isSame(other export) bool {
+	return e.folder == other.folder && e.client == other.client
+}
+
 func (e export) isOnlyFor(address netip.Addr) bool {
 	return e.client == address.String() || e.client == netip.PrefixFrom(address, address.BitLen()).String()
 }
@@ -93,9 +97,15 @@ func otherExports(host *probe.Host) []export {
 	return exportsIn(host, append([]string{"/etc/exports"}, theirs...)...)
 }
 
+// exportsByHand are in force, and in no file of ours.
+func exportsByHand(host *probe.Host) []export {
+	own := ownExports(host)
+	return steps.Where(exportsIn(host, liveExports), func(live export) bool { return !slices.ContainsFunc(own, live.isSame) })
+}
+
 // inForce finds how a folder is exported to a client now.
 func inForce(host *probe.Host, e export) (export, bool) {
-	live := steps.First(exportsIn(host, liveExports), func(live export) bool { return live.folder == e.folder && live.client == e.client })
+	live := steps.First(exportsIn(host, liveExports), e.isSame)
 	return live, live.folder != ""
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ibwizard/exec"
+	"ibwizard/exec/text"
 	"ibwizard/steps"
 )
 
@@ -18,12 +19,15 @@ func (s share) presentClientLines(result *steps.Result) {
 	inTable := strings.NewReplacer(" ", `\040`).Replace
 	entry := fmt.Sprintf("%s %s nfs %s,nofail,_netdev,x-systemd.automount,x-systemd.mount-timeout=%.0f 0 0",
 		inTable(s.source()), inTable(s.mountPoint), options, mountLimit.Seconds())
+	overTCP := text.T("Unmounted: it shared the connection of a TCP mount of that server. Add vers=4.1 to both lists of options, and paste again.")
 	result.Detail("With ibwizard on the other host, `%s` does the rest and proves it.", exec.Quote(own...))
-	result.Detail("Or install nfs-common or nfs-utils there, and paste these as root. The last must show proto=rdma.")
+	result.Detail("Or install nfs-common or nfs-utils there, and paste these as root. They keep the mount only if it shows proto=rdma.")
 	result.ToPaste = []string{
 		exec.Quote("mkdir", "-p", s.mountPoint),
-		exec.Quote("mount", "-t", "nfs", "-o", options, s.source(), s.mountPoint) + " && " + exec.Quote("printf", `%s\n`, entry) + " >> /etc/fstab",
-		exec.Quote("findmnt", "-o", "OPTIONS", s.mountPoint),
+		exec.Quote("mount", "-t", "nfs", "-o", options, s.source(), s.mountPoint) + " &&",
+		"if " + exec.Quote("findmnt", "-n", "-o", "OPTIONS", "--mountpoint", s.mountPoint) + " | grep proto=rdma",
+		"then " + exec.Quote("printf", `%s\n`, entry) + " >> /etc/fstab",
+		"else " + exec.Quote("umount", s.mountPoint) + "; " + exec.Quote("echo", overTCP) + "; fi",
 	}
 }
 

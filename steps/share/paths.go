@@ -70,6 +70,9 @@ func (Step) Validate(env steps.Env) error {
 			return steps.BadInput("%q cannot be written in the files of NFS; a path starts with /, has no backslash, and does not end in a space", folder)
 		}
 	}
+	if _, typed := steps.SplitHost(optionExport.Get(env)); isSystems(s.folder) && path.Clean(typed) != s.folder {
+		return steps.BadInput("%s leads to %s, which is a folder of the system; choose one that holds only data", typed, s.folder)
+	}
 	if err := s.checkFolder(); err != nil {
 		return err
 	}
@@ -135,6 +138,12 @@ func (s share) checkConflicts() error {
 			if theirs.folder == s.folder && theirs.isOnlyFor(s.clientAddress) {
 				return steps.Refuse("cannot-configure", "%s on %s exports %s to %s already, and stays as it is; `ibwizard use nfs` has the lines to mount it over RDMA",
 					theirs.place, s.server.Label(), s.folder, theirs.client)
+			}
+		}
+		for _, theirs := range exportsByHand(s.server) {
+			if theirs.folder == s.folder && theirs.isOnlyFor(s.clientAddress) {
+				return steps.Refuse("cannot-configure", "%s exports %s to %s already, by exportfs alone, and that stays as it is; `%s` there ends it",
+					s.server.Label(), s.folder, theirs.client, exec.Quote("exportfs", "-u", s.export().target()))
 			}
 		}
 	}

@@ -122,6 +122,9 @@ func (p *proof) present(env steps.Env, s share, result *steps.Result) {
 		result.Find(notProved.OnPort(port, "a read from %s did not move the counters of %s", s.mountPoint, port.Label()).
 			Saw("%d bytes were read, and the port received %d", p.mount.bytes, moved))
 		return
+	case p.mount.bytes == 0:
+		result.Detail("Proved: the mount has proto=%s, and %s received %s when the server was asked for its free space.",
+			live.value("proto"), port.Label(), amount(moved))
 	default:
 		result.Detail("Proved: the mount has proto=%s, and %s received %s during a read.", live.value("proto"), port.Label(), amount(moved))
 	}
@@ -161,9 +164,9 @@ func (p *proof) presentSpeed(s share, result *steps.Result) {
 	case p.disk.bytes == 0:
 		result.Detail("The link, at about %.0f MB/s, does not limit it. The server's disk may, and could not be measured.", link*megabytes)
 	case disk < link && got >= near*disk:
-		result.Detail("The disk limits it: that gives %.0f MB/s on its own host, and the link carries about %.0f.", disk*megabytes, link*megabytes)
+		result.Detail("The disk limits it: that gives %.0f MB/s on its own host, and the link carries about %.0f MB/s.", disk*megabytes, link*megabytes)
 	default:
-		result.Detail("Neither the disk (%.0f MB/s) nor the link (about %.0f) limits one reader; the processors do. Several readers get more.",
+		result.Detail("Neither the disk (%.0f MB/s) nor the link (about %.0f MB/s) limits one reader. The processors may, and several readers may get more.",
 			disk*megabytes, link*megabytes)
 	}
 	if p.mount.bytes < largeFile && p.mount.seconds < readSeconds/2 {
@@ -171,7 +174,14 @@ func (p *proof) presentSpeed(s share, result *steps.Result) {
 	}
 }
 
+func (s share) presentReadOnly(result *steps.Result) {
+	if s.readOnly {
+		result.Detail("%s", text.Paragraph(text.T("The share is read-only."), s.writableAnyway()))
+	}
+}
+
 func (s share) presentCaveats(env steps.Env, result *steps.Result) {
+	s.presentReadOnly(result)
 	if !s.readOnly {
 		result.Detail("Root on %s counts as nobody there. Other users keep their ids, and may write where those may.", s.client.Label())
 	}

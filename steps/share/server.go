@@ -76,6 +76,9 @@ func (s share) planServer() (exec.Plan, error) {
 	if wider := s.widerExport(); len(exporting) > 0 && wider.folder != "" {
 		exporting[0].Note = text.F("%s exports this folder to %s. For %s alone, the new line counts instead.", wider.place, wider.client, s.clientAddress)
 	}
+	if len(exporting) > 0 {
+		exporting[0].Note = text.Paragraph(exporting[0].Note, s.writableAnyway())
+	}
 	plan = append(exporting, plan...)
 	if enabled, known := services.UnitEnabled(host, serverUnit); known && !enabled {
 		plan = append(plan, services.Enable(serverUnit)...)
@@ -102,6 +105,20 @@ func (s share) planServer() (exec.Plan, error) {
 
 func (s share) widerExport() export {
 	return steps.First(otherExports(s.server), func(e export) bool { return e.folder == s.folder && e.mayCover(s.clientAddress) })
+}
+
+// writableAnyway is empty unless the client can reach a read-only share through a writable export above it.
+func (s share) writableAnyway() string {
+	if !s.readOnly || s.server == nil {
+		return ""
+	}
+	above := steps.First(append(exportsIn(s.server, liveExports), otherExports(s.server)...), func(e export) bool {
+		return e.folder != s.folder && isWithin(s.folder, e.folder) && !e.readOnly() && e.mayCover(s.clientAddress)
+	})
+	if above.folder == "" {
+		return ""
+	}
+	return text.F("%s is exported to %s for writing, so the other host may still write to %s through that.", above.folder, above.client, s.folder)
 }
 
 func planExport(host *probe.Host, wanted export) exec.Plan {

@@ -49,6 +49,7 @@ func (Step) Probe(_ context.Context, env steps.Env) steps.Result {
 		s.presentServerLines(&result)
 	case s.client == nil && s.isExported():
 		result.Set(steps.Warn, "%s is exported to %s, and not proved until that host mounts it", s.folder, s.clientAddress)
+		s.presentReadOnly(&result)
 		s.presentClientLines(&result)
 	}
 	result.Fleeting = !result.Status.Open()

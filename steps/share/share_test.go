@@ -59,7 +59,8 @@ func TestAFolderIsSharedProvedKeptAndTakenBack(t *testing.T) {
 func TestBareHostsGetWhatTheyLackAndThePeerCanServe(t *testing.T) {
 	here, peer := steptest.AddressedPair(t, "ib")
 	peer.MakeFolder("/数据/电影 #1 100%")
-	o := steptest.On(t, here, peer).Run("share", "export=root@peer：/数据/电影 #1 100%/", "read-only").Exits(0).Says("speed was not measured")
+	o := steptest.On(t, here, peer).Run("share", "export=root@peer：/数据/电影 #1 100%/", "read-only").Exits(0).
+		Says("speed was not measured", "asked for its free space", "The share is read-only").NeverSays("during a read", "may still write")
 	o.Want(len(steptest.Started(peer, " nfs-kernel-server")) == 1 && len(steptest.Started(here, " nfs-common")) == 1, "a package each")
 	o.Want(strings.Contains(filesUnder(peer, "/etc/exports.d"), "\n/数据/电影\\040\\0431\\040100% 10.9.0.1(ro,"), "an escaped export")
 	o.Keeps(here, `/etc/systemd/system/mnt-\xe7\x94\xb5\xe5\xbd\xb1\x20\x231\x20100\x25.mount`, "What=10.9.0.2:/数据/电影 #1 100%%\n", "Where=/mnt/电影 #1 100%%\n", ",ro,")
@@ -80,7 +81,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		"no folder":     {nil, nil, "bad-input", "--export"},
 		"the root":      {[]string{"export=/"}, nil, "bad-input", "folder of the system"},
 		"etc":           {[]string{"export=/srv/../etc/ssh"}, nil, "bad-input", "folder of the system"},
-		"a link to etc": {[]string{"export=/srv/l"}, func(h, _ *fixtures.Host) { h.Files["/srv/l"] = fixtures.File{Target: "/etc"} }, "bad-input", "/etc is a folder of"},
+		"a link to etc": {[]string{"export=/srv/l"}, func(h, _ *fixtures.Host) { h.Files["/srv/l"] = fixtures.File{Target: "/etc"} }, "bad-input", "/srv/l leads to /etc"},
 		"a typo":        {[]string{"export=/tank/meida"}, nil, "bad-input", "no folder /tank/meida"},
 		"a file":        {[]string{"export=/tank/media/film.mkv"}, nil, "bad-input", "is a file"},
 		"a third host":  {[]string{"export=nas:/tank"}, nil, "bad-input", "neither this host nor the peer"},
@@ -97,6 +98,8 @@ func TestRefusalsChangeNothing(t *testing.T) {
 			h.Write("/etc/exports", "\n\"/tank/media/\" nas(ro) \\\n  10.9.0.2(rw) # ours\n")
 		},
 			"cannot-configure", "/etc/exports:2"},
+		"exported by hand": {at("/mnt/x"), func(h, _ *fixtures.Host) { h.Write("/var/lib/nfs/etab", "/tank/media\t10.9.0.2(ro,sync)\n") },
+			"cannot-configure", "exportfs -u 10.9.0.2:/tank/media"},
 		"no module": {at("/mnt/x"), func(_, p *fixtures.Host) {
 			p.Reply("^modinfo -n rpcrdma", 1, "modinfo: ERROR: Module rpcrdma not found.\n")
 		},
@@ -146,7 +149,7 @@ func TestWithoutAPeerEachEndIsDoneByItself(t *testing.T) {
 		Says("waits for its server", "Connection refused", "--far-address 10.9.0.2", "exportfs -i -o rw,sync,root_squash,no_subtree_check 10.9.0.2:/tank/media")
 	steptest.On(t, here).Run("share", media, "far-address=10.8.0.2").Refuses("no-address")
 	steptest.On(t, here).Run("share", media, "mount=/mnt/my films").Exits(0).NeverSays("Proved").
-		Says("exported to 10.9.0.2", "mount -t nfs -o proto=rdma,port=20049 10.9.0.1:/tank/media '/mnt/my films'", `/mnt/my\040films nfs`)
+		Says("exported to 10.9.0.2", "mount -t nfs -o proto=rdma,port=20049 10.9.0.1:/tank/media '/mnt/my films'", `/mnt/my\040films nfs`, "else umount '/mnt/my films'")
 	steptest.On(t, peer).Run("share", "export=10.9.0.1:/tank/media").Exits(0).Says("Proved", "could not be measured")
 }
 
@@ -175,6 +178,14 @@ func TestATCPMountOfTheSameServerGetsNoCompany(t *testing.T) {
 	_, peer, rig := withMedia(t, "ib")
 	peer.Write("/proc/mounts", "10.9.0.1:/srv/backup /mnt/backup nfs4 rw,vers=4.2,proto=tcp,addr=10.9.0.1 0 0\n")
 	rig.Run("share", media).Exits(0).Keeps(peer, "/etc/systemd/system/mnt-media.mount", "vers=4.1")
+}
+
+func TestAWritableExportAboveAReadOnlyShareIsNamed(t *testing.T) {
+	here, _, rig := withMedia(t, "ib")
+	here.Write("/etc/exports", "/tank/med *(rw)\n/tank 10.8.0.0/24(rw) 10.9.0.0/24(ro)\n")
+	rig.Run("share", media, "read-only").Exits(0).NeverSays("may still write")
+	here.Write("/etc/exports", "/tank 10.9.0.0/24(rw)\n")
+	rig.Run("share", media, "read-only").Exits(0).Says("/tank is exported to 10.9.0.0/24 for writing")
 }
 
 func TestAnOpensmThatNFSWouldWakeIsNamed(t *testing.T) {

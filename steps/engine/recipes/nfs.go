@@ -42,7 +42,8 @@ func nfsClient(l link) Part {
 modprobe rpcrdma
 mountpoint -q "$MOUNT" || mount -t nfs -o proto={proto},port=20049 {[near]}:"$FOLDER" "$MOUNT"`)
 	s.explain(text.T("Proof: this prints the mount only if it uses RDMA."))
-	s.run(`findmnt -n -o SOURCE,OPTIONS --mountpoint "$MOUNT" | grep proto=rdma`)
+	s.stopUnless(`findmnt -n -o SOURCE,OPTIONS --mountpoint "$MOUNT" | grep proto=rdma`,
+		text.T("MOUNT does not use RDMA. Beside a TCP mount of the same server it shares that connection: unmount it, and add vers=4.1 to the options."), 1)
 	s.takeBack(text.T("To unmount:"), `umount "$MOUNT"`)
 	return s.part()
 }

@@ -131,11 +131,15 @@ func TestEveryKindOfTerminalIsUsableAndLeftClean(t *testing.T) {
 		t.Run(kind.env, func(t *testing.T) {
 			t.Parallel()
 			term := launch(t, kind.env, kind.size, "demo", "stuck")
-			term.await("What is at the other end")
+			question, offer, outcome := "What is at the other end", "run the plan", "Subnet manager: the link"
+			if strings.Contains(kind.env, "zh_CN") {
+				question, offer, outcome = "线缆的对端是什么", "运行计划", "子网管理器：链路"
+			}
+			term.await(question)
 			term.send("6\r")
-			term.await("run the plan")
+			term.await(offer)
 			term.send("\r")
-			term.await("Subnet manager: the link")
+			term.await(outcome)
 			term.send("q")
 			if code := term.exitCode(); code != 0 {
 				t.Errorf("exit %d", code)

@@ -25,9 +25,9 @@ func (s share) presentClientLines(result *steps.Result) {
 	result.ToPaste = []string{
 		exec.Quote("mkdir", "-p", s.mountPoint),
 		exec.Quote("mount", "-t", "nfs", "-o", options, s.source(), s.mountPoint) + " &&",
-		"if " + exec.Quote("findmnt", "-n", "-o", "OPTIONS", "--mountpoint", s.mountPoint) + " | grep proto=rdma",
-		"then " + exec.Quote("printf", `%s\n`, entry) + " >> /etc/fstab",
-		"else " + exec.Quote("umount", s.mountPoint) + "; " + exec.Quote("echo", overTCP) + "; fi",
+		fmt.Sprintf("if findmnt -n -o OPTIONS --mountpoint %s | grep proto=rdma", exec.Quote(s.mountPoint)),
+		fmt.Sprintf("then %s >> /etc/fstab", exec.Quote("printf", `%s\n`, entry)),
+		fmt.Sprintf("else umount %s; echo %s; fi", exec.Quote(s.mountPoint), exec.Quote(overTCP)),
 	}
 }
 

@@ -16,7 +16,6 @@ func writeNFS(l link) ([]string, []Part) {
 	return append(notes, l.ofedNotes()...), []Part{nfsServer(l), nfsClient(l)}
 }
 
-//nolint:misspell // it takes NFS's program for a typo
 func nfsServer(l link) Part {
 	s := l.script(false, text.T("export the folder"), nil)
 	s.choose("FOLDER=/srv/ibwizard-nfs", text.T("Only the far host gets FOLDER. Its root counts as nobody, and writes only where anybody may."))

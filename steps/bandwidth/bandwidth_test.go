@@ -46,6 +46,12 @@ func TestEveryTestGivesAResult(t *testing.T) {
 	})
 }
 
+func TestAtomicsAreNotToldToGrow(t *testing.T) {
+	o := steptest.On(t, fixtures.Healthy()).Run("bandwidth", "test=atomic_bw").Exits(0)
+	verdict := o.Measurements()[0].Verdict
+	o.Want(strings.Contains(verdict, "8 bytes each") && !strings.Contains(verdict, "--size"), "no advice on size in %q", verdict)
+}
+
 func TestStatusKeepsAResultOnlyWhileItFits(t *testing.T) {
 	h := fixtures.Healthy()
 	steptest.On(t, h).Run("bandwidth").Exits(0)

@@ -74,8 +74,10 @@ func TestWhatCannotBeMeantIsRefusedWithItsCause(t *testing.T) {
 }
 
 func TestNearestWordIsSuggested(t *testing.T) {
-	words := []string{"firmware", "linktype", "opensm", "ip"}
-	for typed, want := range map[string]string{"Firmwre": "firmware", "link": "linktype", "open-sm": "opensm", "bandwidth": "", "": ""} {
+	words := []string{"firmware", "linktype", "opensm", "ip", "--yes"}
+	for typed, want := range map[string]string{
+		"Firmwre": "firmware", "link": "linktype", "open-sm": "opensm", "bandwidth": "", "": "", "--y": "--yes", "--yse": "--yes", "--demo": "",
+	} {
 		if got := nearest(typed, words); got != want {
 			t.Errorf("%q: got %q, want %q", typed, got, want)
 		}

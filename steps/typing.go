@@ -75,12 +75,15 @@ func Suggest(err error, typed string, candidates []string) error {
 func nearest(typed string, candidates []string) string {
 	const longestWord = 64
 	typed = strings.ToLower(typed[:min(len(typed), longestWord)])
-	best, least := "", len(typed)/2+1
+	mostEdits := len(strings.TrimLeft(typed, "-")) / 2 // every flag has the dashes, so they are no likeness
+	best, least := "", longestWord
 	for _, candidate := range candidates {
 		distance := levenshtein.ComputeDistance(typed, candidate)
 		lettersSwapped := slices.Equal(slices.Sorted(slices.Values([]rune(typed))), slices.Sorted(slices.Values([]rune(candidate))))
 		if lettersSwapped || (len(typed) > 2 && strings.Contains(candidate, typed)) {
 			distance = 1
+		} else if distance > mostEdits {
+			continue
 		}
 		if distance < least {
 			best, least = candidate, distance

@@ -19,7 +19,7 @@ func command(use, short string, least, most int, run handler) *cobra.Command {
 		Use: use, Short: short, ValidArgsFunction: cobra.NoFileCompletions,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) < least || len(args) > most {
-				return steps.BadInput("usage: %s", cmd.UseLine())
+				return steps.BadInput("usage: %s", useLine(cmd))
 			}
 			return nil
 		},

@@ -60,6 +60,8 @@ func TestHelpAndMistakesAreChineseToo(t *testing.T) {
 		r.hasNoEnglish()
 	}
 	run(t, fixtures.Healthy(), "man", "--lang", "zh").says(".SH 名称", "子网管理器")
+	run(t, fixtures.Healthy(), "--help", "--lang", "zh").says("ibwizard [选项]", "ibwizard [命令]")
+	run(t, fixtures.Healthy(), "status", "--lang", "zh").says("detect    正常    ", "tune      已跳过  ")
 	run(t, nil, "--lang", "klingon").exits(2).says("en, zh")
 }
 

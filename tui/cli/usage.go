@@ -12,8 +12,8 @@ import (
 
 // usageTemplate is cobra's own, with its words passed through exec/text.
 const usageTemplate = `{{(headings).usage}}{{if .Runnable}}
-  {{.UseLine}}{{end}}{{if .HasAvailableSubCommands}}
-  {{.CommandPath}} [command]{{end}}{{if .HasExample}}
+  {{useLine .}}{{end}}{{if .HasAvailableSubCommands}}
+  {{.CommandPath}} {{(headings).command}}{{end}}{{if .HasExample}}
 
 {{(headings).examples}}
 {{.Example}}{{end}}{{if .HasAvailableSubCommands}}
@@ -41,13 +41,20 @@ func longHelp(cmd *cobra.Command) string {
 
 func init() {
 	cobra.EnableCommandSorting = false
-	cobra.AddTemplateFuncs(map[string]any{"headings": headings, "long": longHelp, "short": shortHelp, "flagUsages": flagUsages, "moreHelp": moreHelp})
+	cobra.AddTemplateFuncs(map[string]any{
+		"headings": headings, "useLine": useLine, "long": longHelp, "short": shortHelp, "flagUsages": flagUsages, "moreHelp": moreHelp,
+	})
 }
 
 func headings() map[string]string {
 	return map[string]string{
 		"usage": text.T("Usage:"), "examples": text.T("Examples:"), "commands": text.T("Available Commands:"), "flags": text.T("Flags:"),
+		"command": text.T("[command]"),
 	}
+}
+
+func useLine(cmd *cobra.Command) string {
+	return strings.NewReplacer("[flags]", text.T("[flags]"), "[command]", text.T("[command]")).Replace(cmd.UseLine())
 }
 
 // shortHelp has the words for the commands that cobra adds.

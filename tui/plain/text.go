@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,7 +21,7 @@ type Text struct {
 func (t Text) Steps(overview survey.Overview, report survey.Report, details bool) []string {
 	lines := []string{t.Look.Host(overview)}
 	for _, step := range report.Steps {
-		lead := fmt.Sprintf("%s %-9s %-7s ", t.Look.Mark(step.Status), step.Name, step.Status)
+		lead := fmt.Sprintf("%s %-9s %s ", t.Look.Mark(step.Status), step.Name, look.Pad(statusWord(step.Status), 7))
 		lines = append(lines, look.Wrap(lead, step.Summary, t.Width)...)
 		shown := step.Result
 		if !details && len(step.Measurements) == 0 {
@@ -35,6 +36,15 @@ func (t Text) Steps(overview survey.Overview, report survey.Report, details bool
 		lines = append(lines, "  "+text.Clean(port.String()))
 	}
 	return slices.Concat(lines, t.unanswered(report), t.findings(report.Findings(), false), t.closing(overview, report))
+}
+
+// statusWord is in English the status's own spelling.
+func statusWord(status steps.Status) string {
+	words := map[steps.Status]string{
+		steps.OK: text.T("ok"), steps.Skipped: text.T("skipped"), steps.Unknown: text.T("unknown"), steps.Warn: text.T("warn"),
+		steps.Reboot: text.T("reboot"), steps.Blocked: text.T("blocked"), steps.Todo: text.T("todo"), steps.Failed: text.T("failed"),
+	}
+	return cmp.Or(words[status], string(status))
 }
 
 // Doctor shows each port's ladder, and then the causes.
